@@ -1,0 +1,117 @@
+"""A show as namers see it, and what they answer.
+
+Show-wide arrays have a row for each track of each episode, in order; "a row" of a show means one of these.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from facenamer.footage import Floats, Footage, Ints
+from facenamer.script import UNKNOWN, Character, Script
+
+NOT_A_FACE = "not_a_face"
+
+
+@dataclass(frozen=True)
+class EpisodeFiles:
+    """The files of one episode. It has a video, or imported faces with their descriptors."""
+
+    id: str
+    video: Path | None = None
+    faces: Path | None = None
+    descriptors: Path | None = None
+    shots: Path | None = None
+    subtitles: tuple[Path, ...] = ()  # every language at hand
+    transcript: Path | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    id: str
+    footage: Footage
+    script: Script = field(default_factory=Script)
+    video: Path | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Show:
+    episodes: tuple[Episode, ...]  # in order of id
+    cast: tuple[Character, ...] = ()
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The cast's names, then `unknown`: the name axis of a Naming."""
+        return (*(character.name for character in self.cast), UNKNOWN)
+
+    @cached_property
+    def first_row(self) -> Ints:
+        """[episode + 1]: the tracks of episode e are rows first_row[e] to first_row[e + 1]."""
+        return np.cumsum([0, *(len(episode.footage.tracks) for episode in self.episodes)])
+
+    @property
+    def track_count(self) -> int:
+        return int(self.first_row[-1])
+
+    @cached_property
+    def track_episode(self) -> Ints:
+        """[track], the index of each row's episode."""
+        return np.repeat(np.arange(len(self.episodes)), np.diff(self.first_row))
+
+    def rows(self, episode_index: int) -> slice:
+        return slice(int(self.first_row[episode_index]), int(self.first_row[episode_index + 1]))
+
+    def column(self, name: str) -> np.ndarray:
+        """[track, ...], one column of Tracks over all episodes."""
+        return np.concatenate([getattr(episode.footage.tracks, name) for episode in self.episodes])
+
+
+@dataclass(frozen=True, eq=False)
+class Exemplars:
+    """Named faces from outside the show's tracks: cast photos, or a saved model."""
+
+    name: tuple[str, ...]  # [exemplar]; `unknown` for a face that is nobody of the cast
+    descriptor: Floats  # [exemplar, dim]
+
+
+@dataclass(frozen=True, eq=False)
+class Hints:
+    """What the user adds to a show. Keys are rows of the show."""
+
+    labels: Mapping[int, str] = field(default_factory=dict)  # a name, `unknown` or `not_a_face`
+    groups: Mapping[int, int] = field(default_factory=dict)  # equal values are one person, unequal ones are not
+    exemplars: Exemplars | None = None
+    truth: Mapping[int, str] = field(default_factory=dict)  # for tuning and simulated answers that were asked for
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A line that speaks for a name."""
+
+    episode: int  # an index into Show.episodes
+    line: int  # a row of that episode's Script.lines
+    weight: float  # a log likelihood ratio
+
+
+@dataclass(frozen=True, eq=False)
+class Naming:
+    names: tuple[str, ...]  # Show.names: `unknown` is last
+    probability: Floats  # [track, name], each row summing to 1
+    group: Ints  # [track], the person, named or not, across episodes
+    reasons: Mapping[str, tuple[Reason, ...]] = field(default_factory=dict)  # by name, the strongest first
+    speakers: tuple[tuple[str, ...], ...] = ()  # [episode][line], told from faces; "" where they do not say
+
+    def __post_init__(self) -> None:
+        if self.probability.shape != (len(self.group), len(self.names)):
+            raise ValueError(
+                f"probability is {self.probability.shape} for {len(self.group)} tracks and {len(self.names)} names"
+            )
+
+    def decide(self, min_confidence: float = 0.0) -> tuple[Ints, Floats]:
+        """[track] each: the index of the name to give, and the probability that it is right."""
+        best = self.probability.argmax(axis=1)
+        given = np.where(self.probability.max(axis=1) >= min_confidence, best, len(self.names) - 1)
+        return given, self.probability[np.arange(len(given)), given]

@@ -1,0 +1,51 @@
+"""Reading and writing files, the same way everywhere."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from facenamer.errors import InputError
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Give a scratch path that becomes `path` only if the block ends well. It may be made a file or a folder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # The ending stays last, because writers choose their format by it.
+    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
+    try:
+        yield scratch
+        if scratch.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(text.encode())
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def read_text(path: Path) -> str:
+    """A user's text file in any usual encoding, with `\\n` line ends."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(read_bytes(path)).best()
+    if text is None:
+        raise InputError(f"{path}: not a text file")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,114 @@
+"""What extraction knows of one video. Times are a player's seconds; boxes are in displayed pixels."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def check_rows(table: Any) -> None:
+    """Raise unless every column of a dataclass has the same number of rows."""
+    rows = {f.name: len(column) for f in fields(table) if (column := getattr(table, f.name)) is not None}
+    if len(set(rows.values())) > 1:
+        raise ValueError(f"{type(table).__name__} has columns of unequal length: {rows}")
+
+
+@dataclass(frozen=True, eq=False)
+class Faces:
+    """A row for each sighting of a face, ordered by track and then by time."""
+
+    track: Ints  # [face], a row of Tracks
+    time_s: Floats  # [face]
+    box: Floats  # [face, (x, y, w, h)]
+    yaw_deg: Floats  # [face], NaN where not known
+    lip_motion: Floats  # [face], in the source's own scale, maybe signed; NaN where not known
+    landmarks: Floats | None = None  # [face, (eyes, nose, mouth corners), (x, y)]
+    score: Floats | None = None  # [face], the detector's confidence
+
+    def __post_init__(self) -> None:
+        check_rows(self)
+        if self.box.shape[1:] != (4,):
+            raise ValueError(f"boxes must be [face, 4], not {self.box.shape}")
+
+    def __len__(self) -> int:
+        return len(self.track)
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """A row for each run of one face through one shot. Every track has at least one face."""
+
+    number: Ints  # [track], ascending; what users see, and kept for imported tracks
+    start_s: Floats  # [track]
+    end_s: Floats  # [track]
+    descriptor: Floats  # [track, dim], the mean over aligned faces, in the embedder's own scale
+    samples: Floats | None = None  # [track, sample, dim], single faces, the best first; NaN past a track's last
+    clothing: Floats | None = None  # [track, bin], an HSV histogram that sums to 1; NaN when out of the picture
+    thumbnail: tuple[bytes, ...] | None = None  # [track], JPEG
+
+    def __post_init__(self) -> None:
+        check_rows(self)
+        if self.descriptor.ndim != 2:
+            raise ValueError(f"descriptors must be [track, dim], not {self.descriptor.shape}")
+
+    def __len__(self) -> int:
+        return len(self.number)
+
+
+@dataclass(frozen=True, eq=False)
+class Shots:
+    """A row for each shot, in order. There is at least one."""
+
+    start_s: Floats  # [shot]
+    end_s: Floats  # [shot]
+    scene: Ints  # [shot], never falling
+    setup: Ints | None = None  # [shot], equal for shots that return to one camera position
+
+    def __post_init__(self) -> None:
+        check_rows(self)
+
+    def __len__(self) -> int:
+        return len(self.start_s)
+
+    def at(self, time_s: Floats) -> Ints:
+        """The shot that shows at each time."""
+        return np.maximum(np.searchsorted(self.start_s, time_s, side="right") - 1, 0)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where footage came from. For imported tracks, the picture's size is the extent of their boxes."""
+
+    checksum: str
+    embedder: str  # descriptors are comparable only where this is equal
+    detector: str
+    duration_s: float
+    width: int
+    height: int
+    frame_rate: float | None = None  # the mean; for timecodes, never for times
+    damage: str = ""  # how much of a damaged video could be read; empty for a whole one
+    details: dict[str, Any] = field(default_factory=dict)  # JSON: the other settings that shaped it
+
+
+@dataclass(frozen=True, eq=False)
+class Footage:
+    faces: Faces
+    tracks: Tracks
+    shots: Shots
+    source: Source
+
+    @cached_property
+    def track_shot(self) -> Ints:
+        """[track], the shot at each track's middle."""
+        return self.shots.at((self.tracks.start_s + self.tracks.end_s) / 2)
+
+    @cached_property
+    def first_face(self) -> Ints:
+        """[track + 1]: the faces of track t are rows first_face[t] to first_face[t + 1]."""
+        return np.searchsorted(self.faces.track, np.arange(len(self.tracks) + 1))

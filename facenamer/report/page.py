@@ -1,0 +1,78 @@
+"""The page: styles, scripts and data joined in one file. The report and the review both come from here."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from html import escape
+from itertools import islice
+from pathlib import Path
+from string import Template
+from typing import TYPE_CHECKING, Any
+
+from facenamer.episode import Show
+from facenamer.files import write_text
+from facenamer.report.summary import summarize
+
+if TYPE_CHECKING:
+    from facenamer.run import Run
+
+STATIC = Path(__file__).parent / "static"
+VIEW = [STATIC / name for name in ("view.css", "base.js", "cards.js", "charts.js", "person.js", "view.js")]
+THUMBNAIL_BUDGET_BYTES = 4_000_000
+
+
+def write_report(run: "Run") -> Path:
+    """Write `report.html` in the run's folder."""
+    data = summarize(run)
+    data["thumbnails"] = _thumbnails_within_budget(run.show, data)
+    path = run.folder / "report.html"
+    write_text(path, render_page(data, [*VIEW, STATIC / "report.js"], reach="data:"))
+    return path
+
+
+def render_page(data: dict[str, Any], files: Sequence[Path], reach: str) -> str:
+    """The page, which runs no script but `files`, and loads from nowhere but the policy sources in `reach`."""
+
+    def joined(suffix: str) -> str:
+        return "\n".join(file.read_text("utf-8") for file in files if file.suffix == suffix)
+
+    script = '"use strict";\n' + joined(".js")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; base-uri 'none'; "
+        f"form-action 'none'; img-src {reach}; media-src {reach}; connect-src {reach}"
+    )
+    return Template((STATIC / "page.html").read_text("utf-8")).substitute(
+        title=escape(data["title"].encode(errors="replace").decode()),
+        policy=policy,
+        style=joined(".css"),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # no text can close the element
+        script=script,
+    )
+
+
+def thumbnail(show: Show, row: int) -> bytes:
+    """A track's JPEG; empty when it has none."""
+    episode = int(show.track_episode[row])
+    pictures = show.episodes[episode].footage.tracks.thumbnail
+    return pictures[row - int(show.first_row[episode])] if pictures else b""
+
+
+def _thumbnails_within_budget(show: Show, data: dict[str, Any]) -> dict[int, str]:
+    """The faces on the cards first, then the least sure tracks, which are the ones worth a look."""
+    if not any(episode["thumbnails"] for episode in data["episodes"]):
+        return {}
+    people = data["people"]
+    characters = [row for person in people if person["kind"] == "character" for row in person["faces"]]
+    unnamed = (person for person in people if person["kind"] == "unnamed")
+    on_cards = characters + [row for person in islice(unnamed, 100) for row in person["faces"][:3]]
+    doubtful = sorted(range(show.track_count), key=data["tracks"]["confidence"].__getitem__)
+    chosen, spent = {}, 0
+    for row in dict.fromkeys(on_cards + doubtful):
+        picture = thumbnail(show, row)
+        if (spent := spent + len(picture)) > THUMBNAIL_BUDGET_BYTES:
+            break
+        if picture:
+            chosen[row] = base64.b64encode(picture).decode()
+    return chosen

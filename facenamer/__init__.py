@@ -1,3 +1,35 @@
-"""Name every face of a show from its subtitles."""
+"""Name every face of a show from its subtitles. Importing this package loads nothing heavy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from facenamer.errors import InputError
+
+if TYPE_CHECKING:
+    from facenamer.run import Run
 
 __version__ = "0.1.0"
+__all__ = ["InputError", "extract", "name", "open_run"]
+
+
+def name(path: Path | str, **keys: Any) -> "Run":
+    """Name the faces of a video or a show's folder, and write the run. `keys` are those of the command line."""
+    from facenamer.pipeline import name_job
+    from facenamer.settings import parse_settings
+
+    return name_job(parse_settings({**keys, "input": path}))
+
+
+def extract(path: Path | str, **keys: Any) -> "Run":
+    """Fill the cache, and write the tracks unnamed."""
+    from facenamer.pipeline import extract_job
+    from facenamer.settings import parse_settings
+
+    return extract_job(parse_settings({**keys, "input": path}))
+
+
+def open_run(folder: Path | str) -> "Run":
+    """A finished run, with the corrections made since."""
+    from facenamer import pipeline
+
+    return pipeline.open_run(folder)

@@ -103,6 +103,7 @@ class Naming:
     group: Ints  # [track], the person, named or not, across episodes
     reasons: Mapping[str, tuple[Reason, ...]] = field(default_factory=dict)  # by name, the strongest first
     speakers: tuple[tuple[str, ...], ...] = ()  # [episode][line], told from faces; "" where they do not say
+    seeds: tuple[int, ...] = ()  # rows whose true name the method was given; metrics leave them out
 
     def __post_init__(self) -> None:
         if self.probability.shape != (len(self.group), len(self.names)):

@@ -18,8 +18,9 @@ def shared():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """No test reads or fills the user's own cache."""
+def private_folders(tmp_path_factory):
+    """No test reads or fills the user's own cache and runs."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FACENAMER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("FACENAMER_RUNS", str(tmp_path_factory.mktemp("runs")))
         yield

@@ -1,0 +1,27 @@
+# `settings` holds every key with its default (see `facenamer keys`), shared with the Python API.
+# A file in a group picks one part, and may set any other key with it.
+defaults:
+  - settings
+  - method: null
+  - likelihood: null
+  - bagging: null
+  - loss: null
+  - decoder: null
+  - detector: null
+  - embedder: null
+  - preset: null
+  - _self_
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: default
+
+hydra:
+  # A single run writes to `output` alone, and job n of a sweep to `output`/n.
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: ${sweep_folder:${output},${input}}
+    subdir: ${hydra.job.num}
+  job:
+    name: facenamer

@@ -1,0 +1,1 @@
+"""The command line: the only part that prints or knows Hydra."""

@@ -1,0 +1,63 @@
+"""The `facenamer` command. Each subcommand is a module here, imported only when it is called."""
+
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+from facenamer import __version__
+from facenamer.cli.console import showing_work
+from facenamer.errors import InputError
+
+COMMANDS = {
+    "name": ("PATH... [key=value ...]", "name the faces of a video or a show's folder; -m sweeps"),
+    "review": ("RUN [key=value ...]", "see and correct the names in a browser"),
+    "export": ("RUN format=FORMAT", "write the run in another tool's format"),
+    "find": ("RUN NAME...", "print when those people are on screen together"),
+    "evaluate": ("run=RUN truth=FILE", "score a run, or rank a sweep"),
+    "cast": ("PATH [key=value ...]", "print the characters found, as a cast.txt to edit"),
+    "extract": ("PATH... [key=value ...]", "fill the cache and write the tracks unnamed"),
+    "cache": ("[clear] [cache=DIR]", "show or clear the cached extractions"),
+    "demo": ("[key=value ...]", "name a short conversation made from two portraits"),
+    "keys": ("", "list every key with its choices and default"),
+}
+INTERRUPTED = 130
+
+
+def usage() -> str:
+    rows = [f"  {f'{name} {arguments}':<34}{purpose}" for name, (arguments, purpose) in COMMANDS.items()]
+    return "\n".join(["usage: facenamer COMMAND ...", "", "Name every face of a show from its subtitles.", "", *rows])
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    sys.exit(run(sys.argv[1:] if arguments is None else arguments))
+
+
+def run(arguments: list[str]) -> int:
+    command, *rest = arguments or ["--help"]
+    if command in ("-h", "--help", "help", "--version"):
+        print(f"facenamer {__version__}" if command == "--version" else usage())
+        return 0
+    try:
+        if command not in COMMANDS:
+            raise InputError(f"unknown command {command}; choose from {', '.join(COMMANDS)}")
+        module = importlib.import_module(f"facenamer.cli.{command}")
+        if {"-h", "--help"} & set(rest):
+            print(f"usage: facenamer {command} {COMMANDS[command][0]}\n\n{module.__doc__}".strip())
+            return 0
+        with showing_work():
+            return module.run(rest)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (InputError, OSError) as error:
+        print(f"facenamer: {describe_error(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def describe_error(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return " ".join(str(error).splitlines())

@@ -1,0 +1,41 @@
+"""The namer, with the paper's experiment in labelling some tracks first (section 5.1.3)."""
+
+import numpy as np
+
+from facenamer.episode import Hints, Naming, Show
+from facenamer.errors import InputError
+from facenamer.naming.active import pick_questions
+from facenamer.naming.em.aligner import Aligner
+from facenamer.naming.supervision import has_seeds, require_transcript
+from facenamer.script import UNKNOWN
+from facenamer.settings import Settings
+
+
+def simulate_answers(aligner: Aligner, settings: Settings, hints: Hints) -> dict[int, str]:
+    """The true names of the share `em_labelled` of the tracks that the truth covers."""
+    show = aligner.show
+    if not hints.truth:
+        raise InputError(f"em_labelled={settings.em_labelled}: needs truth=FILE to take the answers from")
+    askable = sorted(hints.truth.keys() - hints.labels.keys())
+    count = round(settings.em_labelled * len(askable))
+    if settings.em_picks == "random":
+        rows = np.random.default_rng(settings.seed).permutation(askable)[:count]
+    else:
+        among = np.array([*hints.labels, *askable], dtype=np.int64)
+        probability, descriptors = aligner.probability(hints.labels, iterations=0), show.column("descriptor")
+        labelled = range(len(hints.labels))
+        rows = among[pick_questions(probability[among], descriptors[among], count, labelled, settings.em_active_gamma)]
+    answers = {row: hints.truth[row] for row in rows.tolist()}
+    return {row: name if name in show.names else UNKNOWN for row, name in answers.items()}
+
+
+def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
+    from facenamer.naming.grouping import group_tracks
+
+    require_transcript(show, settings, hints, "em")
+    if settings.em_init == "seeds" and not (has_seeds(hints) or settings.em_labelled):
+        raise InputError("em_init=seeds: there are no seeds; give labels=FILE, or em_labelled=0.1 with truth=FILE")
+    aligner = Aligner(show, settings, hints.exemplars)
+    labels = {**hints.labels, **(simulate_answers(aligner, settings, hints) if settings.em_labelled else {})}
+    probability = aligner.probability(labels, settings.em_iterations)
+    return Naming(show.names, probability, group_tracks(show, settings, hints), seeds=tuple(sorted(labels)))

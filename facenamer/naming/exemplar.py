@@ -1,0 +1,116 @@
+"""`method=exemplar`, the baseline of both papers (Everingham et al.): speaking faces take the transcript's speaker,
+and a classifier trained on them names the rest."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from facenamer.device import pick_device
+from facenamer.episode import Episode, Hints, Naming, Show
+from facenamer.errors import InputError
+from facenamer.footage import Floats, Ints
+from facenamer.naming.active import centred_unit
+from facenamer.naming.em.spans import inside, overlapping
+from facenamer.naming.supervision import has_seeds, require_transcript
+from facenamer.naming.svm import fit_one_vs_rest
+from facenamer.settings import Settings
+
+LEAST_SPEECH_S = 0.5
+AGREEMENT = 0.75  # the share of a track's speech that must be one character's
+SHARPNESS = 3.0  # log odds for each unit of an SVM's margin
+STRANGER_MARGIN = -0.25  # a face that every SVM scores below this is unknown
+NEAREST_SHARPNESS = 15.0  # log odds for each unit of cosine
+ROWS_AT_ONCE = 2048
+
+
+def lip_ranks(lip_motion: Floats) -> Floats:
+    """[face]: the share of faces whose lips move less, whatever the source's scale and sign; NaN where not known."""
+    size = np.abs(lip_motion)
+    known = np.sort(size[~np.isnan(size)])
+    return np.where(np.isnan(size), np.nan, np.searchsorted(known, size) / max(len(known), 1))
+
+
+def speaking_names(episode: Episode, names: tuple[str, ...], speaking: float) -> Ints:
+    """[track]: the index of the name whose lines the track speaks, or -1.
+
+    A line goes to the face whose lips move most during it, if they rank above `speaking`. Where the episode has no
+    lip motion at all, it goes to a face that is alone on screen.
+    """
+    faces, tracks = episode.footage.faces, episode.footage.tracks
+    lines = [line for line in episode.script.lines if line.speaker in names and not line.off_screen]
+    if not lines or not len(tracks):
+        return np.full(len(tracks), -1)
+    speaker = np.array([names.index(line.speaker) for line in lines])
+    start_s, end_s = np.array([(line.start_s, line.end_s) for line in lines]).T
+    middle_s = (start_s + end_s) / 2
+    one, other = overlapping(middle_s, middle_s, start_s, end_s)
+    is_shared = np.isin(np.arange(len(lines)), one[speaker[one] != speaker[other]])
+
+    rank = lip_ranks(faces.lip_motion)
+    has_lips = not np.isnan(rank).all()
+    line, face = inside(faces.time_s, start_s, end_s)
+    counts = ~is_shared[line] & ~(has_lips & np.isnan(rank[face]))
+    line, face = line[counts], face[counts]
+    pairs, pair, seen = np.unique(line * len(tracks) + faces.track[face], return_inverse=True, return_counts=True)
+    line, track = np.divmod(pairs, len(tracks))
+    seconds = seen * ((tracks.end_s - tracks.start_s) / np.diff(episode.footage.first_face))[track]
+    if has_lips:
+        motion = np.bincount(pair, rank[face], len(pairs)) / seen * (seconds >= LEAST_SPEECH_S)
+        most = np.zeros(len(lines))
+        np.maximum.at(most, line, motion)
+        speaks = (motion == most[line]) & (motion > speaking)
+    else:
+        speaks = np.bincount(line, minlength=len(lines))[line] == 1
+
+    speech_s = np.zeros((len(tracks), len(names)))
+    np.add.at(speech_s, (track[speaks], speaker[line[speaks]]), seconds[speaks])
+    is_clear = speech_s.max(axis=1) >= np.maximum(AGREEMENT * speech_s.sum(axis=1), LEAST_SPEECH_S)
+    return np.where(is_clear, speech_s.argmax(axis=1), -1)
+
+
+def svm_log_odds(faces: Tensor, known: Tensor, label: Tensor, name_count: int, c: float) -> Tensor:
+    """[face, name], from the exemplars' descriptors `known` [exemplar, dim] and their labels."""
+    margin = fit_one_vs_rest(known, label, name_count, c).scores(faces)
+    margin[:, -1].clamp_(min=STRANGER_MARGIN)
+    return SHARPNESS * margin
+
+
+def nearest_log_odds(faces: Tensor, known: Tensor, label: Tensor, name_count: int) -> Tensor:
+    """[face, name]: a Gaussian of the distance to each name's nearest exemplar, against the cosine 0 of a stranger."""
+    log_odds = faces.new_full((len(faces), name_count), -torch.inf)
+    log_odds[:, -1] = 0
+    for rows, best in zip(faces.split(ROWS_AT_ONCE), log_odds.split(ROWS_AT_ONCE), strict=True):
+        best.scatter_reduce_(1, label.expand(len(rows), -1), NEAREST_SHARPNESS * rows @ known.T, "amax")
+    return log_odds
+
+
+def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
+    from facenamer.naming.grouping import group_tracks
+
+    require_transcript(show, settings, hints, "exemplar", directions=False)
+    label = np.concatenate([speaking_names(each, show.names, settings.exemplar_speaking) for each in show.episodes])
+    if (label < 0).all() and not has_seeds(hints):
+        raise InputError("method=exemplar saw no face speak a transcript's line; try method=em or method=dialogue")
+    label[list(hints.labels)] = [show.names.index(name) for name in hints.labels.values()]
+    descriptors = show.column("descriptor")
+    if hints.exemplars and hints.exemplars.name:
+        descriptors = np.concatenate([descriptors, hints.exemplars.descriptor])
+        label = np.append(label, [show.names.index(name) for name in hints.exemplars.name])
+
+    device = pick_device(settings.device)
+    faces = torch.as_tensor(centred_unit(descriptors.astype(np.float32)), device=device)
+    rows = torch.as_tensor(np.flatnonzero(label >= 0), device=device)
+    problem = faces[: show.track_count], faces[rows], torch.as_tensor(label, device=device)[rows], len(show.names)
+    # An SVM needs somebody to tell its character from.
+    if settings.exemplar_classifier == "svm" and len(set(label[label >= 0])) > 1:
+        log_odds = svm_log_odds(*problem, settings.exemplar_c)
+    else:
+        log_odds = nearest_log_odds(*problem)
+    probability = log_odds.softmax(dim=1).cpu().double().numpy()
+
+    # An exemplar keeps its name; the classifier only says how sure that is.
+    own = label[: show.track_count, None] == np.arange(len(show.names))
+    kept = np.where(own.any(axis=1), 0.0 if settings.exemplar_relabel else 0.501, 0.0)
+    kept[list(hints.labels)] = 1
+    probability = kept[:, None] * own + (1 - kept[:, None]) * probability / probability.sum(axis=1, keepdims=True)
+    return Naming(show.names, probability, group_tracks(show, settings, hints), seeds=tuple(sorted(hints.labels)))

@@ -1,0 +1,24 @@
+"""Which tracks show the same person, over all episodes of a show."""
+
+from functools import lru_cache
+
+from facenamer.episode import Episode, Hints, Show
+from facenamer.footage import Ints
+from facenamer.naming.grouping.constraints import constrain
+from facenamer.naming.grouping.looks import Grouping, group_by_looks
+from facenamer.settings import Settings
+
+
+def find_grouping(show: Show, settings: Settings, hints: Hints) -> Grouping:
+    """For a show with at least one track. Asking again with other hints repeats only the hints' part of the work."""
+    return constrain(_latest_looks(show.episodes, settings.group_threshold), hints)
+
+
+def group_tracks(show: Show, settings: Settings, hints: Hints) -> Ints:
+    """[track]: the person of each track, numbered from 0 in order of first track."""
+    return find_grouping(show, settings, hints).group.copy()
+
+
+@lru_cache(maxsize=1)
+def _latest_looks(episodes: tuple[Episode, ...], deviations: float) -> Grouping:
+    return group_by_looks(Show(episodes), deviations)

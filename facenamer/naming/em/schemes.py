@@ -20,11 +20,11 @@ MAX_SCHEMES = 15_000  # takes in 6 faces by 6 names, 11 by 4, 24 by 3 and 121 by
 SCORES_AT_ONCE = 1 << 22
 
 
+@lru_cache(maxsize=256)
 def scheme_count(faces: int, names: int) -> int:
     return sum(comb(faces, links) * perm(names, links) for links in range(min(faces, names) + 1))
 
 
-@lru_cache(maxsize=256)
 def list_schemes(faces: int, names: int) -> Tensor:
     """[scheme, face, name], true where the scheme has that link."""
     if faces < names:
@@ -36,19 +36,25 @@ def list_schemes(faces: int, names: int) -> Tensor:
     return face_of[~repeats, None, :] == torch.arange(faces)[:, None]
 
 
+@lru_cache(maxsize=256)
+def _scheme_matrix(faces: int, names: int, dtype: torch.dtype, device: torch.device) -> Tensor:
+    """[scheme, link]"""
+    return list_schemes(faces, names).flatten(1).to(device, dtype)
+
+
 def exact_marginals(log_odds: Tensor) -> tuple[Tensor, Tensor]:
     """As link_marginals, by listing every scheme."""
-    _, faces, names = log_odds.shape
-    schemes = list_schemes(faces, names).flatten(1).to(log_odds)
-    marginals, log_sums = [], []
-    for part in log_odds.flatten(1).split(max(1, SCORES_AT_ONCE // len(schemes))):
-        score = schemes @ part.T  # [scheme, frame]: frames last, so that the few schemes reduce in wide strides
-        best = score.amax(dim=0)
-        weight = (score - best).clamp_(min=-60).exp_()  # the floor keeps out denormal numbers, which are slow
-        total = weight.sum(dim=0)
-        marginals.append(weight.T @ schemes / total[:, None])
-        log_sums.append(best + total.log())
-    return torch.cat(marginals).view_as(log_odds), torch.cat(log_sums)
+    frames, faces, names = log_odds.shape
+    schemes = _scheme_matrix(faces, names, log_odds.dtype, log_odds.device)
+    frames_at_once = max(1, SCORES_AT_ONCE // schemes.shape[0])
+    if frames > frames_at_once:
+        marginals, log_sums = zip(*map(exact_marginals, log_odds.split(frames_at_once)), strict=True)
+        return torch.cat(marginals), torch.cat(log_sums)
+    score = schemes.mm(log_odds.flatten(1).T)  # [scheme, frame]: frames last, so that few schemes reduce quickly
+    best = score.amax(dim=0)
+    weight = score.sub_(best).clamp_(min=-60).exp_()  # the floor keeps out denormal numbers, which are slow
+    total = weight.sum(dim=0)
+    return weight.div_(total).T.mm(schemes).view_as(log_odds), total.log_().add_(best)
 
 
 def link_marginals(log_odds: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,31 +6,40 @@ With f(x) = w·x + b and h(t) = max(t, 0), each problem minimises
 
 The bias is free. A row may cost on both sides, as a track in a positive and a negative bag does, or on neither.
 
-The solver is ADMM in its Douglas-Rachford form: a step is a ridge regression, whose matrix is inverted ahead, and
+The solver is ADMM in its Douglas-Rachford form: a step is a ridge regression, whose matrix is factorised ahead, and
 the hinges' proximal map, so it costs two matrix products for all problems. It stops on the duality gap, which proves
 that every objective is within `tolerance` of its optimum.
 """
 
+import logging
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+log = logging.getLogger(__name__)
+
+TOLERANCE = 1e-3
+SMALLEST_GAP = 1e-6  # for objectives near 0
 STEPS_PER_CHECK = 10
 MOST_CHECKS = 500
 RELAXATION = 1.7
 BALANCE = 2.0  # the size of scores over that of scaled slopes at which ADMM is fastest
-ROWS_PER_CHUNK = 512  # bounds the memory of the weighted Gram matrices
+DAMPING = 1e-5  # keeps singular Gram matrices positive in float32
+ROWS_PER_CHUNK = 256
 TINY = 1e-12
 
 
 @dataclass(frozen=True)
 class Hinges:
-    """The loss terms of every problem: [problem, row] each. Costs are 0 or more, and margins are -1 or more."""
+    """The loss terms of every problem: costs are 0 or more, and margins are -1 or more."""
 
-    positive: Tensor
-    negative: Tensor
-    margin: Tensor | float = 1.0
+    positive: Tensor  # [problem, row]
+    negative: Tensor  # [problem, row]
+    margin: Tensor | float = 1.0  # [row]
+
+    def select(self, problems: Tensor) -> "Hinges":
+        return Hinges(self.positive[problems], self.negative[problems], self.margin)
 
     def loss(self, score: Tensor) -> Tensor:
         """[problem], for scores [problem, row]."""
@@ -59,65 +68,78 @@ class Solver:
         self.centre = features.mean(dim=0)
         self.rows = torch.nn.functional.pad(features - self.centre, (0, 1), value=1.0)
         self.importance = importance
-        self.gram = sum(
-            (chunk.T * weights[:, None, :]) @ chunk
-            for chunk, weights in zip(self.rows.split(ROWS_PER_CHUNK), importance.split(ROWS_PER_CHUNK, 1), strict=True)
-        )
+        self.gram = _weighted_grams(self.rows, importance)
         self.ridge = torch.nn.functional.pad(torch.ones_like(self.centre), (0, 1))
         self.plane = features.new_zeros(len(importance), len(self.ridge))  # w, then b for the centred rows
         self.point = torch.zeros_like(importance)  # scores plus scaled slopes: all that Douglas-Rachford remembers
-        self._set_penalty(features.new_ones(len(importance), 1))
+        self.penalty = features.new_ones(len(importance), 1)
+        self.factor = self._factorise(self.penalty, self.gram)
 
-    def _set_penalty(self, penalty: Tensor) -> None:
-        self.penalty = penalty
-        # TINY keeps a problem without rows solvable.
-        self.inverse = torch.linalg.inv(penalty[:, :, None] * self.gram + torch.diag(self.ridge + TINY))
-
-    def solve(self, hinges: Hinges, tolerance: float = 1e-3) -> LinearSvms:
-        score = self.plane @ self.rows.T
-        self.steps = 0
+    def solve(self, hinges: Hinges, tolerance: float = TOLERANCE, wanted: Tensor | None = None) -> LinearSvms:
+        """Problems that are not `wanted` ([problem], all by default) stay as they are."""
+        active = torch.arange(len(self.plane), device=self.plane.device)
+        active = active if wanted is None else active[wanted]
         for check in range(1, MOST_CHECKS + 1):
-            stiffness = (self.penalty * self.importance).clamp(min=TINY)
-            pull, push = hinges.positive / stiffness, hinges.negative / stiffness
-            lowest, between, zero = -pull, push - pull, torch.zeros_like(pull)
-            second_kink = hinges.margin + between
-            for _ in range(STEPS_PER_CHECK):
-                slope = (self.point + 1).clamp_(lowest, between) + (self.point - second_kink).clamp_(zero, pull)
-                proximal = self.point - slope
-                # As a correction to the last plane, so that rounding in the inverse does not move the optimum.
-                descent = (proximal - slope).sub_(score).mul_(stiffness) @ self.rows - self.ridge * self.plane
-                self.plane = self.plane + (descent[:, None, :] @ self.inverse)[:, 0]
-                score = self.plane @ self.rows.T
-                self.point = torch.add(self.point, score - proximal, alpha=RELAXATION)
-            self.steps += STEPS_PER_CHECK
-            primal = self.plane[:, :-1].square().sum(dim=1) / 2 + hinges.loss(score)
-            gap = primal - self._lower_bound(hinges, slope * stiffness)
-            self.gap = gap / primal
-            if bool((gap <= tolerance * primal + 1e-7).all()):
+            if len(active) == 0:
                 break
-            if check & (check - 1) == 0:
-                self._rebalance(slope, proximal)
-        weight = self.plane[:, :-1]
+            # Rebalancing ever more seldom keeps ADMM's convergence.
+            objective, bound = self._advance(hinges.select(active), active, rebalance=check.bit_count() == 1 < check)
+            active = active[objective - bound > tolerance * objective + SMALLEST_GAP]
+        if len(active):
+            log.warning("%d SVMs stopped short of their optimum; a smaller C is easier to solve", len(active))
+        weight = self.plane[:, :-1].clone()
         return LinearSvms(weight, self.plane[:, -1] - weight @ self.centre)
 
-    def _lower_bound(self, hinges: Hinges, slope: Tensor) -> Tensor:
+    def _advance(self, hinges: Hinges, active: Tensor, rebalance: bool) -> tuple[Tensor, Tensor]:
+        """Take some steps in the active problems. Gives [problem] each: the objective and a bound on its optimum."""
+        plane, point, factor, importance = (x[active] for x in (self.plane, self.point, self.factor, self.importance))
+        stiffness = (self.penalty[active] * importance).clamp(min=TINY)
+        pull, push = hinges.positive / stiffness, hinges.negative / stiffness
+        lowest, between, zero = -pull, push - pull, torch.zeros_like(pull)
+        second_kink = hinges.margin + between
+        score = plane @ self.rows.T
+        for _ in range(STEPS_PER_CHECK):
+            slope = (point + 1).clamp_(lowest, between) + (point - second_kink).clamp_(zero, pull)
+            proximal = point - slope
+            # As a correction to the last plane, so that neither rounding nor damping moves the optimum.
+            descent = (proximal - slope).sub_(score).mul_(stiffness) @ self.rows - self.ridge * plane
+            half_solved = torch.linalg.solve_triangular(factor, descent[:, :, None], upper=False)
+            plane += torch.linalg.solve_triangular(factor.mT, half_solved, upper=True)[:, :, 0]
+            score = plane @ self.rows.T
+            point.add_(score - proximal, alpha=RELAXATION)
+        if rebalance:
+            slopes, scores = ((importance * x.square()).sum(dim=1, keepdim=True) + TINY for x in (slope, proximal))
+            old = self.penalty[active]
+            new = (old * (BALANCE * (slopes / scores).sqrt()).clamp(0.1, 10)).clamp(1e-8, 1e2)
+            point = score + (point - score) * (old / new)
+            self.penalty[active], self.factor[active] = new, self._factorise(new, self.gram[active])
+        self.plane[active], self.point[active] = plane, point
+        return plane[:, :-1].square().sum(dim=1) / 2 + hinges.loss(score), self._dual(hinges, slope * stiffness)
+
+    def _factorise(self, penalty: Tensor, gram: Tensor) -> Tensor:
+        matrix = penalty[:, :, None] * gram
+        matrix.diagonal(dim1=1, dim2=2).mul_(1 + DAMPING).add_(self.ridge + TINY)
+        return torch.linalg.cholesky(matrix)
+
+    def _dual(self, hinges: Hinges, slope: Tensor) -> Tensor:
         """[problem], the dual objective at the loss's slopes, once they are shrunk to sum to 0 as a free bias needs."""
         up, down = slope.relu(), (-slope).relu()
-        up_sum, down_sum = up.sum(dim=1, keepdim=True), down.sum(dim=1, keepdim=True)
-        both = torch.minimum(up_sum, down_sum)
-        slope = up * (both / up_sum.clamp(min=TINY)) - down * (both / down_sum.clamp(min=TINY))
+        both = torch.minimum(up.sum(dim=1, keepdim=True), down.sum(dim=1, keepdim=True))
+        slope = both * (shares(up) - shares(down))
         push = torch.minimum(hinges.negative, hinges.positive + slope)
         return ((push - slope) * hinges.margin + push).sum(dim=1) - (slope @ self.rows)[:, :-1].square().sum(dim=1) / 2
 
-    def _rebalance(self, slope: Tensor, proximal: Tensor) -> None:
-        """Move the penalty towards BALANCE, keeping the scores and the true slopes."""
-        slopes, scores = ((self.importance * x.square()).sum(dim=1, keepdim=True) for x in (slope, proximal))
-        change = (BALANCE * ((slopes + TINY) / (scores + TINY)).sqrt()).clamp(0.1, 10)
-        self.point = proximal + slope / change
-        self._set_penalty((self.penalty * change).clamp(1e-6, 1e3))
+
+def _weighted_grams(rows: Tensor, weights: Tensor) -> Tensor:
+    """[problem, dim, dim], Σ_i weight_i · row_i · row_iᵀ. A chunk of rows skips the problems that give it no weight."""
+    grams = rows.new_zeros(len(weights), rows.shape[1], rows.shape[1])
+    for chunk, part in zip(rows.split(ROWS_PER_CHUNK), weights.split(ROWS_PER_CHUNK, dim=1), strict=True):
+        users = part.any(dim=1).nonzero()[:, 0]
+        grams.index_add_(0, users, (chunk.T.contiguous() * part[users, None, :]) @ chunk)
+    return grams
 
 
-def fit_svms(features: Tensor, hinges: Hinges, tolerance: float = 1e-3) -> LinearSvms:
+def fit_svms(features: Tensor, hinges: Hinges, tolerance: float = TOLERANCE) -> LinearSvms:
     """Train every problem on features [row, dim]."""
     return Solver(features, hinges.positive + hinges.negative).solve(hinges, tolerance)
 

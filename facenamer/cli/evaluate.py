@@ -1,0 +1,92 @@
+"""Score a run against true names, or rank the jobs of a sweep.
+
+run=DIR        a run's folder, or a sweep's
+truth=FILE     true names by track or by place; by default the run's own truth=
+mentions=FILE  true mentions: episode,start_s,name,reference
+speakers=FILE  true speakers: episode,start_s,end_s,text,speaker
+swap=groups|mentions|both   name again with the true groups, the true mentions or both
+top=N          score only the faces of the N commonest characters
+rank=FIGURE    the figure that ranks a sweep; accuracy by default
+output=DIR     where tables and plots go; `evaluation` in the run's folder by default
+"""
+
+from itertools import takewhile
+from pathlib import Path
+
+from facenamer.cli.arguments import one_word, split_arguments
+from facenamer.cli.console import print_table, printable
+from facenamer.errors import InputError
+from facenamer.evaluation import Evaluation, Ranking, evaluate, find_jobs, rank_jobs, swap_in
+from facenamer.evaluation.result import HEADLINES, Rows
+from facenamer.run import Run, load_run
+
+PATHS = ("truth", "mentions", "speakers", "output")
+KEYS = ("run", *PATHS, "swap", "top", "rank")
+SWAPS = {"groups": ("groups",), "mentions": ("mentions",), "both": ("groups", "mentions")}
+# ranking.csv has the rest.
+RANKED_FIGURES = {*HEADLINES, "paper_accuracy", "named_precision", "named_recall", "named_f1", "average_precision"}
+
+
+def run(arguments: list[str]) -> int:
+    words, keys = split_arguments(arguments, KEYS)
+    folder = Path(one_word([*words, *filter(None, [keys.get("run")])], "run=DIR, a run or a sweep")).expanduser()
+    paths = {key: Path(keys[key]).expanduser() for key in PATHS if keys.get(key)}
+    swaps, top = _swaps(keys), _top(keys)
+
+    def score(run: Run) -> Evaluation:
+        truth = paths.get("truth", run.settings.truth)
+        files = [path for path in (truth, paths.get("mentions"), paths.get("speakers")) if path]
+        if not files or (swaps and not truth):
+            raise InputError("truth= is missing: give a CSV file of true names")
+        if not (swaps and truth):
+            return evaluate(run, *files, top=top)
+        swapped = swap_in(run, truth, "groups" in swaps, paths["mentions"] if "mentions" in swaps else None)
+        after = evaluate(swapped, *files, top=top)
+        before = evaluate(run, truth, top=top).figures["accuracy"]
+        return Evaluation({"accuracy_without_swap": before}) | after
+
+    from facenamer.evaluation.writing import write_evaluation, write_ranking
+
+    # Each variant has its own folder, so that none replaces the run's plain figures.
+    variant = "-".join(["evaluation", *(f"true_{swap}" for swap in swaps), *([f"top_{top}"] if top else [])])
+    if jobs := find_jobs(folder):
+        ranking, output = rank_jobs(jobs, score, keys.get("rank")), paths.get("output", folder / variant)
+        _print_ranking(ranking)
+        write_ranking(ranking, output)
+    else:
+        single = load_run(folder)
+        evaluation, output = score(single), paths.get("output", single.folder / variant)
+        _print_rows([{"figure": name, "value": value} for name, value in evaluation.figures.items()])
+        for rows in filter(None, evaluation.tables.values()):
+            _print_rows(rows)
+        write_evaluation(evaluation, output)
+    print(f"Tables and plots: {printable(str(output))}")
+    return 0
+
+
+def _swaps(keys: dict[str, str]) -> tuple[str, ...]:
+    if "swap" not in keys:
+        return ()
+    if keys["swap"] not in SWAPS:
+        raise InputError(f"swap={keys['swap']}: choose from {', '.join(SWAPS)}")
+    if "mentions" in SWAPS[keys["swap"]] and not keys.get("mentions"):
+        raise InputError(f"swap={keys['swap']}: needs mentions=FILE, the true mentions")
+    return SWAPS[keys["swap"]]
+
+
+def _top(keys: dict[str, str]) -> int | None:
+    if "top" in keys and not (keys["top"].isdecimal() and int(keys["top"])):
+        raise InputError(f"top={keys['top']}: should be a whole number of characters, 1 or more")
+    return int(keys["top"]) if "top" in keys else None
+
+
+def _print_ranking(ranking: Ranking) -> None:
+    shown = {"job", *ranking.entries[0].keys, ranking.figure, "deviation", "accuracy_without_swap", *RANKED_FIGURES}
+    _print_rows([{name: cell for name, cell in row.items() if name in shown} for row in ranking.table()])
+
+
+def _print_rows(rows: Rows) -> None:
+    text_columns = len(list(takewhile(lambda cell: isinstance(cell, str), rows[0].values())))
+    cells = [[f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row.values()] for row in rows]
+    print_table(list(rows[0]), cells, text_columns)
+    print()

@@ -1,0 +1,59 @@
+"""Measures over arrays. A share of nothing is 0."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facenamer.footage import Bools, Floats
+
+CALIBRATION_BINS = 10
+
+
+def ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole else 0.0
+
+
+def share(values: Bools) -> float:
+    return ratio(values.sum(), len(values))
+
+
+def precision_recall_f1(right: float, given: float, wanted: float) -> tuple[float, float, float]:
+    return ratio(right, given), ratio(right, wanted), ratio(2 * right, given + wanted)
+
+
+def calibration_error(right: Bools, confidence: Floats) -> float:
+    """The gap between confidence and accuracy in equal bins of confidence, weighted by the bins' sizes."""
+    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return ratio(np.abs(np.bincount(bins, right - confidence)).sum(), len(right))
+
+
+def normalized_mutual_information(left: np.ndarray, right: np.ndarray) -> float:
+    """Of two labellings [item], over the mean of their entropies."""
+
+    def entropy(labels: np.ndarray) -> float:
+        p = np.unique(labels, return_counts=True)[1] / len(labels)
+        return float(-(p * np.log(p)).sum())
+
+    a, b = (np.unique(labels, return_inverse=True)[1] for labels in (left, right))
+    apart = entropy(a) + entropy(b)
+    return ratio(2 * (apart - entropy(a * len(b) + b)), apart)
+
+
+@dataclass(frozen=True, eq=False)
+class RefusalCurve:
+    """Refusal to predict (Everingham et al. 2006): a point for each confidence, the highest first."""
+
+    confidence: Floats  # [point]; faces below it are refused
+    recall: Floats  # [point], the share of faces that are not refused
+    precision: Floats  # [point], the share of those that are right
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.recall, prepend=0) @ self.precision)
+
+
+def refusal_curve(right: Bools, confidence: Floats) -> RefusalCurve:
+    """Faces of equal confidence enter together, so their order does not matter."""
+    negated, level = np.unique(-confidence, return_inverse=True)
+    answered = np.bincount(level).cumsum()
+    return RefusalCurve(-negated, answered / len(right), np.bincount(level, right).cumsum() / answered)

@@ -1,0 +1,33 @@
+"""What an evaluation gives."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from facenamer.evaluation.metrics import RefusalCurve
+from facenamer.footage import Ints
+
+Rows = list[dict[str, Any]]
+HEADLINES = ("accuracy", "mention_accuracy", "speaker_accuracy")
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    names: tuple[str, ...]
+    count: Ints  # [true name, given name]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    figures: dict[str, float] = field(default_factory=dict)
+    tables: dict[str, Rows] = field(default_factory=dict)
+    curve: RefusalCurve | None = None
+    confusion: Confusion | None = None
+
+    def __or__(self, other: "Evaluation") -> "Evaluation":
+        figures, tables = self.figures | other.figures, self.tables | other.tables
+        return Evaluation(figures, tables, self.curve or other.curve, self.confusion or other.confusion)
+
+    @property
+    def headline(self) -> str:
+        """The name of the figure that ranks runs."""
+        return next(name for name in HEADLINES if name in self.figures)

@@ -1,0 +1,29 @@
+"""One run against truth files of any kind."""
+
+from pathlib import Path
+
+from facenamer.evaluation.faces import score_faces
+from facenamer.evaluation.result import Evaluation
+from facenamer.evaluation.text import score_mentions, score_speakers
+from facenamer.evaluation.truth import MENTIONS, SPEAKERS, has_form, read_truth, true_faces
+from facenamer.run import Run
+
+
+def evaluate(run: Run, *truth_files: Path | str, top: int | None = None) -> Evaluation:
+    """A file's columns pick its measures. With `top`, only the faces of that many commonest characters count."""
+    evaluation = Evaluation()
+    for path in truth_files:
+        table, episodes = read_truth(Path(path), run.show)
+        if has_form(table, MENTIONS):
+            evaluation |= score_mentions(run, table, episodes)
+        elif has_form(table, SPEAKERS):
+            evaluation |= score_speakers(run, table, episodes)
+        else:
+            evaluation |= score_faces(run, true_faces(table, episodes, run.show), top)
+    return evaluation
+
+
+def headline_metric(run: Run, truth_file: Path | str) -> float:
+    """The accuracy of what the file is about: names, mentions or speakers."""
+    evaluation = evaluate(run, truth_file)
+    return evaluation.figures[evaluation.headline]

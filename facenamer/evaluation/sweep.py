@@ -1,0 +1,93 @@
+"""The jobs of a sweep as one ranked table. Jobs that differ only in `seed` are one row."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facenamer.errors import InputError
+from facenamer.evaluation.result import Evaluation, Rows
+from facenamer.folders import NAMING
+from facenamer.progress import progress
+from facenamer.run import Run, load_run
+
+log = logging.getLogger(__name__)
+
+NOT_COMPARED = {"output", "seed", "truth", "cache"}
+LOWER_IS_BETTER = {"calibration_error", "non_faces_kept", "unlabelled"}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    keys: dict[str, Any]  # the settings that differ within the sweep
+    jobs: dict[str, Evaluation]  # by folder name
+
+    def values(self, figure: str) -> list[float]:
+        return [job.figures.get(figure, np.nan) for job in self.jobs.values()]
+
+    def mean(self, figure: str) -> float:
+        return float(np.mean(self.values(figure)))
+
+    @property
+    def label(self) -> str:
+        return " ".join(f"{key}={value}" for key, value in self.keys.items()) or f"job {','.join(self.jobs)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    figure: str
+    entries: list[Entry]  # the best first
+
+    def table(self) -> Rows:
+        figures = [name for entry in self.entries for job in entry.jobs.values() for name in job.figures]
+        has_repeats = any(len(entry.jobs) > 1 for entry in self.entries)
+        return [
+            {
+                "job": ",".join(entry.jobs),
+                **{key: str(value) for key, value in entry.keys.items()},
+                self.figure: entry.mean(self.figure),
+                **({"deviation": float(np.std(entry.values(self.figure)))} if has_repeats else {}),
+                **{name: entry.mean(name) for name in dict.fromkeys(figures)},
+            }
+            for entry in self.entries
+        ]
+
+
+def find_jobs(folder: Path) -> list[Path]:
+    """The finished runs one level down. There are none if the folder is itself a run, and newer than they are."""
+    jobs = sorted((path for path in folder.glob("*") if (path / NAMING).is_file()), key=lambda p: (len(p.name), p.name))
+    if (own := folder / NAMING).is_file() and all((job / NAMING).stat().st_mtime < own.stat().st_mtime for job in jobs):
+        return []
+    unfinished = [path.name for path in folder.glob("*") if path.name.isdigit() and path not in jobs]
+    if jobs and unfinished:
+        log.warning("Left out, because they did not finish: job %s", ", ".join(sorted(unfinished)))
+    return jobs
+
+
+def rank_jobs(jobs: list[Path], score: Callable[[Run], Evaluation], figure: str | None = None) -> Ranking:
+    """Score the runs one at a time, and rank them by `figure`, or by their headline accuracy."""
+    settings, evaluations = {}, {}
+    with progress("Scoring", len(jobs), "job") as advance:
+        for job in jobs:
+            run = load_run(job)
+            settings[job.name] = run.settings.model_dump(mode="json", exclude=NOT_COMPARED)
+            evaluations[job.name] = score(run)
+            advance(1)
+    first = jobs[0].name
+    figure = figure or evaluations[first].headline
+    if figure not in evaluations[first].figures:
+        raise InputError(f"rank={figure}: choose from {', '.join(evaluations[first].figures)}")
+    swept = [key for key, value in settings[first].items() if any(other[key] != value for other in settings.values())]
+    alike = defaultdict(list)
+    for name, values in settings.items():
+        alike[repr([values[key] for key in swept])].append(name)
+    entries = [
+        Entry({key: settings[names[0]][key] for key in swept}, {name: evaluations[name] for name in names})
+        for names in alike.values()
+    ]
+    sign = 1 if figure in LOWER_IS_BETTER else -1
+    return Ranking(figure, sorted(entries, key=lambda entry: np.nan_to_num(sign * entry.mean(figure), nan=np.inf)))

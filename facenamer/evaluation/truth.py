@@ -1,0 +1,103 @@
+"""Truth files, matched to a show: names by track or by place, mentions, and speakers."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from facenamer.episode import Show
+from facenamer.errors import InputError
+from facenamer.files import read_text
+from facenamer.footage import Bools, Ints
+from facenamer.inputs import find_beside
+from facenamer.labels import BY_NUMBER, BY_PLACE, first_forms, locate_rows
+from facenamer.run import Run
+from facenamer.script import UNKNOWN
+from facenamer.tables import Table, read_table
+
+Texts = NDArray[np.object_]
+
+MENTIONS = ("start_s", "name", "reference")
+SPEAKERS = ("start_s", "end_s", "text", "speaker")
+
+
+def read_truth(path: Path, show: Show, *forms: tuple[str, ...]) -> tuple[Table, Ints]:
+    """The file's rows about this show's episodes, and [row] the index of each one's episode."""
+    table = read_table(path, *(forms or (BY_NUMBER, BY_PLACE, MENTIONS, SPEAKERS)))
+    if "episode" not in table and len(show.episodes) > 1:
+        raise InputError(f"{path}: has no episode column to tell the run's {len(show.episodes)} episodes apart")
+    index = {episode.id.casefold(): i for i, episode in enumerate(show.episodes)}
+    ids = table.texts("episode") if "episode" in table else [show.episodes[0].id] * len(table)
+    episode = np.array([index.get(unicodedata.normalize("NFC", id).casefold(), -1) for id in ids], dtype=int)
+    if not (kept := episode >= 0).any():
+        raise InputError(f"{path}: has no row about this run, whose first episode is {show.episodes[0].id}")
+    return replace(table, cells=table.cells.filter(kept), line=table.line[kept]), episode[kept]
+
+
+def has_form(table: Table, form: tuple[str, ...]) -> bool:
+    return all(column in table for column in form)
+
+
+def names_in(table: Table, column: str, show: Show) -> Texts:
+    """[row], a column of names as the cast spells them."""
+    typed = table.texts(column)
+    return np.array(list(map(first_forms(typed, show).__getitem__, typed)), dtype=object)
+
+
+def without_walk_ons(given: Iterable[str], true_names: Texts, run: Run) -> Texts:
+    """The given names, with `unknown` for none, and for a speaker whom neither cast.txt nor the truth knows.
+
+    Truth calls a transcript's "Waitress" unknown, so to name her is neither a name found nor a mistake.
+    """
+    source = run.settings.input
+    cast_file = find_beside(source, "cast.txt") if source and source.exists() else None
+    listed = [text.strip() for text in re.split("[,\n]", read_text(cast_file))] if cast_file else []
+    speakers = {line.speaker for episode in run.show.episodes for line in episode.script.lines}
+    walk_ons = speakers - {*first_forms(listed, run.show).values(), *true_names} | {""}
+    return np.array([UNKNOWN if name in walk_ons else name for name in given], dtype=object)
+
+
+@dataclass(frozen=True, eq=False)
+class TrueFaces:
+    """A row for each named row of a truth file: a track, or one sighting of a face."""
+
+    row: Ints  # [face], a row of the show; -1 where it has no such track
+    episode: Ints  # [face]
+    name: Texts  # [face]; may be `unknown` or `not_a_face`
+    person: Texts | None  # [face], who it is, named or not; "" where the file does not say
+    by_place: bool
+
+    def __getitem__(self, kept: Bools) -> "TrueFaces":
+        person = None if self.person is None else self.person[kept]
+        return TrueFaces(self.row[kept], self.episode[kept], self.name[kept], person, self.by_place)
+
+    def by_track(self, values: Texts) -> dict[int, str]:
+        """By row of the show: the commonest of its faces' values [face]."""
+        kept = (self.row >= 0) & (values != "")
+        kinds, kind = np.unique(values[kept], return_inverse=True)
+        pairs, votes = np.unique(np.column_stack([self.row[kept], kind]), axis=0, return_counts=True)
+        return {row: kinds[kind] for row, kind in pairs[np.argsort(votes, kind="stable")].tolist()}
+
+
+def true_faces(table: Table, episode: Ints, show: Show) -> TrueFaces:
+    by_place = has_form(table, BY_PLACE)
+    person = np.array([text.casefold() for text in table.texts("person")], dtype=object) if "person" in table else None
+    faces = TrueFaces(locate_rows(table, _timeless(show)), episode, names_in(table, "name", show), person, by_place)
+    faces = faces[faces.name != ""]
+    if not len(faces.row) or (not by_place and (faces.row < 0).all()):
+        raise InputError(f"{table.path}: names no track of this run")
+    return faces
+
+
+def _timeless(show: Show) -> Show:
+    """With every track always on screen, a place goes to the best overlap alone, as it does from faces.csv."""
+    episodes = []
+    for episode in show.episodes:
+        always = np.full(len(episode.footage.tracks), np.inf)
+        tracks = replace(episode.footage.tracks, start_s=-always, end_s=always)
+        episodes.append(replace(episode, footage=replace(episode.footage, tracks=tracks)))
+    return replace(show, episodes=tuple(episodes))

@@ -1,0 +1,46 @@
+"""Writing an evaluation's files."""
+
+import json
+from pathlib import Path
+
+from facenamer.evaluation import plots
+from facenamer.evaluation.result import Evaluation, Rows
+from facenamer.evaluation.sweep import Ranking
+from facenamer.files import atomic, write_text
+from facenamer.tables import write_table
+
+FIGURES_VERSION = 1
+DIGITS = 4
+
+
+def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
+    write_text(folder / "figures.json", json.dumps({"version": FIGURES_VERSION, **evaluation.figures}, indent=2))
+    for name, rows in evaluation.tables.items():
+        _write_rows(folder / f"{name}.csv", rows)
+    if (curve := evaluation.curve) and evaluation.confusion and evaluation.confusion.names:
+        with atomic(folder / "curve.csv") as scratch:
+            write_table(scratch, {name: column.round(DIGITS) for name, column in vars(curve).items()})
+        plots.plot_curves({"": curve}, evaluation.figures["prior"], folder / "curve.svg")
+        plots.plot_confusion(evaluation.confusion, folder / "confusion.svg")
+
+
+def write_ranking(ranking: Ranking, folder: Path) -> None:
+    """A row's curve is that of its first job."""
+    _write_rows(folder / "ranking.csv", ranking.table())
+    best = ranking.entries[0]
+    firsts = {entry.label: next(iter(entry.jobs.values())) for entry in ranking.entries}
+    if curves := {label: job.curve for label, job in firsts.items() if job.curve}:
+        plots.plot_curves(curves, best.mean("prior"), folder / "curves.svg")
+    for key in best.keys:
+        if all(type(entry.keys[key]) in (int, float) for entry in ranking.entries):
+            plots.plot_trend(ranking, key, folder / f"by_{key}.svg")
+
+
+def _write_rows(path: Path, rows: Rows) -> None:
+    if not rows:
+        path.unlink(missing_ok=True)
+        return
+    cells = {name: [row[name] for row in rows] for name in rows[0]}
+    rounded = {name: [round(x, DIGITS) if isinstance(x, float) else x for x in xs] for name, xs in cells.items()}
+    with atomic(path) as scratch:
+        write_table(scratch, rounded)

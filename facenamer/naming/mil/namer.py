@@ -1,0 +1,89 @@
+"""The steps of `method=mil`, in order: bags, tuning if asked for, the learner, and the SVMs that label."""
+
+import logging
+from itertools import product
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from facenamer.device import pick_device
+from facenamer.episode import Hints, Naming, Show
+from facenamer.errors import InputError
+from facenamer.naming.mil.labelling import label_tracks
+from facenamer.naming.mil.losses import LOSSES, LinearMil
+from facenamer.naming.mil.problem import Problem, build_problem
+from facenamer.progress import progress
+from facenamer.settings import Settings
+
+log = logging.getLogger(__name__)
+
+TUNING_CS = (0.1, 1.0, 3.0, 10.0, 30.0, 100.0)
+TUNING_THRESHOLDS = (0.0, 0.5, 1.0, 1.5, 2.0)
+
+
+def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
+    from facenamer.naming.grouping import group_tracks
+
+    answers = tuning_answers(show, settings, hints)
+    problem = build_problem(show, hints, settings.bagging, pick_device(settings.device))
+    group = group_tracks(show, settings, hints)
+    if problem is None:
+        log.warning("No line addresses or introduces a character while faces show, so method=mil names nobody")
+        return Naming(show.names, np.eye(len(show.names))[np.full(show.track_count, -1)], group)
+
+    from facenamer.naming.mil.training import train  # Lightning takes seconds to import
+
+    settings = tune(problem, answers, settings) if answers else settings
+    learner = make_learner(problem, settings)
+    train(learner, problem.bags, problem.labels, settings)
+    probability = label_tracks(problem, instance_scores(learner, problem), settings)
+    return Naming(show.names, probability.cpu().numpy(), group, seeds=tuple(answers))
+
+
+def make_learner(problem: Problem, settings: Settings) -> LinearMil:
+    features = problem.bags.features
+    options = {"k": settings.mil_top_k} if settings.loss == "sisl" else {}
+    learner = LOSSES[settings.loss](features.shape[1], problem.labels.shape[1], settings.mil_c, True, **options)
+    return learner.to(features.device)
+
+
+@torch.no_grad()
+def instance_scores(learner: LinearMil, problem: Problem) -> Tensor:
+    """[name, instance]"""
+    return learner.instance_scores(problem.bags.features).T
+
+
+def tuning_answers(show: Show, settings: Settings, hints: Hints) -> dict[int, int]:
+    """By row of the episode that `mil_tune_on` names: the index of its true name, or -1 if the cast lacks it."""
+    if settings.mil_tune_on is None:
+        return {}
+    index = {"first": 0} | {episode.id: i for i, episode in enumerate(show.episodes)}
+    if settings.mil_tune_on not in index:
+        raise InputError(f"mil_tune_on={settings.mil_tune_on}: no such episode; the first is {show.episodes[0].id}")
+    names = {name: i for i, name in enumerate(show.names)}
+    is_tuned_on = show.track_episode == index[settings.mil_tune_on]
+    answers = {row: names.get(name, -1) for row, name in hints.truth.items() if is_tuned_on[row]}
+    if not answers:
+        raise InputError(f"mil_tune_on={settings.mil_tune_on}: needs a truth= file that names tracks of that episode")
+    return answers
+
+
+def tune(problem: Problem, answers: dict[int, int], settings: Settings) -> Settings:
+    """The settings whose C and threshold name most of the answers right. The given ones win a tie."""
+    rows, names = torch.tensor(list(answers.items()), device=problem.labels.device).T
+    cs = dict.fromkeys((settings.mil_c, *TUNING_CS))
+    thresholds = dict.fromkeys((settings.mil_threshold, *TUNING_THRESHOLDS))
+    scores, right = {}, {}
+    with progress("Tuning", len(cs) * len(thresholds), "fit") as advance:
+        for c, threshold in product(cs, thresholds):
+            trial = settings.model_copy(update={"mil_c": c, "mil_threshold": threshold})
+            if c not in scores:
+                learner = make_learner(problem, trial)
+                learner.fit(problem.bags, problem.labels, most_rounds=settings.mil_rounds)
+                scores[c] = instance_scores(learner, problem)
+            right[trial] = int((label_tracks(problem, scores[c], trial).argmax(dim=1)[rows] == names).sum())
+            advance(1)
+    best = max(right, key=right.__getitem__)
+    log.info("Tuned on %d tracks: mil_c=%g mil_threshold=%g", len(answers), best.mil_c, best.mil_threshold)
+    return best

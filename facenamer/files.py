@@ -47,9 +47,12 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """A user's text file in any usual encoding, with `\\n` line ends."""
-    from charset_normalizer import from_bytes
+    from chardet import EncodingEra, detect
 
-    text = from_bytes(read_bytes(path)).best()
-    if text is None:
+    data = read_bytes(path)
+    encoding = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True)[
+        "encoding"
+    ]
+    if encoding is None:
         raise InputError(f"{path}: not a text file")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,80 @@
+"""Asking a named-entity model whether words are people. Answers are cached, since text is read on every run."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from facenamer.errors import InputError
+from facenamer.files import write_text
+from facenamer.progress import progress
+from facenamer.settings.text import TextSettings
+
+_CACHE_VERSION = 1
+_BATCH = 32
+
+
+class Snippet(NamedTuple):
+    text: str
+    start: int  # the character at which the word in question starts
+
+
+def person_scores(snippets: Sequence[Snippet], settings: Any) -> list[float]:
+    """For each snippet, the probability that its word is part of a person's name."""
+    if not snippets:
+        return []
+    from facenamer.extraction.cache import cache_folder
+
+    key = hashlib.sha256(json.dumps([_CACHE_VERSION, settings.ner_model, snippets]).encode()).hexdigest()
+    path = cache_folder(settings) / "people" / f"{key[:32]}.json"
+    with suppress(OSError, ValueError, TypeError):
+        if len(scores := [float(score) for score in json.loads(path.read_bytes())]) == len(snippets):
+            return scores
+    scores = _run_model(snippets, settings)
+    with suppress(OSError):
+        write_text(path, json.dumps(scores))
+    return scores
+
+
+def _run_model(snippets: Sequence[Snippet], settings: TextSettings) -> list[float]:
+    import torch
+
+    from facenamer.device import pick_device
+
+    tokenizer, model = _load(settings.ner_model)
+    device = pick_device(settings.device)
+    model.to(device).eval()
+    person_labels = [index for index, label in model.config.id2label.items() if "PER" in label.upper()]
+    if not person_labels:
+        raise InputError(f"ner_model={settings.ner_model}: it has no label for people (PER)")
+    scores = [0.0] * len(snippets)
+    by_length = sorted(range(len(snippets)), key=lambda row: len(snippets[row].text))
+    with progress("finding the cast", len(snippets), "line") as advance, torch.inference_mode():
+        for first in range(0, len(snippets), _BATCH):
+            rows = by_length[first : first + _BATCH]
+            tokens = tokenizer([snippets[row].text for row in rows], padding=True, truncation=True, return_tensors="pt")
+            places = [tokens.char_to_token(k, snippets[row].start) or 0 for k, row in enumerate(rows)]
+            logits = model(**tokens.to(device)).logits[range(len(rows)), places]  # [snippet, label]
+            for row, score in zip(rows, logits.softmax(-1)[:, person_labels].sum(-1).tolist(), strict=True):
+                scores[row] = round(score, 4)
+            advance(len(rows))
+    return scores
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    for local_files_only in (True, False):  # a model that is already here needs no network
+        with suppress(OSError, ValueError, RuntimeError):
+            model = AutoModelForTokenClassification.from_pretrained(
+                name, local_files_only=local_files_only, use_safetensors=True
+            )
+            return AutoTokenizer.from_pretrained(name, local_files_only=local_files_only), model
+    raise InputError(
+        f"ner_model={name}: cannot be loaded, and with no cast.txt or transcript it is what finds the names. "
+        "Put a cast.txt (a name a line) in the show's folder, connect to the model hub, or give ner_model=FOLDER"
+    )

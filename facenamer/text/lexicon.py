@@ -1,0 +1,97 @@
+"""Words that bear on what is a name. All are folded: no case, accents or apostrophes."""
+
+from facenamer.text.words import word_set
+
+
+def inflected(verbs: str) -> frozenset[str]:
+    """Regular English forms of each verb, with some that do not exist and so do no harm."""
+    forms: set[str] = set()
+    for verb in verbs.split():
+        stems = (verb, verb.removesuffix("e"), verb + verb[-1])
+        forms |= {verb, verb + "s", verb[:-1] + "ies", verb[:-1] + "ied"} if verb[-1] == "y" else {verb, verb + "s"}
+        forms |= {stem + ending for stem in stems for ending in ("ed", "ing")} | {verb + "es"}
+    return frozenset(forms)
+
+
+# Each title, and the one that stands for all its spellings.
+TITLES = {
+    spelling: spellings.split()[0]
+    for spellings in (
+        "mr mister herr senor signor signore meneer monsieur",
+        "mrs missus frau senora sra signora mevrouw madame",
+        "ms miss fraulein senorita signorina juffrouw",
+        "dr doctor doktor dottor dottore dottoressa dokter doctora",
+        "professor prof profesor professore",
+        "captain capt kapitan capitan capitano kapitein",
+        "lieutenant lt",
+        "sergeant sgt",
+        "detective det",
+        "colonel col",
+        "reverend rev",
+        "aunt auntie tante tia zia",
+        "uncle onkel tio zio oom",
+        *["agent", "officer", "inspector", "sheriff", "deputy", "chief", "general", "major", "commander", "admiral"],
+        *["judge", "senator", "governor", "president", "mayor", "principal", "coach", "nurse", "father", "sister"],
+        *["sir", "ser", "lord", "lady", "king", "queen", "prince", "princess", "count", "master", "grandma", "grandpa"],
+    )
+    for spelling in spellings.split()
+}
+ABBREVIATIONS = word_set("mr mrs ms dr prof capt lt sgt det col rev st sra")
+SUFFIXES = word_set("jr sr ii iii iv phd md esq")
+PARTICLES = word_set("the of de del della di da van von der den la le el al bin and")
+AGES = word_set("young younger old older little adult teen teenage baby future past evil")
+
+# What stands in for a name: as a speaker it is a part, and in dialogue it names nobody.
+ROLES = word_set("""
+    man men woman women guy guys girl girls boy boys kid kids child baby lady ladies gentleman gentlemen person people
+    voice voices narrator announcer reporter host interviewer operator computer radio tv speaker stranger male female
+    mom mum mommy mummy mother mama ma dad daddy father papa pop son daughter brother sister wife husband grandma grandpa
+    doctor doc nurse patient officer cop guard soldier driver pilot waiter waitress bartender clerk receptionist teacher
+    student customer neighbor neighbour boss manager worker assistant aide agent coach player instructor priest friend
+    sir madam maam miss mister dude buddy pal bro mate honey sweetie sweetheart darling dear babe love master
+""")
+CROWDS = word_set("all both everyone everybody together crowd others group audience chorus unknown unidentified gang")
+OATHS = word_set("god gosh jesus christ lord heaven heavens hell jeez geez gee gott dios dio santa satan")
+
+# Names that are English words too. The first kind are often verbs or grammar, so they need more evidence.
+VERB_NAMES = word_set("""
+    will may mark bill hope chase sue pat rob drew grant don bob jack nick chuck skip wade pierce lance hunt cook
+    frank rich earnest ernest sly buck dash flip harm buff al ed art gene ray max miles page rose sally harry josh
+    major chance price rush cross wait mike ken tuck lock locke bolt sunny merry happy lucky red gray grey brown white
+    black green young long little short strong sharp wise good best love unknown nobody you me who one two seven eleven
+""")
+WORD_NAMES = VERB_NAMES | ROLES | frozenset(TITLES) | word_set("""
+    dawn summer summers autumn winter winters spring april june august eve sunday monday tuesday wednesday friday
+    glory harmony faith grace joy charity patience prudence mercy destiny liberty honor justice trinity melody carol
+    serenity felicity bliss angel saint monk bishop pope dean earl duke baron knight squire marshal butler watchman
+    willow ivy holly daisy lily violet iris heather hazel olive poppy fern laurel sage basil rosemary ginger pepper
+    cherry berry peach peaches plum apple candy cookie barley rice reed bush wood woods forest moss thorn ash clay
+    amber ruby pearl jade crystal diamond jewel opal coral gold silver steel stone flint rock rocky sandy dusty misty
+    penny spike house castle booth bones data hall church temple tower bridge hill brook brooks river lake field fields
+    cliff glen dale heath marsh banks wells star sky storm rain snow frost sun moon day shadow echo ghost spirit blaze
+    fox wolf bear bird robin jay hawk raven swan crow drake lamb bull bunny kitty cat kit bee tiger buffalo mouse
+    hunter archer baker mason carter porter fisher shepherd smith sawyer tanner cooper potter miller walker parker
+    bud chip rod dick peg patty teddy buzz bell hook hood cash case cage chuckles trip tank doll scout ace victor
+""")  # fmt: skip
+
+SOUNDS = inflected("""
+    laugh chuckle giggle snicker sigh groan grunt gasp scream shout yell whisper mutter murmur mumble cry sob sniff
+    sniffle cough sneeze pant breathe exhale inhale scoff stammer stutter sing hum whistle cheer clap knock ring beep
+    buzz play speak talk continue clear moan whimper growl roar bark bang crash click echo chatter shriek snort snore
+    gulp wheeze open close slam honk blare rumble thud squeal hiss mimic imitate read shush yawn tick chime
+""") | word_set("""
+    music laughter applause silence static noise sound sounds gunshot gunshots gunfire explosion thunder footsteps siren
+    door phone inaudible indistinct unintelligible muffled distorted automated softly quietly loudly weakly angrily
+    english german french spanish italian dutch russian chinese mandarin japanese korean arabic hindi latin language
+    foreign accent pause beat musik lacht lachen seufzt musica risas rie suspira ride sospira muziek gelach zucht
+""")  # fmt: skip
+
+# What comes before a colon on fan pages and in subtitles without being a speaker.
+FURNITURE = word_set("""
+    scene act cut fade title titles subtitle subtitles caption sign note notes nb disclaimer copyright credit credits
+    written writer writers story teleplay directed director producer producers produced transcript transcribed
+    transcriber transcribing translation translated edited author source aired airdate date episode season chapter part
+    starring cast summary synopsis previously next tags category categories posted comment comments share related
+    email website http https www contact location setting time int ext super insert step rule question answer
+    warning example enter this that these is are was were it i you we they he she look listen remember ps
+""")

@@ -1,0 +1,169 @@
+"""The forms of a name, and which character each belongs to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from rapidfuzz.distance import OSA
+
+from facenamer.episode import NOT_A_FACE
+from facenamer.script import UNKNOWN, Character
+from facenamer.text.lexicon import AGES, PARTICLES, ROLES, SUFFIXES, TITLES
+from facenamer.text.words import folded_words, tidy
+
+Key = tuple[str, ...]  # the folded words of a form, with a leading title in its standard spelling
+RESERVED = (UNKNOWN, NOT_A_FACE)
+
+_SAYABLE = re.compile(r"[^\W_][\w\s.,'’\"“”#-]*")
+_GENDERED_TITLES = {"mr": "m", "sir": "m", "lord": "m", "uncle": "m", "mrs": "f", "ms": "f", "lady": "f", "aunt": "f"}
+
+
+def key_of(words: Sequence[str]) -> Key:
+    return (TITLES.get(words[0], words[0]), *words[1:]) if len(words) > 1 else tuple(words)
+
+
+def is_role(name: str) -> bool:
+    """Whether a speaker's label describes a part (Man, Guy 2, Dan's Dad) rather than names somebody."""
+    words = folded_words(name)
+    return not words or words[-1].rstrip("0123456789") in ROLES or words[-1].isdigit()
+
+
+def is_misspelling(one: str, other: str) -> bool:
+    """Of folded words. A change in the last letter makes another name (Julia, Julian; Mario, Maria)."""
+    if one[:1] != other[:1] or min(len(one), len(other)) < 4 or not (one + other).isalpha():
+        return False
+    if _sound(one) == _sound(other):
+        return True
+    return max(len(one), len(other)) >= 7 and one[-1] == other[-1] and OSA.distance(one, other, score_cutoff=1) <= 1
+
+
+def is_nickname(short: str, name: str) -> bool:
+    """Of folded words: a clipped name (Raj), a pet form (Dawnie), or a customary one (Bob for Robert)."""
+    pet_stem = re.sub(r"(.)\1?(?:ie|y)$", r"\1", short)
+    if len(pet_stem) >= 3 and short != name and name.startswith(pet_stem):
+        return pet_stem != short or len(name) - len(short) >= 2
+    return short in _nicknamer().nicknames_of(name)
+
+
+@cache
+def _nicknamer() -> Any:
+    from nicknames import NickNamer
+
+    return NickNamer()
+
+
+@lru_cache(maxsize=1 << 14)
+def _sound(word: str) -> str:
+    word = re.sub(r"(?:ie|ey|ee|i)$", "y", word).replace("ph", "f").replace("ck", "k")
+    return re.sub(r"(.)\1", r"\1", re.sub(r"(?<=a)h$", "", word))
+
+
+class NameIndex:
+    """Every form of a cast's names: those listed, and the first names and surnames inside them."""
+
+    def __init__(self, cast: Iterable[Character] = ()) -> None:
+        self._typed: dict[str, str] = {}
+        self._first_forms: dict[Key, set[str]] = defaultdict(set)
+        self._listed: dict[Key, set[str]] = defaultdict(set)
+        self._parts: dict[Key, set[str]] = defaultdict(set)
+        self._titles: dict[str, set[str]] = defaultdict(set)
+        self.surnames: dict[str, set[str]] = defaultdict(set)  # by character
+        self.words: set[str] = set()  # every word that can be part of a form
+        for character in cast:
+            for form in (character.name, *character.aliases):
+                self.add(character.name, form)
+
+    def add(self, name: str, form: str) -> None:
+        if form == name or form.casefold() not in self._typed:
+            self._typed[form.casefold()] = name
+        key = key_of(folded_words(form))
+        if not key or not _SAYABLE.fullmatch(form):
+            return
+        self.words.update(key)
+        self._listed[key].add(name)
+        if form == name:
+            self._first_forms[key].add(name)
+        if len(key) == 1 or is_role(form) or re.search(r"['’]s\b", form, re.IGNORECASE):
+            return
+        has_title = key[0] in TITLES
+        if has_title:
+            self._titles[name].add(key[0])
+        bare = tuple(word for word in key[has_title:] if word not in SUFFIXES)
+        parts = [word for word in bare if len(word) > 1 and word not in PARTICLES and word not in AGES]
+        if parts:
+            for part in (bare, (parts[0],), (parts[-1],), (parts[0], parts[-1])):
+                self._parts[part].add(name)
+            if len(parts) > 1:
+                self.surnames[name].add(parts[-1])
+
+    def holders(self, key: Key) -> set[str]:
+        """The characters that a form could mean. It names somebody only if there is exactly one."""
+        listed = self._first_forms.get(key) or self._listed.get(key)
+        if listed or len(key) < 2 or key[0] not in TITLES:
+            return listed or self._parts.get(key, set())
+        title, bare = key[0], key[1:]
+        family = self._listed.get(bare, set()) | self._parts.get(bare, set())
+        if titled := {name for name in family if title in self._titles.get(name, ())}:
+            return titled
+        if title == "mrs":  # more often a wife or mother outside the cast than the one who has the surname
+            return {
+                name for name in family if "ms" in self._titles.get(name, ()) or bare[-1] not in self.surnames[name]
+            }
+        gender = _GENDERED_TITLES.get(title)
+        family = {
+            name
+            for name in family
+            if not gender or all(_GENDERED_TITLES.get(t, gender) == gender for t in self._titles.get(name, ()))
+        }
+        return {name for name in family if not self._titles.get(name)} or family
+
+    def exact(self, text: str) -> str | None:
+        text = tidy(text)
+        return self._typed.get(text.casefold()) if self._is_plain_match(text) else _only(self._holders_of(text))
+
+    def _is_plain_match(self, text: str) -> bool:
+        """Whether it is typed just as one character lists it, or is nothing that words could match."""
+        return text.casefold() in self._typed and (
+            self._typed[text.casefold()].casefold() == text.casefold() or not self._holders_of(text)
+        )
+
+    def _holders_of(self, text: str) -> set[str]:
+        return self.holders(key_of(folded_words(text))) if _SAYABLE.fullmatch(text) else set()
+
+    def respelled(self, word: str) -> str:
+        """The one word of the cast that a folded word misspells, or else the word itself."""
+        if word in self.words:
+            return word
+        return _only({known for known in self.words if known[0] == word[:1] and is_misspelling(word, known)}) or word
+
+    def misspelled(self, text: str) -> str | None:
+        return _only(self.holders(key_of([self.respelled(word) for word in folded_words(text)])))
+
+    def nicknamed(self, word: str) -> str | None:
+        """The one character whose first name a folded word is a nickname of."""
+        names = {
+            n
+            for key, holders in self._listed.items()
+            for n in holders
+            if key[0] not in TITLES and is_nickname(word, key[0])
+        }
+        return _only(names)
+
+
+def _only(names: set[str]) -> str | None:
+    return next(iter(names)) if len(names) == 1 else None
+
+
+@lru_cache(maxsize=4)
+def index_of(cast: tuple[Character, ...]) -> NameIndex:
+    return NameIndex(cast)
+
+
+def resolve_name(text: str, cast: Sequence[Character]) -> str | None:
+    """The first form of the character that `text` means; None for nobody, for several, and for our own labels."""
+    if text.strip().casefold() in RESERVED:
+        return None
+    index = index_of(tuple(cast))
+    return index.exact(text) or index.misspelled(text)

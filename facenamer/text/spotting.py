@@ -1,0 +1,180 @@
+"""Finding the cast's names in running text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from facenamer.text.grammar import ENGLISH, PRONOUNS, Grammar
+from facenamer.text.lexicon import ABBREVIATIONS, SUFFIXES, TITLES, VERB_NAMES, WORD_NAMES
+from facenamer.text.names import NameIndex, key_of
+from facenamer.text.words import WORD, fold, word_set
+
+_MAX_NAME_WORDS = 5
+CLITIC = re.compile(r"(?i)['’](?:s|ll|d)$")
+_SENTENCE_BREAK = re.compile(r"[.?!…:\"“”¿¡\n]|--|[-–—] ")
+_NOUN_MARKERS = word_set("at until till by before since in all of full pure one good")
+_BEFORE_PERSON = word_set("with tell ask told asked meet met call called about from where's i'm")
+_EVERYDAY = ENGLISH.calls | ENGLISH.governors | ENGLISH.predicates | ENGLISH.clause_openers | ENGLISH.determiners
+
+
+@dataclass(frozen=True)
+class Words:
+    """A text as words and what stands between them: gaps[i] is before word i, and the last gap ends the text."""
+
+    raw: list[str]
+    folded: list[str]
+    gaps: list[str]
+
+    @classmethod
+    def of(cls, text: str) -> "Words":
+        raw, gaps = WORD.findall(text), WORD.split(text)
+        folded = list(map(fold, raw))
+        for index, word in enumerate(folded[:-1]):
+            if word in ABBREVIATIONS or (len(word) == 1 and word != "i" and raw[index].isupper()):
+                gaps[index + 1] = gaps[index + 1].removeprefix(".") or " "
+        return cls(raw, folded, gaps)
+
+    def joined(self, index: int) -> bool:
+        """Whether word `index` follows the word before it with no punctuation between."""
+        return 0 < index < len(self.raw) and self.gaps[index].isspace()
+
+    def opens_sentence(self, index: int) -> bool:
+        return index == 0 or (self.gaps[index] != " " and _SENTENCE_BREAK.search(self.gaps[index]) is not None)
+
+    def is_proper(self, index: int) -> bool:
+        """Whether a word has a capital that neither the start of a sentence nor shouting explains."""
+        word = self.raw[index]
+        return word[0].isupper() and not word.isupper() and not self.opens_sentence(index)
+
+
+class Spot(NamedTuple):
+    name: str
+    start: int  # words
+    stop: int
+    has_clitic: bool = False  # Penny's, Penny'll
+    is_nickname: bool = False  # one that the cast does not list
+
+
+def has_reliable_case(texts: Sequence[str]) -> bool:
+    """Whether a word in lower case can be trusted not to be a name."""
+    sample = " ".join(texts[:400])
+    careless, careful = len(re.findall(r"\bi\b(?:['’ ])", sample)), len(re.findall(r"\bI\b", sample))
+    return not (sample.islower() or sample.isupper()) and careless <= 0.01 * careful
+
+
+class Spotter:
+    def __init__(self, cast: NameIndex, grammar: Grammar = ENGLISH) -> None:
+        self._cast = cast
+        self._grammar = grammar
+        self._cores: dict[str, str] = {}
+        self._nicknames: dict[str, str | None] = {}
+        self._irrelevant: set[str] = set()
+
+    def may_hold_name(self, text: str) -> bool:
+        """A quick test that passes over most lines."""
+        words = WORD.findall(text)
+        if self._irrelevant.issuperset(words):
+            return False
+        for word in set(words) - self._irrelevant:
+            if self._core(word) in self._cast.words or self._nickname(word):
+                return True
+            self._irrelevant.add(word)
+        return False
+
+    def spots(self, words: Words, reliable_case: bool) -> Iterator[Spot]:
+        cores = [self._cores.get(word) or self._core(word) for word in words.raw]
+        start = 0
+        while start < len(cores):
+            spot = None
+            if cores[start] in self._cast.words or cores[start] in TITLES:
+                spot, stop = self._longest_form(words, cores, start)
+            else:
+                stop = start + 1
+                if words.raw[start] not in self._irrelevant and (name := self._nickname(words.raw[start])):
+                    spot = Spot(name, start, stop, is_nickname=True)
+            if spot and not self._is_namesake(words, spot) and self._is_used_as_name(words, spot, reliable_case):
+                yield spot
+            start = stop
+
+    def _core(self, word: str) -> str:
+        """A word as the cast would spell it: folded, without 's, and mended if it is a capitalised misspelling."""
+        if word not in self._cores:
+            core = fold(CLITIC.sub("", word))
+            if core not in self._cast.words and core not in _EVERYDAY and core not in WORD_NAMES:
+                if core.endswith("s") and word.islower() and core[:-1] in self._cast.words - WORD_NAMES:
+                    core = core[:-1]  # captions with no apostrophes
+                elif word.istitle():
+                    core = self._cast.respelled(core)
+            self._cores[word] = core
+        return self._cores[word]
+
+    def _nickname(self, word: str) -> str | None:
+        if word not in self._nicknames:
+            core = fold(word)
+            is_possible = word.istitle() and (core not in _EVERYDAY or core in VERB_NAMES) and core not in TITLES
+            self._nicknames[word] = self._cast.nicknamed(core) if is_possible else None
+        return self._nicknames[word]
+
+    def _longest_form(self, words: Words, cores: list[str], start: int) -> tuple[Spot | None, int]:
+        """The name that starts at a word, and the word to go on from."""
+        stop = start + 1
+        while stop < min(len(cores), start + _MAX_NAME_WORDS) and not CLITIC.search(words.raw[stop - 1]):
+            is_suffix = cores[stop] in SUFFIXES and words.gaps[stop] == ", "
+            if not (words.joined(stop) or words.gaps[stop] == "-" or is_suffix):
+                break
+            stop += 1
+        for end in range(stop, start, -1):
+            holders = self._cast.holders(key_of(cores[start:end]))
+            if len(holders) == 1:
+                has_clitic = cores[end - 1] != (said := words.folded[end - 1]) and said.startswith(cores[end - 1])
+                return Spot(next(iter(holders)), start, end, has_clitic), end
+            is_other_title = end == start + 2 and TITLES.get(cores[start]) in ("mr", "mrs", "ms")
+            if holders or (is_other_title and (words.raw[start] != "miss")):
+                return None, end
+        return None, start + 1
+
+    def _is_namesake(self, words: Words, spot: Spot) -> bool:
+        """Howard Hughes is not Howard Wolowitz, and nor is Ron Howard."""
+        if spot.stop - spot.start > 1 or self._grammar is not ENGLISH:
+            return False
+
+        def is_other_name(index: int) -> bool:
+            word = self._core(words.raw[index])
+            is_plain = word in _EVERYDAY or word in TITLES or word in self._cast.words
+            return words.is_proper(index) and not is_plain and not CLITIC.search(words.raw[index])
+
+        has_surname = bool(self._cast.surnames.get(spot.name))
+        if has_surname and not spot.has_clitic and words.gaps[spot.stop] == " " and words.joined(spot.stop):
+            return is_other_name(spot.stop)
+        is_surname = words.folded[spot.start] in self._cast.surnames.get(spot.name, ())
+        return is_surname and words.joined(spot.start) and is_other_name(spot.start - 1)
+
+    def _is_used_as_name(self, words: Words, spot: Spot, reliable_case: bool) -> bool:
+        """Whether this is the character, or the word that is spelled the same: at dawn, a penny, will you."""
+        start, stop = spot.start, spot.stop
+        raw, word = words.raw[start], self._core(words.raw[start])
+        if words.gaps[start] == "-" and start and not word.startswith(words.folded[start - 1]):
+            return False  # inside a compound, and no stammer
+        if words.is_proper(start) or (stop - start > 1 and not (reliable_case and words.raw[stop - 1].islower())):
+            return True
+        before = words.folded[start - 1] if words.joined(start) else ""
+        after = words.folded[stop] if words.joined(stop) else ""
+        if word not in WORD_NAMES or self._grammar is not ENGLISH:
+            return not raw.islower() or not (
+                before in ("a", "an", "the") or (reliable_case and before in ENGLISH.determiners)
+            )
+        if raw.islower() and reliable_case:
+            return False
+        earlier = words.folded[start - 2] if before and words.joined(start - 1) else ""
+        if before in ENGLISH.determiners - {"that", "no", "her"} or before in _NOUN_MARKERS or after == "of":
+            return before == "of" and word not in VERB_NAMES and spot.has_clitic
+        if earlier in ("a", "an", "the") and before not in ENGLISH.governors and after not in PRONOUNS:
+            return False
+        is_subject = spot.has_clitic or (
+            after in ENGLISH.predicates and after not in ("just", "really", "never", "always", "still")
+        )
+        stands_apart = (not before or before in ENGLISH.calls) and not after
+        if word in VERB_NAMES:
+            return (is_subject and before not in PRONOUNS) or stands_apart or (before in _BEFORE_PERSON and not after)
+        return is_subject or before not in ("that", "no", "her") or not after or after in ENGLISH.clause_openers

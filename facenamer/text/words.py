@@ -1,0 +1,32 @@
+"""Words, and the spelling in which they are compared."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_SENTENCE_END = re.compile(r"""(?<!\.)[.?!。？！]['"’”»)]*$""")
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(word: str) -> str:
+    """Without case, accents and apostrophes, which subtitlers and fans each treat in their own way."""
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(letter for letter in letters if letter not in "'’" and not unicodedata.combining(letter))
+
+
+def folded_words(text: str) -> list[str]:
+    return list(map(fold, WORD.findall(text)))
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(map(fold, words.split()))
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def ends_sentence(text: str) -> bool:
+    """An ellipsis does not: subtitles use it to carry a sentence into the next cue."""
+    return _SENTENCE_END.search(text[-6:]) is not None

@@ -62,6 +62,12 @@ class Grouping:
         return _distinct(self.appearance[self.together])
 
 
+def all_descriptors(show: Show) -> Floats:
+    """[track, dim]. An episode without tracks may not know the descriptors' length."""
+    parts = [episode.footage.tracks.descriptor for episode in show.episodes]
+    return np.concatenate([part for part in parts if len(part)], dtype=np.float64)
+
+
 def on_screen_together(footage: Footage) -> Ints:
     """[pair, 2]: the tracks that overlap in time."""
     order = np.argsort(footage.tracks.start_s, kind="stable")
@@ -104,8 +110,7 @@ def find_appearances(show: Show, descriptor: Floats, together: Ints, deviations:
 
 
 def group_by_looks(show: Show, deviations: float) -> Grouping:
-    descriptor = np.concatenate([e.footage.tracks.descriptor for e in show.episodes if len(e.footage.tracks)])
-    descriptor = descriptor.astype(np.float64)
+    descriptor = all_descriptors(show)
     together = np.concatenate(
         [
             on_screen_together(episode.footage) + first

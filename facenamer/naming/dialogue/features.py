@@ -1,0 +1,165 @@
+"""What the picture and the rhythm of the lines say of who speaks a line, who hears it and who is meant.
+
+Every feature is [span, candidate], and none depends on anybody's name.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from facenamer.naming.dialogue.screen import Screen
+from facenamer.script import Line
+
+Features = dict[str, Tensor]
+
+CANDIDATES = 10
+SENTENCE_ENDS = tuple(".!?\"'”»)♪。！？؟।")
+QUESTION_MARKS = ("?", "？", "؟")
+ELLIPSES = ("...", "…")
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Stretches of one episode, each with the people who are seen nearest to it."""
+
+    screen: Screen
+    start_s: Tensor  # [span]
+    end_s: Tensor  # [span]
+
+    @cached_property
+    def person(self) -> Tensor:
+        """[span, candidate]"""
+        return self.screen.nearest(self.start_s, self.end_s, CANDIDATES)
+
+    def between(self, start_s: Tensor, end_s: Tensor) -> Features:
+        return self.screen.between(self.person, start_s, end_s)
+
+    @cached_property
+    def during(self) -> Features:
+        return self.between(self.start_s, self.end_s)
+
+    @cached_property
+    def presence(self) -> Features:
+        """Who is there at all. Every kind of evidence starts from this."""
+        start_s, end_s = self.start_s, self.end_s
+        close, scene = self.between(start_s - 8, end_s + 8), self.between(start_s - 30, end_s + 30)
+        return {
+            "seen": self.during["seen"],
+            "share": self.during["share"],
+            "seen_before": self.between(start_s - 3, start_s)["seen"].sqrt(),
+            "seen_after": self.between(end_s, end_s + 3)["seen"].sqrt(),
+            "seen_close": (close["share"] + 0.02).log(),
+            "seen_in_scene": (scene["share"] + 0.01).log(),
+            "seen_in_episode": (self.screen.seconds / self.screen.seconds.sum()).log()[self.person],
+        }
+
+
+def line_spans(screen: Screen, lines: Sequence[Line]) -> Spans:
+    """The speakers of one cue share its time by the length of their parts."""
+    start_s, end_s, length = np.array([(line.start_s, line.end_s, len(line.text) + 5.0) for line in lines]).T
+    opens = np.append(True, (np.diff(start_s) != 0) | (np.diff(end_s) != 0))
+    cue, before = np.cumsum(opens) - 1, np.cumsum(length) - length
+    rate = (end_s - start_s).clip(min=0) / np.bincount(cue, length)[cue]
+    start_s = start_s + (before - before[opens][cue]) * rate
+    return Spans(screen, torch.from_numpy(start_s), torch.from_numpy(start_s + length * rate))
+
+
+def speaking(spans: Spans) -> Features:
+    """The speaker is framed large, is cut to as the line starts, and moves the lips then and not in the pauses."""
+    start_s, end_s, during = spans.start_s, spans.end_s, spans.during
+    third_s = (end_s - start_s) / 3
+    opening, closing = spans.between(start_s, start_s + third_s), spans.between(end_s - third_s, end_s)
+    before, after = spans.between(start_s - 1, start_s), spans.between(end_s, end_s + 1)
+    usual = spans.between(start_s - 15, end_s + 15)
+    seen_s = during["seen"] * (end_s - start_s).float()[:, None]
+    return {
+        **spans.presence,
+        **{channel: during[channel] for channel in ("size", "off_centre", "profile", "lips")},
+        "glimpsed": (4 * during["seen"]).clamp(max=1),
+        "seen_long": seen_s.log1p(),
+        "share_opening": opening["share"],
+        "share_closing": closing["share"],
+        "share_just_before": before["share"],
+        "share_just_after": after["share"],
+        "lips_long": during["lips"] * seen_s.sqrt(),
+        "lips_opening": opening["lips"],
+        "lips_closing": closing["lips"],
+        "lips_before": before["lips"],
+        "lips_after": after["lips"],
+        "lips_as_usual": during["seen"] * usual["lips"] / (usual["seen"] + 0.05),
+    }
+
+
+def joins(spans: Spans, lines: Sequence[Line]) -> Features:
+    """[line] each: how a line follows the one before it. All are 0 for the first line."""
+    text = [line.text.strip() for line in lines]
+
+    def previous(flags: list[bool]) -> Tensor:
+        return torch.tensor([False, *flags[:-1]])
+
+    same_cue = torch.tensor([line.start_s for line in lines]).diff(prepend=torch.tensor([-torch.inf])) == 0
+    open_ended = previous([not each.endswith(SENTENCE_ENDS) or each.endswith(ELLIPSES) for each in text])
+    resumed = torch.tensor([each[:1].islower() or each.startswith(ELLIPSES) for each in text])
+    # Subtitles without capitals or punctuation would otherwise read as one endless sentence.
+    runs_on = open_ended * (1 - open_ended.float().mean()).mul(2).clamp(max=1) * ~same_cue
+    pause_s = (spans.start_s - spans.end_s.roll(1)).clamp(min=0).float()
+    pause_s[0] = torch.inf
+    near = (-pause_s / 10).exp()
+    return {
+        "near": near,
+        "at_once": (-pause_s / 0.5).exp(),
+        "same_cue": near * same_cue,
+        "open_ended": near * runs_on,
+        "resumed": near * runs_on * resumed,
+        "question": near * previous([each.endswith(QUESTION_MARKS) for each in text]),
+    }
+
+
+def shifted(values: Tensor, lines: int) -> Tensor:
+    """values[line - lines] at each line, and 0 where there is no such line."""
+    source = torch.arange(len(values)) - lines
+    inside = ((source >= 0) & (source < len(values))).reshape(-1, *[1] * (values.ndim - 1))
+    return values.roll(lines, 0) * inside
+
+
+def turn_taking(spans: Spans, join: Features, alone: Tensor, speaker: Tensor) -> Features:
+    """A sentence keeps its speaker, a dash or a question changes it, and two people alternate.
+
+    `alone` [line, person] is the belief from each line's own picture, and `speaker` the latest belief.
+    """
+    own = alone.gather(1, spans.person)
+    features = {"picture": (own + 1e-3).log(), "picture_sure": own}
+    neighbour = {lines: shifted(speaker, lines).gather(1, spans.person) for lines in (-3, -2, -1, 1, 2, 3)}
+    for name, strength in join.items():
+        features[f"previous_{name}"] = neighbour[1] * strength[:, None]
+        features[f"next_{name}"] = neighbour[-1] * shifted(strength, -1)[:, None]
+    for lines in (2, 3):
+        features[f"{lines}_lines_away"] = neighbour[lines] + neighbour[-lines]
+    return features
+
+
+def being_named(spans: Spans, join: Features, speaker: Tensor) -> Features:
+    """The person spoken to is silent, is cut to, and answers. The one spoken about is mostly elsewhere."""
+    own = speaker.gather(1, spans.person)
+    turns = {}
+    for name, step in (("spoke_last", 1), ("answers", -1)):
+        # The first line, in this direction, that somebody else speaks.
+        found, still_same = torch.zeros_like(speaker), torch.ones(len(speaker))
+        for lines in range(step, 5 * step, step):
+            still_same = still_same * shifted(join["near"], lines - max(step, 0)).sqrt()
+            other = shifted(speaker, lines)
+            found += still_same[:, None] * other * (1 - speaker)
+            still_same = still_same * (other * speaker).sum(1)
+        turns[name] = found.gather(1, spans.person).sqrt()
+    return {
+        **spans.presence,
+        **turns,
+        "speaks": own,
+        "surely_speaks": -(1.02 - own).log(),
+        "cut_to": spans.between(spans.end_s, spans.end_s + 1.5)["share"],
+        "seen_later": spans.between(spans.end_s + 3, spans.end_s + 10)["seen"].sqrt(),
+    }

@@ -1,0 +1,62 @@
+"""Whom a line points at: for each kind of evidence, a distribution over the people of an episode.
+
+Each is a conditional logit. Candidate c has the probability exp(w·f_c) / (1 + Σ exp(w·f)), and the 1 stands for
+somebody who is not near, whose probability is shared out over the episode by screen time.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from facenamer.naming.dialogue.features import Features, Spans, being_named, joins, line_spans, speaking, turn_taking
+from facenamer.naming.dialogue.screen import Screen
+from facenamer.naming.dialogue.weights import Weights
+from facenamer.script import Script
+
+PARTS = ("picture", "turns", "speaker", "addressee", "third_person", "direction")  # each builds on those before it
+SEEN_ELSEWHERE = 0.7  # of those who are not near; the rest never appear in the episode
+
+Choose = Callable[[str, Spans, Features], Tensor]
+
+
+@dataclass(frozen=True)
+class Chooser:
+    weights: Weights
+
+    def __call__(self, part: str, spans: Spans, features: Features) -> Tensor:
+        """[span, person]"""
+        weights = self.weights[part]
+        logit = stack(features) @ torch.tensor([weights[name] for name in ("near", *features)])
+        chance = with_elsewhere(logit).softmax(1)
+        elsewhere = SEEN_ELSEWHERE * chance[:, -1:] * spans.screen.seconds / spans.screen.seconds.sum()
+        return elsewhere.scatter_add(1, spans.person, chance[:, :-1])
+
+
+def stack(features: Features) -> Tensor:
+    """[span, candidate, 1 + feature], a constant first."""
+    values = list(features.values())
+    return torch.stack([torch.ones_like(values[0]), *values], dim=-1)
+
+
+def with_elsewhere(logit: Tensor) -> Tensor:
+    return torch.nn.functional.pad(logit, (0, 1))
+
+
+def point(screen: Screen, script: Script, choose: Choose) -> dict[str, Tensor]:
+    """[line, person] for `speaker`, `addressee` and `third_person`; [direction, person] for `direction`."""
+    spans = line_spans(screen, script.lines)
+    join = joins(spans, script.lines)
+    alone = speaker = choose("picture", spans, speaking(spans))
+    for part in ("turns", "speaker"):
+        speaker = choose(part, spans, turn_taking(spans, join, alone, speaker))
+    named = being_named(spans, join, speaker)
+    start_s, end_s = torch.tensor([(d.start_s, d.end_s) for d in script.directions]).double().reshape(-1, 2).T
+    directed = Spans(screen, start_s - 0.5, end_s + 0.5)
+    return {
+        "speaker": speaker,
+        "addressee": choose("addressee", spans, named),
+        "third_person": choose("third_person", spans, {**spans.presence, "speaks": named["speaks"]}),
+        "direction": choose("direction", directed, directed.presence),
+    }

@@ -1,0 +1,78 @@
+"""What is believed of a name's set of groups before its clues are read.
+
+A name may be on screen or not. Its first group is more likely a long-seen one. A further group is likely if it
+looks like one that the name has, rare if it does not (another age, a disguise), and rarer still if the two are
+seen together. With a transcript, a group that talks a lot is seldom left without a name.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from facenamer.naming.dialogue.weights import Weights
+from facenamer.naming.grouping.looks import Grouping
+
+SECOND_FACE = -2.0  # log odds that a character also has a face that looks like a stranger's
+TWO_AT_ONCE = -5.0  # log odds, for a name on two faces of one picture
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    grouping: Grouping
+    seconds: Tensor  # [group] on screen
+    tagged_lines: Tensor  # [group], how many lines with a known speaker it seems to speak
+    resemblance: Tensor  # [name, group], log likelihood ratios from photos and saved models
+    weights: Weights
+
+    @cached_property
+    def _drawn(self) -> Tensor:
+        """[group], the log probability of being the one that a name picks."""
+        return (self.weights["prior"]["screen_time"] * (self.seconds + 0.5).log()).log_softmax(0)
+
+    @cached_property
+    def _direction(self) -> Tensor:
+        return torch.from_numpy(self.grouping.group_direction).float()
+
+    @cached_property
+    def _clash(self) -> sparse.csr_array:
+        """[group, group], log odds against one name, by the scenes in which two are seen at once."""
+        pairs = self.grouping.appearance_group[self.grouping.appearances_together]
+        met = sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(self.grouping.count,) * 2)
+        return TWO_AT_ONCE * (met + met.T).sqrt()
+
+    def _alike(self, likeness: Tensor) -> Tensor:
+        """The log odds that two groups with this likeness are one person."""
+        weights, strangers = self.weights["prior"], self.grouping.strangers
+        deviations = (likeness - strangers.mean) / strangers.spread
+        return (weights["alike"] * (deviations - weights["alike_from"])).clamp(max=3)
+
+    def of_each_group(self, owner: Tensor, usable: Tensor) -> Tensor:
+        """[name, group]: the log odds of adding one group to those that a name holds by `owner` [group]."""
+        weights, (held,) = self.weights["prior"], torch.where(owner >= 0)
+        nothing = torch.zeros_like(self.resemblance)
+        alike = self._alike(self._direction[held] @ self._direction.T).exp()
+        further = (nothing.index_add(0, owner[held], alike) + (SECOND_FACE + self._drawn).exp()).log()
+        further = further.index_add(0, owner[held], torch.from_numpy(self._clash[held.numpy()].toarray()))
+        has_face = torch.isin(torch.arange(len(nothing)), owner)[:, None]
+        odds = torch.where(has_face, further, weights["on_screen"] + self._drawn)
+        return torch.where(usable, odds + weights["talkative"] * self.tagged_lines.log1p() + self.resemblance, -1e4)
+
+    def of_sets(self, owner: Tensor, each: Tensor, candidate: Tensor, sets: Tensor) -> Tensor:
+        """[name, set], for the `small_sets` of candidates [name, slot], given `of_each_group`."""
+        slots = candidate.shape[1]
+        one, other = torch.combinations(torch.arange(slots)).T
+        direction, drawn = self._direction[candidate], self._drawn[candidate]
+        alike = self._alike((direction @ direction.mT)[:, one, other])
+        # As the second group of a pair, the smaller one is not drawn afresh as a first face would be.
+        smaller = torch.minimum(drawn[:, one], drawn[:, other])
+        second = torch.logaddexp(alike - smaller, torch.tensor(SECOND_FACE)) - self.weights["prior"]["on_screen"]
+        has_face = torch.isin(torch.arange(len(candidate)), owner)[:, None]
+        pair = second * ~has_face
+        if slots > 1:
+            listed = candidate.numpy()
+            pair = pair + torch.from_numpy(self._clash[listed[:, one.tolist()], listed[:, other.tolist()]].toarray())
+        return each.gather(1, candidate) @ sets.T + torch.nn.functional.pad(pair, (1 + slots, 0))

@@ -4,6 +4,7 @@ import json
 import zipfile
 import zlib
 from dataclasses import asdict, fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ def load_footage(path: Path) -> Footage:
     header, arrays = read_arrays(path, FOOTAGE_VERSION)
     if "thumbnail.bytes" in arrays:
         joined, edges = arrays["thumbnail.bytes"].tobytes(), arrays["thumbnail.edges"].tolist()
-        arrays["tracks.thumbnail"] = tuple(joined[start:end] for start, end in zip(edges, edges[1:], strict=False))
+        arrays["tracks.thumbnail"] = tuple(joined[start:end] for start, end in pairwise(edges))
     tables = {
         table: kind(**{column.name: arrays.get(f"{table}.{column.name}") for column in fields(kind)})
         for table, kind in TABLES.items()

@@ -21,12 +21,15 @@ def is_run_folder(folder: Path) -> bool:
     return os.path.lexists(folder / CLAIM) or os.path.lexists(folder / NAMING)
 
 
+def runs_home() -> Path:
+    return Path(os.environ.get("FACENAMER_RUNS") or user_data_path("facenamer", appauthor=False) / "runs").absolute()
+
+
 def default_output(input: Path) -> Path:
     """The same folder for the same input, wherever the command is typed, so that a rerun finds its corrections."""
     path = input.resolve()
-    home = Path(os.environ.get("FACENAMER_RUNS") or user_data_path("facenamer", appauthor=False) / "runs")
     title = re.sub(r"\W+", "_", path.name)[:60].strip("_")
-    return home / f"{title}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}"
+    return runs_home() / f"{title}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}"
 
 
 def find_run(path: Path) -> Path:

@@ -24,9 +24,10 @@ ENDINGS = {
 }
 EPISODE_CODE = re.compile(r"(?<![a-z0-9])(?:s(\d{1,4})[ ._-]?e(\d{1,3})|(\d{1,2})x(\d{2,3}))(?!\d)", re.IGNORECASE)
 SEASON_FOLDER = re.compile(
-    r"(?<![a-z])(season|series|staffel|saison|temporada|stagione|seizoen|disc|disk|s)[ ._-]*\d+|^(specials|extras|\d+)$",
+    r"(?<![a-z])(season|series|staffel|saison|temporada|stagione|seizoen|dis[ck]|s)[ ._-]*\d+|^(specials|extras|\d+)$",
     re.IGNORECASE,
 )
+TEXT_KINDS = ("subtitles", "transcript")
 Found = dict[str, list[Path]]  # an episode's files, by kind
 
 
@@ -106,14 +107,11 @@ def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) ->
 
     def owner(id: str, kind: str) -> str | None:
         # A language or a flag may follow the stem: ep.en.sdh.srt, ep_eng.srt.
-        for end in [len(id), *(mark.start() for mark in reversed(list(re.finditer(r"[._ -](?=\D)", id))))]:
+        for end in [len(id), *(mark.start() for mark in reversed(list(re.finditer(r"[._-](?=\D)| (?=[-(\[])", id))))]:
             if id[:end].casefold() in by_stem:
                 return by_stem[id[:end].casefold()]
-        if kind not in ("subtitles", "transcript"):
-            return None
-        if code := episode_code(id):
-            return by_code[code][0] if len(by_code[code]) == 1 else None
-        return None
+        code = episode_code(id) if kind in TEXT_KINDS else None
+        return by_code[code][0] if code and len(by_code[code]) == 1 else None
 
     strays: Found = defaultdict(list)
     for stem, kind, file in files:
@@ -128,8 +126,8 @@ def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) ->
 def _place_strays(episodes: list[Found], strays: Found) -> None:
     """A folder with one video and one loose text file of a kind leaves no doubt. Others are named, and not used."""
     for kind, loose in strays.items():
-        is_text = kind in ("subtitles", "transcript")
-        if is_text and len(episodes) == len(loose) == 1 and not episodes[0][kind] and not episode_code(loose[0].name):
+        is_alone = len(episodes) == len(loose) == 1 and not episodes[0][kind]
+        if kind in TEXT_KINDS and is_alone and not episode_code(loose[0].name):
             episodes[0][kind] = loose
             log.info("%s: taken as the %s of the only video", loose[0].name, kind)
         elif episodes:

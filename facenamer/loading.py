@@ -95,7 +95,7 @@ def _read_text(
 ) -> tuple[tuple[Character, ...], dict[str, Script], dict[str, str]]:
     from facenamer.text import read_show_text
 
-    text = read_show_text(files, find_beside(path, "cast.txt"), settings, **({"known": known} if known else {}))
+    text = read_show_text(files, find_beside(path, "cast.txt"), settings, known=known)
     _usable(files, text.problems)
     silent = [each.id for each in files if not text.scripts[each.id].lines and each.id not in text.problems]
     if len(silent) == len(files) and not (known or settings.labels or find_beside(path, "cast")):

@@ -10,7 +10,7 @@ import numpy as np
 
 from facenamer.episode import Naming, Show
 from facenamer.errors import InputError
-from facenamer.folders import MODEL, check_output, claim_output, default_output, find_run
+from facenamer.folders import MODEL, NAMING, check_output, claim_output, default_output, find_run
 from facenamer.hints import check_hint_files, gather_hints, with_user_labels
 from facenamer.loading import load
 from facenamer.naming import name_show, with_hinted_names
@@ -51,6 +51,8 @@ def extract_job(settings: Settings) -> Run:
     """Fill the cache, and write the tracks unnamed, each a group of its own. No text is read."""
     with _recording() as notices:
         path, folder = _places(settings, default_suffix="-tracks")
+        if (folder / NAMING).exists() and load_run(folder).show.cast:
+            raise InputError(f"{folder}: holds named tracks, which extract would replace; choose another output=")
         loaded = load(path, settings, text=False)
         claim_output(folder)
     count = loaded.show.track_count
@@ -64,7 +66,8 @@ def name_again(run: Run) -> Run:
     """The run with the user's labels and corrections as they are now. Nothing is written."""
     hints = with_user_labels(run.hints, run.show, run.settings, run.folder)
     show = with_hinted_names(run.show, hints)
-    return replace(run, show=show, hints=hints, naming=name_show(show, run.settings, hints))
+    settings = run.settings.model_copy(update={"output": None, "mil_resume": None})
+    return replace(run, show=show, hints=hints, naming=name_show(show, settings, hints))
 
 
 def open_run(folder: Path | str) -> Run:

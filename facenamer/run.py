@@ -84,6 +84,7 @@ def save_state(run: Run) -> None:
         "seeds": [int(row) for row in naming.seeds],
         "labels": [[int(row), name] for row, name in hints.labels.items()],
         "groups": [[int(row), int(group)] for row, group in hints.groups.items()],
+        "truth": [[int(row), name] for row, name in hints.truth.items()],
         "exemplars": hints.exemplars and hints.exemplars.name,
         "problems": dict(run.problems),
         "notices": run.notices,
@@ -114,7 +115,7 @@ def load_run(folder: Path | str) -> Run:
         seeds=tuple(header["seeds"]),
     )
     exemplars = Exemplars(tuple(header["exemplars"]), arrays["exemplars"]) if "exemplars" in arrays else None
-    hints = Hints(dict(header["labels"]), dict(header["groups"]), exemplars)
+    hints = Hints(dict(header["labels"]), dict(header["groups"]), exemplars, dict(header["truth"]))
     # A run outlives the keys of the release that made it.
     kept = {key: value for key, value in header["settings"].items() if key in Settings.model_fields}
     settings = Settings(**{**kept, "output": folder})

@@ -1,6 +1,7 @@
 """CSV files: users' as they save them, and ours so that a spreadsheet shows text as text."""
 
 import csv
+import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -128,7 +129,9 @@ def write_table(path: Path, columns: Mapping[str, Any]) -> None:
         is_text = pa.types.is_string(array.type)
         return pc.replace_substring_regex(array, f"^({FORMULA_START})", r"'\1") if is_text else array
 
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(inert(list(columns)).to_pylist())
     with pa.output_stream(path) as file:
-        file.write(f"{','.join(columns)}\n".encode())
+        file.write(header.getvalue().encode())
         table = pa.table({name: inert(values) for name, values in columns.items()})
         pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))

@@ -3,6 +3,7 @@
 import json
 from contextlib import ExitStack
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -28,6 +29,11 @@ def describe_run(run: Run) -> dict[str, Any]:
     }
 
 
+def write_lock(folder: Path) -> FileLock:
+    """Held by whoever writes a run's results. The holder may take it again."""
+    return FileLock(folder / LOCK, is_singleton=True)
+
+
 def write_run(run: Run) -> None:
     """Write every result. Corrections and exports are left as they are."""
     from facenamer.naming.model import save_model
@@ -35,7 +41,7 @@ def write_run(run: Run) -> None:
 
     claim_output(run.folder)
     summary = {"version": RUN_VERSION, **describe_run(run), "problems": dict(run.problems), "notices": run.notices}
-    with FileLock(run.folder / LOCK):
+    with write_lock(run.folder):
         for leftover in [*(run.folder / STATE).glob(".partial-*"), *run.folder.glob(".partial-*.csv")]:
             leftover.unlink()
         # The tables are swapped in together, tracks.csv last: where it stands, the others are its own.

@@ -53,7 +53,7 @@ def run_shows(arguments: list[str], job: Callable[[Settings], Run]) -> int:
 
 
 def _shows_among(words: list[str]) -> dict[str, Path]:
-    """By the name of their output folder. `LIBRARY/*` also brings posters, notes and subtitles, which are passed over."""
+    """By the name of their output folder. Posters, notes and subtitles that `LIBRARY/*` brings are passed over."""
     shows: dict[str, Path] = {}
     for path in map(Path, words):
         if not path.exists():

@@ -10,7 +10,7 @@ from facenamer.run import Run
 Columns = dict[str, Any]
 
 
-def track_columns(run: Run) -> Columns:
+def track_columns(run: Run, episode_index: int | None = None) -> Columns:
     show = run.show
     columns = {
         "episode": np.array([episode.id for episode in show.episodes], dtype=object)[show.track_episode],
@@ -22,7 +22,8 @@ def track_columns(run: Run) -> Columns:
         "group": run.naming.group,
         "named_by": np.where(run.by_person, "person", "model"),
     }
-    return {name: column[run.is_face] for name, column in columns.items()}
+    kept = run.is_face if episode_index is None else run.is_face & (show.track_episode == episode_index)
+    return {name: column[kept] for name, column in columns.items()}
 
 
 def face_columns(run: Run, episode_index: int) -> Columns:
@@ -33,7 +34,7 @@ def face_columns(run: Run, episode_index: int) -> Columns:
     return {
         "track": footage.tracks.number[faces.track[kept]],
         "time_s": faces.time_s[kept].round(3),
-        **dict(zip("xywh", faces.box[kept].round(1).T, strict=True)),
+        **dict(zip("xywh", faces.box[kept].astype(np.float64).round(1).T, strict=True)),
     }
 
 

@@ -1,0 +1,2 @@
+# @package _global_
+likelihood: naive_bayes_pictured_named

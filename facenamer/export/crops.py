@@ -1,0 +1,49 @@
+"""A picture of each track's best face, in a folder for each name."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from facenamer.export import Options
+from facenamer.export.view import EpisodeView, file_name, views
+from facenamer.files import atomic
+from facenamer.progress import progress
+from facenamer.run import Run
+from facenamer.video import frames_at
+
+MARGIN = 0.3  # of the face's size, on each side
+COMMENT = "facenamer {facenamer}; {checksum}; {timecode}; named by {named_by}"
+
+
+def write_faces(run: Run, options: Options) -> Iterator[Path]:
+    videos = {view: view.video("format=faces") for view in views(run, options)}
+    # The folder is replaced whole, or a renamed face would stay under its old name too.
+    with (
+        atomic(path := options.folder / "faces") as scratch,
+        progress("Cropping", run.is_face.sum(), "face") as advance,
+    ):
+        scratch.mkdir()
+        for view, video in videos.items():
+            faces, best = view.episode.footage.faces, _best_faces(view)
+            order = np.argsort(faces.time_s[best])
+            for index, pixels in zip(order, frames_at(video, faces.time_s[best[order]]), strict=True):
+                track, face = view.tracks[index], best[index]
+                corner, size = faces.box[face, :2], faces.box[face, 2:]
+                left, top = (corner - MARGIN * size).clip(0, np.subtract(pixels.shape[1::-1], 1)).astype(int)
+                right, bottom = np.maximum(corner + (1 + MARGIN) * size, (left + 1, top + 1)).astype(int)
+                file = scratch / file_name(track["name"]) / f"{file_name(view.episode.id)}_{track['track']}.jpg"
+                file.parent.mkdir(exist_ok=True)
+                comment = COMMENT.format(**view.origin | track, timecode=view.timecode(faces.time_s[face]))
+                Image.fromarray(pixels[top:bottom, left:right]).save(file, quality=92, comment=comment)
+                advance(1)
+    yield path
+
+
+def _best_faces(view: EpisodeView) -> np.ndarray:
+    """[track], the row of its largest, most frontal and surest face."""
+    faces = view.episode.footage.faces
+    quality = faces.box[:, 3] * np.cos(np.radians(np.nan_to_num(faces.yaw_deg)))
+    quality = quality * (1 if faces.score is None else np.nan_to_num(faces.score) ** 4)
+    return np.lexsort((-quality, faces.track))[view.episode.footage.first_face[view.kept]]

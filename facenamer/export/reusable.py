@@ -1,0 +1,49 @@
+"""Exports that facenamer itself reads: the import format, and reviewed names as truth."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from facenamer.episode import NOT_A_FACE
+from facenamer.errors import InputError
+from facenamer.export import Options
+from facenamer.export.contract import face_columns
+from facenamer.export.view import views
+from facenamer.files import atomic
+from facenamer.run import Run
+from facenamer.script import UNKNOWN
+from facenamer.tables import write_table
+
+
+def write_tracks(run: Run, options: Options) -> Iterator[Path]:
+    for view in views(run, options):
+        footage = view.episode.footage
+        kept = np.isin(footage.faces.track, view.kept)
+        measures = {"yaw_deg": footage.faces.yaw_deg[kept], "lip_motion": footage.faces.lip_motion[kept]}
+        shots = {"start_s": footage.shots.start_s, "end_s": footage.shots.end_s, "scene": footage.shots.scene}
+        for ending, columns in {".faces.csv.gz": face_columns(run, view.index) | measures, ".shots.csv": shots}.items():
+            with atomic(path := view.path(ending, below="tracks")) as scratch:
+                write_table(scratch, columns)
+            yield path
+        with atomic(path := view.path(".descriptors.npy", below="tracks")) as scratch:
+            np.save(scratch, footage.tracks.descriptor[view.kept])
+        yield path
+
+
+def write_truth(run: Run, options: Options) -> Iterator[Path]:
+    """Only what a person said: the model's own names would make any score meaningless."""
+    if not run.hints.labels:
+        raise InputError(f"{run.folder}: no track has been named by a person yet; see `facenamer review`")
+    rows = []
+    for row, name in sorted(run.hints.labels.items()):
+        index = run.show.track_episode[row]
+        footage, track = run.show.episodes[index].footage, row - run.show.first_row[index]
+        face = (footage.first_face[track] + footage.first_face[track + 1] - 1) // 2
+        place = (round(float(value), 3) for value in (footage.faces.time_s[face], *footage.faces.box[face]))
+        person = {UNKNOWN: f"{UNKNOWN}_{run.naming.group[row]}", NOT_A_FACE: ""}.get(name, name)
+        rows.append((run.show.episodes[index].id, int(footage.tracks.number[track]), *place, name, person))
+    header = ("episode", "track", "time_s", *"xywh", "name", "person")
+    with atomic(path := options.folder / "truth.csv") as scratch:
+        write_table(scratch, dict(zip(header, zip(*rows, strict=True), strict=True)))
+    yield path

@@ -1,0 +1,121 @@
+import subprocess
+import sys
+from typing import get_args
+
+import pytest
+import yaml
+
+from facenamer.cli.hydra_app import CONF
+from facenamer.cli.main import COMMANDS, run
+from facenamer.settings import METHODS, Settings
+from tests.synthetic import write_show
+
+
+def config_of(folder):
+    return yaml.safe_load((folder / "config.yaml").read_text())
+
+
+@pytest.fixture(scope="module")
+def show(tmp_path_factory):
+    return write_show(tmp_path_factory.mktemp("Zoë's [a=b], (c) ${d}") / "in ${x}, [y]=é", episodes=1)[0]
+
+
+def test_help_imports_no_torch():
+    check = f"""
+import sys
+from facenamer.cli.main import run
+assert all(run([*command, "--help"]) == 0 for command in [[], *([name] for name in {list(COMMANDS)})])
+sys.exit("torch" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", check], capture_output=True, check=False).returncode == 0
+
+
+def test_name_prints_the_characters_and_writes_only_its_output(show, tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run(["name", str(show), "output=a, b=[é]", "language=no", "seed=3"]) == 0
+    assert "Chandra" in capsys.readouterr().out
+    assert [path.name for path in tmp_path.iterdir()] == ["a, b=[é]"]
+    config = config_of(tmp_path / "a, b=[é]")
+    assert (config["input"], config["language"], config["seed"]) == (str(show), "no", 3)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "said"),
+    [
+        ("metod=em", "did you mean method?"),
+        ("method=emm", "method=emm: choose from dialogue, em, exemplar, mil"),
+        ("transcripts=no", "'use' or 'ignore'"),
+        ("min_confidence=2", "less than or equal to 1"),
+        ("loss=nsk,smil", "add -m"),
+        ("experiment=absent", "choose from"),
+        ("seed=[", "seed"),
+        ("--output", "key=value"),
+        ("truth=absent.csv", "absent.csv: No such file"),
+    ],
+)
+def test_a_mistake_gets_one_line(show, capsys, mistake, said):
+    assert run(["name", str(show), mistake]) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert said in line
+
+
+def test_each_group_offers_exactly_its_keys_choices():
+    for group in (path for path in CONF.iterdir() if path.is_dir() and path.name != "experiment"):
+        choices = get_args(Settings.model_fields[group.name].annotation) or METHODS
+        assert {file.stem: yaml.safe_load(file.read_text()) for file in group.iterdir()} == {
+            choice: {group.name: choice} for choice in choices
+        }
+
+
+def test_a_users_own_namer_joins_by_a_group_file(show, tmp_path, monkeypatch, capsys):
+    (tmp_path / "method").mkdir()
+    (tmp_path / "method/first.yaml").write_text("# @package _global_\nmethod: own_namer:first\n")
+    (tmp_path / "own_namer.py").write_text(
+        "import numpy as np\nfrom facenamer.episode import Naming\n"
+        "def first(show, settings, hints):\n"
+        "    zeros = np.zeros(show.track_count, int)\n"
+        "    return Naming(show.names, np.eye(len(show.names))[zeros], zeros)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    assert run(["name", str(show), "--config-dir", str(tmp_path), "method=first"]) == 0
+    printed = capsys.readouterr().out
+    assert "Alba" in printed
+    assert "Boris" not in printed
+
+
+def test_a_sweeps_job_n_writes_to_folder_n(show, tmp_path):
+    assert (
+        run(["name", "-m", f"input={show}", f"output={tmp_path}", "method=mil", "loss=nsk,smil", "bagging=scene,shot"])
+        == 0
+    )
+    points = [(config["loss"], config["bagging"]) for config in (config_of(tmp_path / str(n)) for n in range(4))]
+    assert points == [("nsk", "scene"), ("nsk", "shot"), ("smil", "scene"), ("smil", "shot")]
+
+
+def test_optuna_maximises_the_jobs_metric(show, tmp_path):
+    pytest.importorskip("hydra_plugins.hydra_optuna_sweeper")
+    search = [
+        "hydra/sweeper=optuna",
+        "hydra.sweeper.direction=maximize",
+        "hydra.sweeper.n_trials=2",
+        "hydra.sweeper.n_jobs=1",
+    ]
+    keys = [f"output={tmp_path}", f"truth={show.parent / 'truth.csv'}", "min_confidence=interval(0,0.5)"]
+    assert run(["name", "-m", str(show), *search, *keys]) == 0
+    assert yaml.safe_load((tmp_path / "optimization_results.yaml").read_text())["best_value"] > 0.9
+
+
+def test_a_library_is_named_show_by_show_and_a_bad_one_is_listed(tmp_path, capsys):
+    library = tmp_path / "library"
+    library.mkdir()
+    for name, cast in {"one": ("Alba", "Boris"), "two": ("Enzo", "Farah")}.items():
+        write_show(tmp_path / name, episodes=1, cast=cast)[0].rename(library / name)
+    (library / "empty").mkdir()
+    (library / "notes.txt").write_text("to do")
+    assert run(["name", *map(str, sorted(library.iterdir())), f"output={tmp_path / 'out'}"]) == 3
+    assert "2 of 3 shows done" in capsys.readouterr().out
+    tracks = (tmp_path / "out/two/tracks.csv").read_text()
+    assert "Enzo" in tracks
+    assert "Alba" not in tracks
+    assert run(["name", str(library)]) == 1
+    assert "several shows" in capsys.readouterr().err

@@ -24,7 +24,7 @@ SMALLEST_GAP = 1e-6  # for objectives near 0
 STEPS_PER_CHECK = 10
 MOST_CHECKS = 500
 RELAXATION = 1.7
-BALANCE = 2.0  # the size of scores over that of scaled slopes at which ADMM is fastest
+BALANCE = 2.0  # the spread of scores over that of scaled slopes at which ADMM is fastest
 DAMPING = 1e-5  # keeps singular Gram matrices positive in float32
 ROWS_PER_CHUNK = 256
 TINY = 1e-12
@@ -108,7 +108,8 @@ class Solver:
             score = plane @ self.rows.T
             point.add_(score - proximal, alpha=RELAXATION)
         if rebalance:
-            slopes, scores = ((importance * x.square()).sum(dim=1, keepdim=True) + TINY for x in (slope, proximal))
+            spread = proximal - (shares(importance) * proximal).sum(dim=1, keepdim=True)
+            slopes, scores = ((importance * x.square()).sum(dim=1, keepdim=True) + TINY for x in (slope, spread))
             old = self.penalty[active]
             new = (old * (BALANCE * (slopes / scores).sqrt()).clamp(0.1, 10)).clamp(1e-8, 1e2)
             point = score + (point - score) * (old / new)

@@ -10,27 +10,36 @@ from facenamer.settings.base import BaseSettings
 
 class MilSettings(BaseSettings):
     bagging: Literal["scene", "shot"] = Field(
-        "scene", description="A mention's bag: the tracks of its scene, or of each of the three shots around it"
+        default="scene",
+        description="A mention's bag: the tracks of its scene, or of each of the three shots around it.",
     )
     loss: Literal["nsk", "smil", "stmil", "misvm", "sisl", "one_vs_all"] = Field(
-        "nsk", description="The multiple-instance learner"
+        default="nsk", description="The multiple-instance learner."
     )
-    mil_c: float = Field(1.0, gt=0, le=1e6, description="C of the multiple-instance learner")
+    mil_c: float = Field(default=3.0, gt=0, le=1e6, description="C of the multiple-instance learner.")
     mil_threshold: float = Field(
-        1.0,
+        default=1.0,
         allow_inf_nan=False,
-        description="Tracks that score this many standard deviations above their bags' mean train a character's SVM",
+        description="Tracks that score this many standard deviations above their bags' mean train a character's SVM.",
     )
-    mil_svm_c: float = Field(10.0, gt=0, le=1e6, description="C of the SVMs that label every track")
-    mil_top_k: int = Field(5, ge=1, description="With loss=sisl: the positive tracks of each positive bag")
-    mil_rounds: int = Field(50, ge=1, description="The most rounds of an iterative loss")
+    mil_svm_c: float = Field(default=10.0, gt=0, le=1e6, description="C of the SVMs that label every track.")
+    mil_top_k: int = Field(default=5, ge=1, description="With loss=sisl: the positive tracks of each positive bag.")
+    mil_rounds: int = Field(default=50, ge=1, description="The most rounds of an iterative loss.")
+    mil_prior: bool = Field(
+        default=True,
+        description="Weigh each name by its positive bags; false gives the highest SVM score, as the paper does.",
+    )
     mil_unknown_below: float | None = Field(
-        -1.0,
+        default=-1.0,
         allow_inf_nan=False,
-        description="A track that every SVM scores below this is unknown; null names every track, as the paper does",
+        description="A track that every SVM scores below this is unknown; null names every track, as the paper does.",
     )
     mil_tune_on: str | None = Field(
-        None, description="An episode, or `first`, whose names in truth= choose mil_c and mil_threshold"
+        default=None, description="An episode, or `first`, whose names in truth= choose mil_c and mil_threshold."
     )
-    mil_logger: Literal["csv", "tensorboard", "none"] = Field("csv", description="The format of the training log")
-    mil_resume: Path | None = Field(None, description="A checkpoint, or a run's folder, to go on training from")
+    mil_logger: Literal["csv", "tensorboard", "none"] = Field(
+        default="csv", description="The format of the training log."
+    )
+    mil_resume: Path | None = Field(
+        default=None, description="A checkpoint, or a run's folder, to go on training from."
+    )

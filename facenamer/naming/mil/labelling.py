@@ -32,7 +32,14 @@ def label_tracks(problem: Problem, score: Tensor, settings: Settings) -> Tensor:
     positive, negative = mine(problem, score, settings.mil_threshold)
     svms = fit_svms(problem.bags.features, balanced_hinges(positive, negative, settings.mil_svm_c))
     is_trained = positive.any(dim=1)
-    logit = svms.scores(problem.bags.features[: problem.track_count]).masked_fill(~is_trained, -torch.inf)
-    if settings.mil_unknown_below is not None or not is_trained.any():
-        logit[:, -1].clamp_(min=settings.mil_unknown_below or 0.0)
-    return (logit / TEMPERATURE).softmax(dim=1)
+    if not is_trained.any():
+        return torch.eye(len(positive), device=score.device)[-1].expand(problem.track_count, -1)
+    final = svms.scores(problem.bags.features[: problem.track_count]).masked_fill(~is_trained, -torch.inf)
+    # Balanced SVMs know nothing of screen time, so a name said once would take as many tracks as a lead.
+    prior = (problem.labels > 0).sum(dim=0) + KNOWN_WEIGHT * problem.known.sum(dim=1)
+    probability = (final / TEMPERATURE + settings.mil_prior * prior.clamp(min=1).log()).softmax(dim=1)
+    if settings.mil_unknown_below is not None:
+        rejected = ((settings.mil_unknown_below - final.amax(dim=1)) / TEMPERATURE).sigmoid()
+        probability *= 1 - rejected[:, None]
+        probability[:, -1] += rejected
+    return probability

@@ -78,7 +78,7 @@ def _without_repeats(cues: list[Cue]) -> list[Cue]:
     """Rolling captions show each row again above the next, and karaoke-like ones grow a word at a time."""
     shared = [_shared_length(before, cue) for before, cue in pairwise(cues)]
     partial = sum(0 < n < max(len(a.text), len(b.text)) for n, (a, b) in zip(shared, pairwise(cues), strict=True))
-    is_rolling = partial >= max(2, 0.3 * len(shared))
+    is_rolling = partial >= 0.2 * len(shared) and sum(map(bool, shared)) >= max(2, 0.3 * len(shared))
     kept = cues[:1]
     for length, (before, cue) in zip(shared, pairwise(cues), strict=True):
         is_layer = cue.text == before.text and cue.start_s < before.end_s - 0.05

@@ -59,16 +59,16 @@ ENGLISH = Grammar(
     introduces_self=ending(
         "(?:im|i am)(?: just| still| really| actually| the real)?",
         "(?:my|the) names?(?: is)?",
-        "(?<!her )(?<!his )(?<!whose )^names",
-        "(?:can|may|just|please|to|they|friends|people|^) ?call me",
-        "^call me",
+        "^names",
+        "(?:call|calls|called|calling|name|named|naming) me",
         "(?:its|it is|this is) me",
-        "(?:hi|hello|hey|yes|yeah)(?: [a-z]+)? (?:its|it is)",
+        "(?:hi|hello|hey)(?: [a-z]+)? (?:its|it is)",
     ),
-    identifies_you=ending("(?:youre|you are|are you|arent you|you must be|your name is|your names)(?: really| not)?"),
+    identifies_you=ending("(?:youre|you are|you were|are you|arent you|you must be|your name is|your names)(?: really| not| both)?"),
     calls=word_set("""
         hey hi hello yo oh ah uh um er hmm ok okay alright well yes yeah yep no nope please sorry thanks bye goodbye
         goodnight morning evening night welcome congratulations look listen wait now so but dear wow god gosh whoa anyway
+        huh right
     """),
     conjunctions=word_set("and or nor"),
     governors=PREPOSITIONS | _TRANSITIVE | _AUXILIARIES | word_set("""

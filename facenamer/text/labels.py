@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from facenamer.text.grammar import PREPOSITIONS
 from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, FURNITURE
 from facenamer.text.words import fold, folded_words, tidy
 
@@ -37,6 +38,8 @@ def parse_label(text: str) -> Label | None:
         name, off_screen = name[: mark.start()], off_screen or "cont" not in mark[0].lower()
     words = folded_words(name)
     if not _NAME.fullmatch(name) or len(name) > 60 or not any(map(str.isalpha, name)) or FURNITURE.intersection(words):
+        return None
+    if words[0] in PREPOSITIONS:
         return None
     if any(len(word) > 1 and fold(word) not in ABBREVIATIONS for word in re.findall(r"(\w+)\. ", name)):
         return None  # a sentence that ends in a colon

@@ -49,6 +49,8 @@ ROLES = word_set("""
     doctor doc nurse patient officer cop guard soldier driver pilot waiter waitress bartender clerk receptionist teacher
     student customer neighbor neighbour boss manager worker assistant aide agent coach player instructor priest friend
     sir madam maam miss mister dude buddy pal bro mate honey sweetie sweetheart darling dear babe love master
+    trooper leader villager technician servant maid salesman vendor cashier secretary lawyer witness victim suspect
+    paramedic attendant passenger guest creature human robot machine thug henchman prisoner
 """)
 CROWDS = word_set("all both everyone everybody together crowd others group audience chorus unknown unidentified gang")
 OATHS = word_set("god gosh jesus christ lord heaven heavens hell jeez geez gee gott dios dio santa satan")

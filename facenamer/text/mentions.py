@@ -5,12 +5,13 @@ from functools import lru_cache
 
 from facenamer.script import Character, Line, Mention
 from facenamer.settings.text import TextSettings
-from facenamer.text.context_rules import Passage, classify_in_context
+from facenamer.text.context_rules import classify_in_context
 from facenamer.text.grammar import ENGLISH, GRAMMARS, PUNCTUATION_ONLY, Grammar
 from facenamer.text.languages import guess_language
 from facenamer.text.names import index_of
+from facenamer.text.passages import Passage
 from facenamer.text.published_rules import classify_as_published
-from facenamer.text.spotting import Spotter, Words, has_reliable_case
+from facenamer.text.spotting import Casing, Spotter, Words
 
 
 def find_mentions(lines: Sequence[Line], cast: Sequence[Character], settings: TextSettings) -> tuple[Mention, ...]:
@@ -18,25 +19,25 @@ def find_mentions(lines: Sequence[Line], cast: Sequence[Character], settings: Te
     texts = [line.text for line in lines]
     grammar = grammar_of(texts)
     spotter = spotter_for(tuple(cast), grammar)
-    reliable_case = has_reliable_case(texts)
+    casing = Casing.of(texts)
     is_punctuated = sum(text[-1:] in ".?!," for text in texts) >= 0.2 * len(texts)
-    mentions: list[Mention] = []
-    for row, line in enumerate(lines):
-        if not spotter.may_hold_name(line.text):
-            continue
-        words = Words.of(line.text)
-        spots = list(spotter.spots(words, reliable_case))
-        if settings.mention_rules == "published":
-            spots = [spot for spot in spots if not spot.is_nickname]
-            references = classify_as_published(words, spots)
-        else:
-            passage = Passage(lines, row, words, spots, grammar, is_punctuated, mentions[-4:])
-            references = classify_in_context(passage)
-        for spot, reference in zip(spots, references, strict=True):
-            if reference:
-                characters_before = sum(map(len, words.raw[: spot.start] + words.gaps[: spot.start + 1]))
-                mentions.append(Mention(row, spot.name, reference, characters_before / len(line.text)))
-    return tuple(mentions)
+    is_published = settings.mention_rules == "published"
+    passages = []
+    for row, text in enumerate(texts):
+        if spotter.may_hold_name(text):
+            words = Words.of(text)
+            spots = [spot for spot in spotter.spots(words, casing) if not (is_published and spot.is_nickname)]
+            passages.append(Passage(lines, row, words, spots, grammar, is_punctuated))
+    if is_published:
+        references = [each for passage in passages for each in classify_as_published(passage.words, passage.spots)]
+    else:
+        references = classify_in_context(passages)
+    places = ((passage, spot) for passage in passages for spot in passage.spots)
+    return tuple(
+        Mention(passage.row, spot.name, reference, passage.words.position(spot.start))
+        for (passage, spot), reference in zip(places, references, strict=True)
+        if reference
+    )
 
 
 def grammar_of(texts: Sequence[str]) -> Grammar:

@@ -10,13 +10,15 @@ from rapidfuzz.distance import OSA
 
 from facenamer.episode import NOT_A_FACE
 from facenamer.script import UNKNOWN, Character
+from facenamer.text.grammar import PREPOSITIONS
 from facenamer.text.lexicon import AGES, PARTICLES, ROLES, SUFFIXES, TITLES
-from facenamer.text.words import folded_words, tidy
+from facenamer.text.words import folded_words, tidy, word_set
 
 Key = tuple[str, ...]  # the folded words of a form, with a leading title in its standard spelling
 RESERVED = (UNKNOWN, NOT_A_FACE)
 
 _SAYABLE = re.compile(r"[^\W_][\w\s.,'’\"“”#-]*")
+_COUNTERS = word_set("a an another other some several various first second third fourth")
 _GENDERED_TITLES = {"mr": "m", "sir": "m", "lord": "m", "uncle": "m", "mrs": "f", "ms": "f", "lady": "f", "aunt": "f"}
 
 
@@ -27,7 +29,10 @@ def key_of(words: Sequence[str]) -> Key:
 def is_role(name: str) -> bool:
     """Whether a speaker's label describes a part (Man, Guy 2, Dan's Dad) rather than names somebody."""
     words = folded_words(name)
-    return not words or words[-1].rstrip("0123456789") in ROLES or words[-1].isdigit()
+    if not words or words[-1].rstrip("0123456789") in ROLES or words[-1].isdigit():
+        return True
+    is_phrase = words[0] in _COUNTERS or (words[0] in ROLES and not PREPOSITIONS.isdisjoint(words))
+    return len(words) > 1 and (is_phrase or re.search(r"['’]s\s|^[A-Z].* [a-z]{4,}$", name) is not None)
 
 
 def is_misspelling(one: str, other: str) -> bool:
@@ -85,7 +90,7 @@ class NameIndex:
         self._listed[key].add(name)
         if form == name:
             self._first_forms[key].add(name)
-        if len(key) == 1 or is_role(form) or re.search(r"['’]s\b", form, re.IGNORECASE):
+        if len(key) == 1 or is_role(form):
             return
         has_title = key[0] in TITLES
         if has_title:
@@ -118,6 +123,9 @@ class NameIndex:
             if not gender or all(_GENDERED_TITLES.get(t, gender) == gender for t in self._titles.get(name, ()))
         }
         return {name for name in family if not self._titles.get(name)} or family
+
+    def is_listed(self, key: Key) -> bool:
+        return key in self._listed
 
     def exact(self, text: str) -> str | None:
         text = tidy(text)

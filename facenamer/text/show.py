@@ -19,7 +19,7 @@ from facenamer.text.mentions import find_mentions, spotter_for
 from facenamer.text.names import index_of, is_role
 from facenamer.text.sources import choose_cues
 from facenamer.text.speakers import join_speakers
-from facenamer.text.spotting import Words
+from facenamer.text.spotting import Casing, Words
 from facenamer.text.transcripts import read_transcript
 
 log = logging.getLogger(__name__)
@@ -123,6 +123,8 @@ def _script(draft: _Draft, names: dict[str, str], cast: tuple[Character, ...], s
     directions = (
         replace(direction, names=tuple(dict.fromkeys(spot.name for spot in spots if not spot.is_nickname)))
         for direction in draft.directions
-        for spots in [spotter.spots(Words.of(direction.text), True) if spotter.may_hold_name(direction.text) else ()]
+        for spots in [
+            spotter.spots(Words.of(direction.text), Casing(True)) if spotter.may_hold_name(direction.text) else ()
+        ]
     )
     return Script(tuple(lines), find_mentions(lines, cast, settings), tuple(directions))

@@ -8,7 +8,7 @@ from facenamer.script import Character
 from facenamer.text.cast import character_of
 from facenamer.text.lexicon import AGES, TITLES
 from facenamer.text.limits import MAX_CAST
-from facenamer.text.names import NameIndex, is_role, key_of
+from facenamer.text.names import NameIndex, is_misspelling, is_role, key_of
 from facenamer.text.words import folded_words
 
 _SLIP_SHARE = 0.1
@@ -21,7 +21,12 @@ def join_speakers(
     index = NameIndex(cast)
     forms = {character.name: [character.name, *character.aliases] for character in cast}
     total = sum(episodes, Counter[str]())
-    names = {label: name for label in total if (name := index.exact(label))}
+    listed = {form.casefold() for known in forms.values() for form in known}
+    names = {
+        label: name
+        for label in total
+        if (label.casefold() in listed or index.is_listed(key_of(folded_words(label)))) and (name := index.exact(label))
+    }
 
     def is_distinct(label: str, name: str) -> bool:
         """Two labels that both have a real share of one episode are two people, however alike."""
@@ -36,7 +41,7 @@ def join_speakers(
         name = index.exact(plain) if plain != label else None
         if name is None:
             name = index.exact(label) or (None if is_role(label) else _likely_name(label, index))
-            if name is not None and label.casefold() != name.casefold() and is_distinct(label, name):
+            if name is not None and not _is_same_name(label, name) and is_distinct(label, name):
                 name = None
         if name is None and len(forms) >= MAX_CAST:
             continue
@@ -47,6 +52,13 @@ def join_speakers(
             index.add(name, label)
         names[label] = name
     return tuple(map(character_of, forms.values())), names
+
+
+def _is_same_name(label: str, name: str) -> bool:
+    """Spelled alike word for word, or one is the other's first name. "Mr. Lee" beside "Ann Lee" is neither."""
+    one, other = key_of(folded_words(label)), key_of(folded_words(name))
+    is_long = min(len(one), len(other)) > 1
+    return all(a == b or (is_long and is_misspelling(a, b)) for a, b in zip(one, other, strict=False))
 
 
 def _variant_of(label: str) -> str:
@@ -65,7 +77,7 @@ def _likely_name(label: str, index: NameIndex) -> str | None:
         return name
     if len(words) == 1:
         return index.nicknamed(words[0]) or (index.exact(label[:-1]) if words[0].endswith("s") else None)
-    if words[0] in TITLES or re.search(r"['’]s\b", label):
+    if words[0] in TITLES:
         return None
     # A full name, of which the cast has only one part.
     holders = index.holders(key_of(words[:1])) | index.holders(key_of(words[-1:]))

@@ -1,12 +1,13 @@
 """Finding the cast's names in running text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from facenamer.text.grammar import ENGLISH, PRONOUNS, Grammar
-from facenamer.text.lexicon import ABBREVIATIONS, SUFFIXES, TITLES, VERB_NAMES, WORD_NAMES
+from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
+from facenamer.text.lexicon import ABBREVIATIONS, ROLES, SUFFIXES, TITLES, VERB_NAMES, WORD_NAMES
 from facenamer.text.names import NameIndex, key_of
 from facenamer.text.words import WORD, fold, word_set
 
@@ -35,6 +36,10 @@ class Words:
                 gaps[index + 1] = gaps[index + 1].removeprefix(".") or " "
         return cls(raw, folded, gaps)
 
+    def position(self, index: int) -> float:
+        """How far through the text a word starts, from 0 to 1."""
+        return sum(map(len, self.raw[:index] + self.gaps[: index + 1])) / sum(map(len, self.raw + self.gaps))
+
     def joined(self, index: int) -> bool:
         """Whether word `index` follows the word before it with no punctuation between."""
         return 0 < index < len(self.raw) and self.gaps[index].isspace()
@@ -56,11 +61,20 @@ class Spot(NamedTuple):
     is_nickname: bool = False  # one that the cast does not list
 
 
-def has_reliable_case(texts: Sequence[str]) -> bool:
-    """Whether a word in lower case can be trusted not to be a name."""
-    sample = " ".join(texts[:400])
-    careless, careful = len(re.findall(r"\bi\b(?:['’ ])", sample)), len(re.findall(r"\bI\b", sample))
-    return not (sample.islower() or sample.isupper()) and careless <= 0.01 * careful
+class Casing(NamedTuple):
+    """What the capitals of a text are worth."""
+
+    is_reliable: bool  # a word in lower case is then no name
+    common_words: frozenset[str] = frozenset()  # those that it has in lower case
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Casing":
+        text = " ".join(texts)
+        words = Counter(WORD.findall(text))
+        careless, careful = (sum(words[i + end] for end in ("", "'m", "m", "'ll", "'ve")) for i in "iI")
+        if text.islower() or text.isupper() or careless > 0.01 * careful:
+            return cls(False)
+        return cls(True, frozenset(filter(str.islower, words)))
 
 
 class Spotter:
@@ -82,7 +96,7 @@ class Spotter:
             self._irrelevant.add(word)
         return False
 
-    def spots(self, words: Words, reliable_case: bool) -> Iterator[Spot]:
+    def spots(self, words: Words, casing: Casing) -> Iterator[Spot]:
         cores = [self._cores.get(word) or self._core(word) for word in words.raw]
         start = 0
         while start < len(cores):
@@ -93,7 +107,7 @@ class Spotter:
                 stop = start + 1
                 if words.raw[start] not in self._irrelevant and (name := self._nickname(words.raw[start])):
                     spot = Spot(name, start, stop, is_nickname=True)
-            if spot and not self._is_namesake(words, spot) and self._is_used_as_name(words, spot, reliable_case):
+            if spot and not self._is_namesake(words, spot) and self._is_used_as_name(words, spot, casing):
                 yield spot
             start = stop
 
@@ -102,8 +116,9 @@ class Spotter:
         if word not in self._cores:
             core = fold(CLITIC.sub("", word))
             if core not in self._cast.words and core not in _EVERYDAY and core not in WORD_NAMES:
-                if core.endswith("s") and word.islower() and core[:-1] in self._cast.words - WORD_NAMES:
-                    core = core[:-1]  # captions with no apostrophes
+                bare = re.sub(r"(?:s|ll)$", "", core)  # captions with no apostrophes
+                if word.islower() and bare in self._cast.words and (bare not in WORD_NAMES or core.endswith("ll")):
+                    core = bare
                 elif word.istitle():
                     core = self._cast.respelled(core)
             self._cores[word] = core
@@ -112,7 +127,7 @@ class Spotter:
     def _nickname(self, word: str) -> str | None:
         if word not in self._nicknames:
             core = fold(word)
-            is_possible = word.istitle() and (core not in _EVERYDAY or core in VERB_NAMES) and core not in TITLES
+            is_possible = word.istitle() and (core in VERB_NAMES or not (core in _EVERYDAY or core in WORD_NAMES))
             self._nicknames[word] = self._cast.nicknamed(core) if is_possible else None
         return self._nicknames[word]
 
@@ -150,21 +165,26 @@ class Spotter:
         is_surname = words.folded[spot.start] in self._cast.surnames.get(spot.name, ())
         return is_surname and words.joined(spot.start) and is_other_name(spot.start - 1)
 
-    def _is_used_as_name(self, words: Words, spot: Spot, reliable_case: bool) -> bool:
+    def _is_used_as_name(self, words: Words, spot: Spot, casing: Casing) -> bool:
         """Whether this is the character, or the word that is spelled the same: at dawn, a penny, will you."""
         start, stop = spot.start, spot.stop
         raw, word = words.raw[start], self._core(words.raw[start])
         if words.gaps[start] == "-" and start and not word.startswith(words.folded[start - 1]):
             return False  # inside a compound, and no stammer
-        if words.is_proper(start) or (stop - start > 1 and not (reliable_case and words.raw[stop - 1].islower())):
+        if words.folded[max(start - 2, 0) : start] == ["previously", "on"]:
+            return False  # the show's title
+        if words.is_proper(start) or (stop - start > 1 and not (casing.is_reliable and words.raw[stop - 1].islower())):
             return True
         before = words.folded[start - 1] if words.joined(start) else ""
         after = words.folded[stop] if words.joined(stop) else ""
-        if word not in WORD_NAMES or self._grammar is not ENGLISH:
+        is_common = raw.lower() in casing.common_words and not raw.islower()
+        if is_common and not (spot.is_nickname or self._cast.is_listed((word,))):
+            return False  # only a piece of some longer form: the Red of Red Leader
+        if not (word in WORD_NAMES or is_common) or self._grammar is not ENGLISH:
             return not raw.islower() or not (
-                before in ("a", "an", "the") or (reliable_case and before in ENGLISH.determiners)
+                before in ("a", "an", "the") or (casing.is_reliable and before in ENGLISH.determiners)
             )
-        if raw.islower() and reliable_case:
+        if raw.islower() and casing.is_reliable:
             return False
         earlier = words.folded[start - 2] if before and words.joined(start - 1) else ""
         if before in ENGLISH.determiners - {"that", "no", "her"} or before in _NOUN_MARKERS or after == "of":
@@ -174,7 +194,11 @@ class Spotter:
         is_subject = spot.has_clitic or (
             after in ENGLISH.predicates and after not in ("just", "really", "never", "always", "still")
         )
-        stands_apart = (not before or before in ENGLISH.calls) and not after
-        if word in VERB_NAMES:
+        stands_apart = (not before or before in ENGLISH.calls) and (
+            not after or after in ("i", "im", "youre", "please")
+        )
+        if not before and after in PREPOSITIONS:
+            return False
+        if word in VERB_NAMES or word in ROLES:
             return (is_subject and before not in PRONOUNS) or stands_apart or (before in _BEFORE_PERSON and not after)
         return is_subject or before not in ("that", "no", "her") or not after or after in ENGLISH.clause_openers

@@ -10,15 +10,15 @@ from facenamer.episode import Episode, Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.footage import Floats, Ints
 from facenamer.naming.active import centred_unit
-from facenamer.naming.em.spans import inside, overlapping
-from facenamer.naming.supervision import has_seeds, require_transcript
-from facenamer.naming.svm import fit_one_vs_rest
+from facenamer.naming.grouping import group_tracks
+from facenamer.naming.spans import inside, overlapping
+from facenamer.naming.supervision import check_transcript, has_seeds
+from facenamer.naming.svm import balanced_hinges, fit_svms, shares
 from facenamer.settings import Settings
 
 LEAST_SPEECH_S = 0.5
 AGREEMENT = 0.75  # the share of a track's speech that must be one character's
-SHARPNESS = 3.0  # log odds for each unit of an SVM's margin
-STRANGER_MARGIN = -0.25  # a face that every SVM scores below this is unknown
+SHARPNESS = 6.0  # log odds for each unit of an SVM's margin
 NEAREST_SHARPNESS = 15.0  # log odds for each unit of cosine
 ROWS_AT_ONCE = 2048
 
@@ -68,29 +68,40 @@ def speaking_names(episode: Episode, names: tuple[str, ...], speaking: float) ->
     return np.where(is_clear, speech_s.argmax(axis=1), -1)
 
 
-def svm_log_odds(faces: Tensor, known: Tensor, label: Tensor, name_count: int, c: float) -> Tensor:
-    """[face, name], from the exemplars' descriptors `known` [exemplar, dim] and their labels."""
-    margin = fit_one_vs_rest(known, label, name_count, c).scores(faces)
-    margin[:, -1].clamp_(min=STRANGER_MARGIN)
+def svm_log_odds(faces: Tensor, label: Tensor, name_count: int, c: float) -> Tensor:
+    """[face, name], from descriptors [face, dim] and labels [face], which are -1 but for exemplars.
+
+    The unlabelled faces together weigh as much as the other names' exemplars, as negatives of every name.
+    Without them, strangers would fall to somebody.
+    """
+    own = (label == torch.arange(name_count, device=label.device)[:, None]).to(faces.dtype)  # [name, face]
+    negative = shares((label >= 0) * (1 - own)) + shares((label < 0).to(faces.dtype))
+    margin = fit_svms(faces, balanced_hinges(own, negative, c)).scores(faces)
+    margin = margin.masked_fill(own.sum(dim=1) == 0, -torch.inf)
+    margin[:, -1].clamp_(min=0)  # a face that every SVM rejects is unknown
     return SHARPNESS * margin
 
 
-def nearest_log_odds(faces: Tensor, known: Tensor, label: Tensor, name_count: int) -> Tensor:
-    """[face, name]: a Gaussian of the distance to each name's nearest exemplar, against the cosine 0 of a stranger."""
+def nearest_log_odds(faces: Tensor, label: Tensor, name_count: int) -> Tensor:
+    """As svm_log_odds: a Gaussian of the distance to each name's nearest exemplar. It refuses no face."""
+    known, label = faces[label >= 0], label[label >= 0]
     log_odds = faces.new_full((len(faces), name_count), -torch.inf)
-    log_odds[:, -1] = 0
     for rows, best in zip(faces.split(ROWS_AT_ONCE), log_odds.split(ROWS_AT_ONCE), strict=True):
         best.scatter_reduce_(1, label.expand(len(rows), -1), NEAREST_SHARPNESS * rows @ known.T, "amax")
     return log_odds
 
 
 def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
-    from facenamer.naming.grouping import group_tracks
-
-    require_transcript(show, settings, hints, "exemplar", directions=False)
-    label = np.concatenate([speaking_names(each, show.names, settings.exemplar_speaking) for each in show.episodes])
-    if (label < 0).all() and not has_seeds(hints):
+    check_transcript(show, settings, hints, "exemplar", directions=False)
+    speaker = np.concatenate([speaking_names(each, show.names, settings.exemplar_speaking) for each in show.episodes])
+    if (speaker < 0).all() and not has_seeds(hints):
         raise InputError("method=exemplar saw no face speak a transcript's line; try method=em or method=dialogue")
+    return classify_tracks(show, settings, hints, speaker)
+
+
+def classify_tracks(show: Show, settings: Settings, hints: Hints, speaker: Ints) -> Naming:
+    """Name every track from the hints and from `speaker` [track], an index into the show's names or -1."""
+    label = speaker.copy()
     label[list(hints.labels)] = [show.names.index(name) for name in hints.labels.values()]
     descriptors = show.column("descriptor")
     if hints.exemplars and hints.exemplars.name:
@@ -99,14 +110,10 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
 
     device = pick_device(settings.device)
     faces = torch.as_tensor(centred_unit(descriptors.astype(np.float32)), device=device)
-    rows = torch.as_tensor(np.flatnonzero(label >= 0), device=device)
-    problem = faces[: show.track_count], faces[rows], torch.as_tensor(label, device=device)[rows], len(show.names)
-    # An SVM needs somebody to tell its character from.
-    if settings.exemplar_classifier == "svm" and len(set(label[label >= 0])) > 1:
-        log_odds = svm_log_odds(*problem, settings.exemplar_c)
-    else:
-        log_odds = nearest_log_odds(*problem)
-    probability = log_odds.softmax(dim=1).cpu().double().numpy()
+    problem = faces, torch.as_tensor(label, device=device), len(show.names)
+    is_svm = settings.exemplar_classifier == "svm"
+    log_odds = svm_log_odds(*problem, settings.exemplar_c) if is_svm else nearest_log_odds(*problem)
+    probability = log_odds[: show.track_count].softmax(dim=1).cpu().double().numpy()
 
     # An exemplar keeps its name; the classifier only says how sure that is.
     own = label[: show.track_count, None] == np.arange(len(show.names))

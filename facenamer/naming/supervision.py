@@ -13,15 +13,19 @@ def has_seeds(hints: Hints) -> bool:
     return bool(hints.labels or (hints.exemplars and hints.exemplars.name))
 
 
-def require_transcript(show: Show, settings: Settings, hints: Hints, method: str, directions: bool = True) -> None:
-    """Raise unless a line has a speaker, a stage direction has a name (where those count), or faces are labelled."""
+def check_transcript(show: Show, settings: Settings, hints: Hints, method: str, directions: bool = True) -> bool:
+    """Whether a line has a speaker or, where those count, a stage direction has a name.
+
+    Without either, labelled faces can still be learnt from; without those too, it raises.
+    """
     for script in (episode.script for episode in show.episodes):
         if any(line.speaker for line in script.lines):
-            return
+            return True
         if directions and any(each.names and not each.is_heading for each in script.directions):
-            return
+            return True
     needs = "speakers or stage directions" if directions else "speakers"
     cause = "transcripts=ignore leaves it none" if settings.transcripts == "ignore" else "found none"
     if not has_seeds(hints):
         raise InputError(f"method={method} needs a transcript's {needs}, and {cause}; method=dialogue does without")
-    log.warning("method=%s has no transcript's %s, and learns from the labelled faces alone", method, needs)
+    log.warning("method=%s has no transcript's %s, so a classifier learns from the labelled faces alone", method, needs)
+    return False

@@ -25,6 +25,9 @@ class EmSettings(BaseSettings):
     em_feature_weight: float | None = Field(
         None, gt=0, description="The power of each feature's probability; 1 is the paper's, null allows for correlation"
     )
+    em_adapt_rounds: int = Field(
+        0, ge=0, description="Rounds in which Naive Bayes refits its features to the names so far; the paper has none"
+    )
     em_cluster_threshold: float = Field(
         1.0, description="Clusters join above this similarity, in standard deviations over the mean of all pairs"
     )
@@ -35,6 +38,7 @@ class EmSettings(BaseSettings):
     )
     em_picks: Literal["active", "random"] = Field("active", description="How those tracks are picked")
     em_active_gamma: float = Field(0.5, ge=0, le=1, description="The weight of doubt against diversity (equation 5)")
+    em_statistics: bool = Field(False, description="Say how many faces and names the frames of each episode have")
     exemplar_classifier: Literal["svm", "nearest"] = Field(
         "svm", description="What names tracks from the exemplars: an SVM a character, or the nearest exemplar"
     )

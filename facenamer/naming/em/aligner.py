@@ -1,7 +1,6 @@
 """EM on a show: from its frames and faces, and some labelled tracks, to a probability for every track and name."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
 import torch
@@ -10,10 +9,10 @@ from torch import Tensor
 from facenamer.device import pick_device
 from facenamer.episode import Exemplars, Show
 from facenamer.footage import Floats, Ints
-from facenamer.naming.em.codes import Codes, binned_codes, cluster_codes
 from facenamer.naming.em.faces import list_faces
-from facenamer.naming.em.fit import Fit, Problem, cooccurrences, fit
+from facenamer.naming.em.fit import Problem
 from facenamer.naming.em.frames import FACES_PER_TRACK, pair_frames
+from facenamer.naming.em.learner import Learner
 from facenamer.naming.em.links import stack_links
 from facenamer.settings import Settings
 
@@ -27,22 +26,10 @@ class Aligner:
         self.show, self.settings, self.exemplars = show, settings, exemplars
         self.device = pick_device(settings.device)
         self.faces = list_faces(show, exemplars, settings, self.device)
+        self.learner = Learner(self.faces.looks, settings)
         self.frames = pair_frames(show)
         per_track = self.faces.per_track
         self.shown_face = self.frames.shown_track * per_track + self.frames.shown_sample % per_track
-
-    @cached_property
-    def clusters(self) -> Codes:
-        return cluster_codes(self.faces.looks, self.settings.em_cluster_threshold)
-
-    @cached_property
-    def bins(self) -> Codes:
-        return binned_codes(self.faces.looks, self.settings.em_bins, self.settings.em_feature_weight)
-
-    @property
-    def codes(self) -> Codes:
-        """The features that the likelihood is over."""
-        return self.bins if self.settings.likelihood.startswith("naive_bayes") else self.clusters
 
     def _label_of_tracks(self, labels: Mapping[int, str]) -> Ints:
         """[track], an index into the show's names; -1 for a track without a label."""
@@ -71,20 +58,10 @@ class Aligner:
         offers = np.bincount(frames.offered_name[offered], minlength=name_count)
         return Problem(links, *(torch.tensor(x, dtype=torch.float32, device=self.device) for x in (offers, seeds)))
 
-    def fit(self, labels: Mapping[int, str], iterations: int) -> tuple[Problem, Fit]:
-        problem, settings = self.pose(labels), self.settings
-        linked = cooccurrences(problem)
-        if settings.em_init == "seeds":
-            linked = linked * (problem.seeds.sum(dim=0) == 0)
-        elif settings.em_init != "auto":
-            start = self.clusters if settings.em_init == "clusters" else self.bins
-            if start is not self.codes:
-                linked = fit(problem, start, linked, settings.em_smoothing, iterations=0).linked
-        return problem, fit(problem, self.codes, linked, settings.em_smoothing, iterations)
-
     def probability(self, labels: Mapping[int, str], iterations: int) -> Floats:
         """[track, name]: the mean, over a track's frames, of its link, or of what its looks say where it has none."""
-        problem, result = self.fit(labels, iterations)
+        problem = self.pose(labels)
+        result = self.learner.fit(problem, iterations)
         track_count, per_track = self.show.track_count, self.faces.per_track
 
         def by_track(of_faces: Tensor) -> Tensor:
@@ -95,7 +72,7 @@ class Aligner:
         prior[-1] += STRANGERS
         if self.settings.em_unlinked == "unknown":
             prior[:-1] = 0
-        unlinked = (by_track(result.model.face_log_ratio(self.codes)).mean(dim=1) + prior.log()).softmax(dim=1)
+        unlinked = (by_track(result.log_ratio).mean(dim=1) + prior.log()).softmax(dim=1)
         frames = torch.as_tensor(np.bincount(self.frames.shown_track, minlength=track_count)).to(unlinked)
         linked = by_track(result.linked).sum(dim=1) / frames[:, None]
         probability = (linked + (1 - linked.sum(dim=1, keepdim=True)).clamp(min=0) * unlinked).cpu().double().numpy()

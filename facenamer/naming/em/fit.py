@@ -40,7 +40,7 @@ class Model:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    model: Model
+    log_ratio: Tensor  # [face, name]: log P(face | name) / P(face)
     linked: Tensor  # [face, name], the expected number of frames that link them
     log_likelihoods: tuple[float, ...]  # after each E-step, up to a constant
 
@@ -80,4 +80,4 @@ def fit(problem: Problem, codes: Codes, linked: Tensor, smoothing: float, iterat
         history.append(log_likelihood)
         if len(history) > 1 and history[-1] - history[-2] < TOLERANCE * len(linked):
             break
-    return Fit(model, linked, tuple(history))
+    return Fit(model.face_log_ratio(codes), linked, tuple(history))

@@ -1,14 +1,21 @@
 """The namer, with the paper's experiment in labelling some tracks first (section 5.1.3)."""
 
+import logging
+
 import numpy as np
 
 from facenamer.episode import Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.naming.active import pick_questions
 from facenamer.naming.em.aligner import Aligner
-from facenamer.naming.supervision import has_seeds, require_transcript
+from facenamer.naming.em.statistics import describe_frames
+from facenamer.naming.exemplar import classify_tracks
+from facenamer.naming.grouping import group_tracks
+from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.script import UNKNOWN
 from facenamer.settings import Settings
+
+log = logging.getLogger(__name__)
 
 
 def simulate_answers(aligner: Aligner, settings: Settings, hints: Hints) -> dict[int, str]:
@@ -30,12 +37,15 @@ def simulate_answers(aligner: Aligner, settings: Settings, hints: Hints) -> dict
 
 
 def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
-    from facenamer.naming.grouping import group_tracks
-
-    require_transcript(show, settings, hints, "em")
+    if not check_transcript(show, settings, hints, "em"):
+        # There is nothing to align, and Naive Bayes on a few labels cannot tell a stranger from them.
+        return classify_tracks(show, settings, hints, np.full(show.track_count, -1))
     if settings.em_init == "seeds" and not (has_seeds(hints) or settings.em_labelled):
         raise InputError("em_init=seeds: there are no seeds; give labels=FILE, or em_labelled=0.1 with truth=FILE")
     aligner = Aligner(show, settings, hints.exemplars)
+    if settings.em_statistics:
+        for line in describe_frames(show, aligner.frames, hints.truth):
+            log.info("%s", line)
     labels = {**hints.labels, **(simulate_answers(aligner, settings, hints) if settings.em_labelled else {})}
     probability = aligner.probability(labels, settings.em_iterations)
     return Naming(show.names, probability, group_tracks(show, settings, hints), seeds=tuple(sorted(labels)))

@@ -1,0 +1,32 @@
+"""EM on ambiguously labelled faces: each comes with some candidate names, exactly one of which is its own."""
+
+import numpy as np
+import torch
+
+from facenamer.device import pick_device
+from facenamer.footage import Bools, Floats
+from facenamer.naming.active import centred_unit
+from facenamer.naming.em.codes import Looks
+from facenamer.naming.em.fit import Problem
+from facenamer.naming.em.learner import Learner
+from facenamer.naming.em.links import stack_links
+from facenamer.settings import Settings
+
+MUST_LINK = 100.0  # log odds that rule out the null name
+
+
+def resolve_candidates(descriptors: Floats, candidates: Bools, settings: Settings | None = None) -> Floats:
+    """[face, name] probabilities, from descriptors [face, dim] and candidates [face, name].
+
+    A face without candidates teaches nothing, and is named by its looks.
+    """
+    settings = settings or Settings()
+    device = pick_device(settings.device)
+    looks = Looks(torch.as_tensor(centred_unit(descriptors.astype(np.float32)), device=device))
+    face, (frame, name) = np.arange(len(candidates)), np.nonzero(candidates)
+    links = stack_links(face, face, np.full(len(face), MUST_LINK), frame, name, np.zeros(len(name)), device)
+    offered = torch.as_tensor(candidates, dtype=torch.float32, device=device)
+    problem = Problem(links, offered.sum(dim=0), torch.zeros_like(offered))
+    result = Learner(looks, settings).fit(problem, settings.em_iterations)
+    by_looks = (result.log_ratio + result.linked.sum(dim=0).log()).softmax(dim=1)
+    return torch.where(offered.any(dim=1, keepdim=True), result.linked, by_looks).cpu().numpy()

@@ -1,0 +1,38 @@
+"""From five landmarks to an upright face of a standard size, and to the head's turn."""
+
+import numpy as np
+
+from facenamer.footage import Floats
+
+
+def placement(landmarks: Floats, template: Floats) -> Floats:
+    """The turn, scale and shift [face, 2, 3] that best take template points [5, 2] to landmarks [face, 5, 2].
+
+    With points as complex numbers this is a straight-line fit, landmark = gain * template + shift.
+    """
+    seen, ideal = landmarks @ (1, 1j), template @ (1, 1j)
+    centred = ideal - ideal.mean()
+    gain = seen @ centred.conj() / np.vdot(centred, centred).real
+    shift = seen.mean(1) - gain * ideal.mean()
+    columns = np.stack([gain, 1j * gain, shift], 1)
+    return np.stack([columns.real, columns.imag], 1).astype(np.float32)
+
+
+def template(points: list[tuple[float, float]], size: int) -> Floats:
+    """Landmarks given as pixel numbers of a chip, in a square that runs from -1 to 1."""
+    return (np.array(points) + 0.5) * (2 / size) - 1
+
+
+def yaw_deg(landmarks: Floats) -> Floats:
+    """How far each head [face, 5, 2] is turned; positive towards the picture's right.
+
+    The nose stands out from the plane of eyes and mouth, so turning moves it off the line between their middles.
+    """
+    points = landmarks @ (1, 1j)
+    eyes, nose, mouth = points[:, :2].mean(1), points[:, 2], points[:, 3:].mean(1)
+    down = mouth - eyes + 1e-6
+    aside = -((nose - eyes) / down).imag  # in lengths of that line, which turning does not change
+    return np.degrees(np.arcsin(np.clip(aside / NOSE_DEPTH, -1, 1))).astype(np.float32)
+
+
+NOSE_DEPTH = 0.5  # of the distance from eyes to mouth

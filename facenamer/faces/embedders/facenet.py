@@ -1,0 +1,34 @@
+"""FaceNet: facenet-pytorch's InceptionResnetV1, trained on VGGFace2."""
+
+from pathlib import Path
+
+import torch
+from facenet_pytorch import InceptionResnetV1
+from torch import Tensor
+from torch.nn.utils import fuse_conv_bn_eval
+
+from facenamer.faces.alignment import template
+from facenamer.faces.embedders import Embedder
+
+SIZE = 160
+# The network learnt from MTCNN's boxes with a margin, stretched square; the landmarks of a frontal face fall here.
+LANDMARKS = [(52.0, 64.0), (108.0, 64.0), (80.0, 92.0), (56.0, 118.0), (104.0, 118.0)]
+
+
+def load(path: Path, device: torch.device, dtype: torch.dtype) -> Embedder:
+    state = torch.load(path, "cpu", weights_only=True)
+    with torch.device("meta"):  # spares filling 24 million weights at random
+        network = InceptionResnetV1().eval()
+    network.load_state_dict({key: value for key, value in state.items() if not key.startswith("logits.")}, assign=True)
+    for layer in list(network.modules()):
+        if hasattr(layer, "bn"):
+            layer.conv, layer.bn = fuse_conv_bn_eval(layer.conv, layer.bn), torch.nn.Identity()
+    network.to(device, dtype, memory_format=torch.channels_last)
+    network.last_linear.float()
+    network.last_bn.float()
+    network.avgpool_1a.register_forward_hook(lambda module, inputs, pooled: pooled.float())
+
+    def embed(chips: Tensor) -> Tensor:
+        return network((chips - 127.5).mul_(1 / 128).to(dtype, memory_format=torch.channels_last))
+
+    return Embedder(SIZE, template(LANDMARKS, SIZE), 512, embed)

@@ -1,0 +1,46 @@
+"""How the networks run on a device: in which precision, and in what batches."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+
+Result = TypeVar("Result")
+
+
+def quick_dtype(device: torch.device) -> torch.dtype:
+    """Half precision where the hardware says that it computes in it."""
+    if device.type == "cuda":
+        return torch.float16
+    # Older releases of torch cannot say, and stay with float32.
+    abilities = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
+    return torch.bfloat16 if abilities.get("avx512_bf16") and torch.backends.mkldnn.is_available() else torch.float32
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """CUDA has an error type for it. MPS, cuDNN, cuBLAS and ONNX Runtime only say so."""
+    said = str(error).lower()
+    return isinstance(error, torch.OutOfMemoryError) or any(
+        words in said for words in ("out of memory", "alloc_failed", "failed to allocate")
+    )
+
+
+class Batcher:
+    """Runs a function over rows in batches. When memory runs out, the batch is halved for good."""
+
+    def __init__(self, device: torch.device, on_cpu: int, on_gpu: int) -> None:
+        self.size = on_cpu if device.type == "cpu" else on_gpu  # a CPU is quickest while a batch fits its cache
+
+    def __call__(self, function: Callable[..., Result], *columns: Tensor) -> list[Result]:
+        results, done = [], 0
+        while done < len(columns[0]):
+            size = min(self.size, len(columns[0]) - done)
+            try:
+                results.append(function(*(column[done : done + size] for column in columns)))
+                done += size
+            except Exception as error:
+                if size == 1 or not is_out_of_memory(error):
+                    raise
+                self.size = size // 2
+        return results

@@ -1,0 +1,87 @@
+"""The compressed pictures of a video in file order, on a player's clock, and their decoding."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
+
+from facenamer.video.probe import VideoInfo
+
+JUMP_S = 10.0  # a longer step of a broadcast clock is a splice, as it is to FFmpeg
+HOLE_S, HOLE_BYTES = 0.3, 2048  # time that passes over unread bytes is damage; without them, it is a held picture
+READ_ATTEMPTS = 100
+
+
+class Coded(NamedTuple):
+    packet: av.Packet
+    time_s: float
+    length_s: float
+    after_hole: bool  # the packets before this one could not be read
+
+
+class Demuxer:
+    """Iterates over the video's packets, whose `pts` it mends to be present and free of jumps."""
+
+    def __init__(self, container: InputContainer, info: VideoInfo) -> None:
+        self.container, self.info = container, info
+        self.tick_s = float(container.streams[info.stream].time_base or 1)
+        self.reached_s = 0.0  # by any stream, since sound may go on after the last picture
+
+    def __iter__(self) -> Iterator[Coded]:
+        usual_length = max(1, round(1 / (self.info.frame_rate or 25) / self.tick_s))
+        due, shift, read_to, unread = None, 0, None, 0
+        for packet in self._readable():
+            if packet.pos is not None:
+                unread += max(0, packet.pos - read_to) if read_to is not None else 0
+                read_to = max(read_to or 0, packet.pos + packet.size)
+            if packet.pts is not None and packet.time_base:
+                end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base) - self.info.origin_s
+                self.reached_s = max(self.reached_s, end_s)
+            if packet.stream_index != self.info.stream:
+                continue
+            stamp = next((value for value in (packet.dts, packet.pts) if value is not None), (due or 0) - shift)
+            late_s = 0.0 if due is None else (stamp + shift - due) * self.tick_s
+            if self.info.clock_may_jump and due is not None and not -1 < late_s < JUMP_S:
+                shift, late_s = due - stamp, 0.0
+            packet.pts, packet.dts = (stamp if packet.pts is None else packet.pts) + shift, stamp + shift
+            length = packet.duration or usual_length
+            due = stamp + shift + length
+            time_s = packet.pts * self.tick_s - self.info.origin_s
+            yield Coded(packet, time_s, length * self.tick_s, late_s > HOLE_S and unread > HOLE_BYTES)
+            unread = 0
+
+    def _readable(self) -> Iterator[av.Packet]:
+        for _ in range(READ_ATTEMPTS):
+            with suppress(av.FFmpegError):  # most containers find their feet again after damage
+                yield from (packet for packet in self.container.demux() if packet.size)
+                return
+
+
+def decode(
+    codec: av.VideoCodecContext, info: VideoInfo, packets: Iterable[Coded], wanted: set[float] | None = None
+) -> Iterator[tuple[float, av.VideoFrame]]:
+    """The frames that can be decoded, with rising times. Given `wanted` times, only those and what they refer to."""
+    # AVI stores no display times: its frames come out in order and take the stored times in turn.
+    in_turn = info.container in ("avi", "h264", "hevc")
+    waiting: dict[int | None, float] = {}
+    latest_s = -float("inf")
+    codec.flush_buffers()
+
+    def timed(packet: av.Packet | None) -> Iterator[tuple[float, av.VideoFrame]]:
+        nonlocal latest_s
+        with suppress(av.FFmpegError):
+            for frame in codec.decode(packet):
+                time_s = waiting.pop(min(waiting, key=waiting.__getitem__, default=0) if in_turn else frame.pts, None)
+                if time_s is not None and time_s > latest_s and (wanted is None or time_s in wanted):
+                    latest_s = time_s
+                    yield time_s, frame
+
+    for coded in packets:
+        needed = wanted is None or in_turn or coded.time_s in wanted
+        codec.skip_frame = "DEFAULT" if needed else "NONREF"
+        if needed:
+            waiting[coded.packet.pts] = coded.time_s
+        yield from timed(coded.packet)
+    yield from timed(None)

@@ -1,0 +1,97 @@
+"""Decoding with PyAV. One reader cuts the packets into parts at key frames, so no decoder seeks or works twice."""
+
+import bisect
+import logging
+import threading
+from collections.abc import Iterator
+from functools import partial
+
+import av
+from av.codec.hwaccel import HWAccel, hwdevices_available
+
+from facenamer.errors import InputError
+from facenamer.video.decoders import Frame, Part, Sampling, first_of_each_slot
+from facenamer.video.packets import Coded, Demuxer, decode
+from facenamer.video.picture import Painter
+from facenamer.video.probe import VideoInfo, open_container
+
+PART_BYTES = 48 << 20
+log = logging.getLogger(__name__)
+
+
+class PyAvDecoder:
+    def __init__(self, info: VideoInfo, sampling: Sampling) -> None:
+        self.info, self.sampling = info, sampling
+        self.missing_s = 0.0
+        self._thread = threading.local()
+
+    def parts(self) -> Iterator[Part]:
+        with open_container(self.info.path) as container:
+            demuxer = Demuxer(container, self.info)
+            held: list[Coded] = []
+            start_s, size, border = None, 0, None
+            for coded in demuxer:
+                if border is not None and coded.time_s >= held[border].time_s:
+                    # Frames stored after a key frame but shown before it refer to both sides: the old part keeps them.
+                    yield self._part(held, start_s or 0.0, held[border].time_s)
+                    held, start_s, size, border = held[border:], held[border].time_s, 0, None
+                if coded.packet.is_keyframe:
+                    if start_s is None:
+                        start_s = max(coded.time_s, 0.0)
+                    elif border is None and (coded.time_s - start_s >= self.sampling.part_s or size > PART_BYTES):
+                        border = len(held)
+                held.append(coded)
+                size += coded.packet.size
+            end_s = max((coded.time_s + coded.length_s for coded in held), default=0.0)
+            self.missing_s = max(0.0, self.info.duration_s - max(end_s, demuxer.reached_s))
+            yield self._part(held, start_s or 0.0, end_s)
+
+    def _part(self, packets: list[Coded], start_s: float, end_s: float) -> Part:
+        return Part(start_s, end_s, partial(self._frames, packets, start_s, end_s))
+
+    def _frames(self, packets: list[Coded], start_s: float, end_s: float, threads: int) -> Iterator[Frame]:
+        shown = [coded for coded in packets if start_s <= coded.time_s < end_s and not coded.packet.is_discard]
+        # A slot's first frame in file order is nearly always one that others refer to, so it has to be decoded anyway.
+        wanted = first_of_each_slot([coded.time_s for coded in shown], self.sampling.per_second)
+        wanted |= self._lone_key_frames(shown)
+        ends_s = sorted({*wanted, *_hole_starts(packets), end_s})
+        paint = Painter(self.info, self.sampling.size, "rgba")
+        for time_s, frame in decode(self._codec(threads), self.info, packets, wanted):
+            yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], paint(frame))
+
+    @staticmethod
+    def _lone_key_frames(shown: list[Coded]) -> set[float]:
+        """Encoders put key frames on cuts, which times the cuts exactly. In editing formats every frame is one."""
+        keys = {coded.time_s for coded in shown if coded.packet.is_keyframe}
+        return keys if 4 * len(keys) < len(shown) else {coded.time_s for coded in shown[:1]}
+
+    def _codec(self, threads: int) -> av.VideoCodecContext:
+        """This thread's decoder, kept from part to part, since one on a GPU is slow to open."""
+        if not hasattr(self._thread, "codec"):
+            self._thread.container = self._on_hardware() or open_container(self.info.path)
+            codec = self._thread.codec = self._thread.container.streams[self.info.stream].codec_context
+            if not codec.is_open:
+                codec.thread_type, codec.thread_count = "AUTO", threads
+                codec.options = {"skip_loop_filter": "all"} if self.sampling.rough else {}
+        return self._thread.codec
+
+    def _on_hardware(self) -> av.container.InputContainer | None:
+        """A container whose decoder runs on the device, if that has been seen to decode this video."""
+        kind, _, number = (self.sampling.hardware or "").partition(":")
+        if kind not in hwdevices_available():
+            return None
+        try:
+            container = open_container(self.info.path, HWAccel(kind, number or None, allow_software_fallback=True))
+            next(container.decode(container.streams[self.info.stream]))
+        except (InputError, av.FFmpegError, RuntimeError, StopIteration) as error:
+            log.debug("Decoding on the CPU, since %s cannot: %s", kind, error)
+            return None
+        return container
+
+
+def _hole_starts(packets: list[Coded]) -> Iterator[float]:
+    reached_s = None
+    for coded in packets:
+        if coded.after_hole and reached_s is not None:
+            yield reached_s
+        reached_s = max(reached_s or 0.0, coded.time_s + coded.length_s)

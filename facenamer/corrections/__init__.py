@@ -19,6 +19,8 @@ CORRECTIONS = "corrections.csv"
 def corrections_file(run_folder: Path, settings: Settings) -> Path:
     """Where a run's corrections live: at `labels=`, unless that is a plain file of labels."""
     if settings.labels and (not settings.labels.exists() or is_corrections_file(settings.labels)):
+        if (own := run_folder / CORRECTIONS).exists() and own.resolve() != settings.labels.resolve():
+            log.warning("%s is kept but not used, because labels= puts the corrections in %s", own, settings.labels)
         return settings.labels
     return run_folder / CORRECTIONS
 

@@ -47,9 +47,14 @@ def render_page(data: dict[str, Any], files: Sequence[Path], reach: str) -> str:
         title=escape(data["title"].encode(errors="replace").decode()),
         policy=policy,
         style=joined(".css"),
-        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # no text can close the element
+        data=as_json(data),
         script=script,
     )
+
+
+def as_json(data: dict[str, Any]) -> str:
+    """Compact, and without any `<`, so that no text can close the element that holds it."""
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def thumbnail(show: Show, row: int) -> bytes:

@@ -10,7 +10,6 @@ const host = {
   play: null, // (episode, seconds, row)
   personTools: (person) => null,
   groupTools: (rows) => null,
-  drawn: () => {},
 };
 
 let run;

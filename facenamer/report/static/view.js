@@ -20,7 +20,6 @@ function drawView() {
   const person = shownPerson();
   hideTip();
   fill(byId("view"), person ? personPage(person) : overview());
-  host.drawn();
 }
 
 function follow(event) {

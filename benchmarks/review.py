@@ -1,0 +1,103 @@
+"""What the review's questions teach, and what an answer and a report cost beside naming the show.
+
+usage: python benchmarks/review.py questions SHOW TRUTH [--seeds N]
+       python benchmarks/review.py speed SHOW [--tracks N]
+
+`speed` repeats the show's episodes until it has that many tracks.
+"""
+
+import argparse
+import itertools
+import platform
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import facenamer
+from facenamer.labels import read_labels
+from facenamer.naming import name_show
+from facenamer.pipeline import write_run
+from facenamer.report import write_report
+from facenamer.review.app import Review
+from facenamer.review.edits import Edit
+from facenamer.review.live import LiveRun
+from facenamer.review.simulation import accuracy_by_answer, ask_as_the_review, ask_at_random, ask_by_equation_5
+from facenamer.run import Run
+
+SHOWN = [0, 1, 5, 10, 20]
+
+
+def questions(run: Run, truth_file: Path, seeds: int) -> None:
+    truth = read_labels(truth_file, run.show)
+    print(f"{'accuracy after':<26}", *(f"{answers:>5}" for answers in SHOWN))
+    for title, askers in {
+        "the review's questions": [ask_as_the_review],
+        "equation 5 alone": [ask_by_equation_5],
+        f"random, mean of {seeds}": [ask_at_random(seed) for seed in range(seeds)],
+    }.items():
+        curves = np.array([list(accuracy_by_answer(run, truth, ask, SHOWN[-1])) for ask in askers])[:, SHOWN]
+        print(f"{title:<26}", *(f"{value:.3f}" for value in curves.mean(axis=0)))
+    print(f"{f'random, best of {seeds}':<26}", *(f"{value:.3f}" for value in curves.max(axis=0)))
+
+
+def speed(run: Run, tracks: int) -> None:
+    random, episodes = np.random.default_rng(0), []
+    for number, episode in enumerate(itertools.cycle(run.show.episodes)):
+        if sum(len(each.footage.tracks) for each in episodes) >= tracks:
+            break
+        own = episode.footage.tracks
+        noise = 0.3 * own.descriptor.std(axis=0) * random.normal(size=own.descriptor.shape).astype(np.float32)
+        footage = replace(episode.footage, tracks=replace(own, descriptor=own.descriptor + noise))
+        episodes.append(replace(episode, id=f"e{number + 1:03}", footage=footage))
+    show = replace(run.show, episodes=tuple(episodes))
+    start = time.perf_counter()
+    run = replace(run, show=show, naming=name_show(show, run.settings))
+    naming_s = time.perf_counter() - start
+
+    def report(what: str, seconds: float) -> None:
+        print(f"{what:<44}{seconds:6.2f} s  {seconds / naming_s:5.2f} x naming")
+
+    print(f"{show.track_count} tracks, {platform.platform()}")
+    report("naming the show", naming_s)
+    write_run(run)
+    start = time.perf_counter()
+    size = write_report(run).stat().st_size
+    report(f"writing the report ({size / 1e6:.1f} MB)", time.perf_counter() - start)
+    with LiveRun(run.folder) as live:
+        review, times = Review(live), []
+        for _ in range(5):
+            edit = Edit(action="answer", rows=[review.describe(live.snapshot)["questions"][0]["row"]], name="Someone")
+            start = time.perf_counter()
+            review.describe(snapshot := live.apply(edit, live.snapshot.layout))
+            saved_s = time.perf_counter() - start
+            while snapshot.busy:
+                snapshot = live.after(snapshot.revision, 60)
+            review.describe(snapshot)
+            times.append((saved_s, time.perf_counter() - start))
+    for what, seconds in zip(("saved and shown", "spread and shown"), np.median(times, axis=0), strict=True):
+        report(f"an answer {what} (median of 5)", seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=["questions", "speed"])
+    parser.add_argument("show", type=Path)
+    parser.add_argument("truth", type=Path, nargs="?")
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--tracks", type=int, default=20_000)
+    arguments = parser.parse_args()
+    if arguments.what == "questions" and not arguments.truth:
+        parser.error("questions needs a truth file")
+    with tempfile.TemporaryDirectory() as folder:
+        run = facenamer.name(arguments.show, output=folder, transcripts="ignore")
+        if arguments.what == "questions":
+            questions(run, arguments.truth, arguments.seeds)
+        else:
+            speed(run, arguments.tracks)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Seeing and correcting a run in a browser."""

@@ -1,0 +1,61 @@
+// The question whose answer should put the most tracks right.
+
+const LONGEST_WAIT_MS = 2000;
+const questionPanel = el("div.panel.question", { "aria-live": "polite" });
+const skipped = new Set();
+let question = null; // it stays as it is until answered or skipped, so that no key lands on a face that just came
+let waitingTimer = 0; // after an answer, the next question waits for it to spread, but not for long
+
+const currentQuestion = () => question;
+
+function nextQuestion() {
+  const open = run.questions.filter(({ row }) => !run.tracks.checked[row]);
+  if (open.every(({ row }) => skipped.has(row))) skipped.clear();
+  clearTimeout(waitingTimer);
+  waitingTimer = 0;
+  question = open.find(({ row }) => !skipped.has(row)) ?? null;
+  drawQuestion();
+  if (question) playTrack(question.row);
+}
+
+function updateQuestion() {
+  if (waitingTimer ? !run.busy : !question || (run.tracks.checked[question.row] && !saving)) nextQuestion();
+  else if (!waitingTimer) drawQuestion();
+}
+
+async function answer(person) {
+  if (!question || !person) return;
+  const { row } = question;
+  if (!(await send("/api/changes", { action: "answer", rows: [row], name: person.name }, `Answered: ${person.label}`))) return;
+  question = null;
+  if (!run.busy) return nextQuestion();
+  questionPanel.classList.add("waiting");
+  waitingTimer = setTimeout(nextQuestion, LONGEST_WAIT_MS);
+}
+
+const answerOption = (place) => answer(question?.options[place] && characterCalled(question.options[place].name));
+const answerOther = () => question && pick("Who is this?", everyCharacter(), true, answer);
+const answerUnknown = () => answer({ name: "unknown", label: "nobody in the cast" });
+const answerNotFace = () => answer({ name: "not_a_face", label: "not a face" });
+
+function skipQuestion() {
+  if (question) skipped.add(question.row);
+  nextQuestion();
+}
+
+function drawQuestion() {
+  questionPanel.classList.remove("waiting");
+  if (!question) return fill(questionPanel, el("h2", {}, "No questions left"), el("p.muted", {}, "Every track has been named or marked."));
+  const { row, alike, options } = question;
+  const option = ({ name, probability }, place) => el("button.answer", { onclick: () => answerOption(place) },
+    avatar(characterCalled(name)), el("span.grow", {}, name), probability >= 0.005 && el("span.muted", {}, percent(probability)), el("kbd", {}, place + 1));
+  fill(questionPanel,
+    el("div.asked", {},
+      el("button.portrait", { onclick: () => playTrack(row), title: "Show it in the picture (W)" }, picture(row) ?? `#${run.tracks.number[row]}`),
+      el("div.grow", {}, el("h2", {}, "Who is this?"),
+        el("p.muted", {}, `${trackMoment(row)} · now `, el("a", { href: addressOf(personOf(row)) }, personOf(row).label)),
+        alike > 0 && el("p.muted", {}, `Your answer also bears on ${count(alike, "similar track")}`)),
+      tool("Skip", "Q", skipQuestion)),
+    el("div.answers", {}, options.map(option)),
+    el("div.tools", {}, tool("Another name", "A", answerOther), tool("Nobody in the cast", "U", answerUnknown), tool("Not a face", "F", answerNotFace)));
+}

@@ -1,0 +1,172 @@
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from facenamer.corrections import corrections_file, is_corrections_file, read_corrections
+from facenamer.corrections.ledger import Verdict, read_ledger, save_change, undo_change
+from facenamer.errors import InputError
+from facenamer.settings import Settings
+
+NAMES = {3: "<script>", 5: "=1+1", 8: "../x", 13: "'=quoted", 21: 'say "hi"; ok', 34: "Alba", 90: "Zoë O'Brien, Jr."}
+
+
+@pytest.fixture
+def show(made_up):
+    return made_up.show
+
+
+@pytest.fixture
+def path(tmp_path, show):
+    path = tmp_path / "corrections.csv"
+    save_change(path, show, "name", {3: Verdict("Overruled")})
+    undo_change(path, save_change(path, show, "name", {4: Verdict("Undone")}))
+    for row, name in NAMES.items():
+        save_change(path, show, "name", {row: Verdict(name)})
+    return path
+
+
+def rows_of(path):
+    return list(csv.reader(io.StringIO(path.read_text("utf-8-sig"))))
+
+
+def with_episodes(show, change):
+    return replace(show, episodes=tuple(map(change, show.episodes)))
+
+
+def test_names_come_back_as_typed_and_none_is_a_formula(path, show):
+    assert read_corrections(path, show).labels == NAMES
+    assert not [cell for row in rows_of(path) for cell in row if cell.startswith(("=", "+", "@", "-"))]
+
+
+@settings(max_examples=20)
+@given(
+    st.lists(
+        st.none()
+        | st.dictionaries(
+            st.integers(0, 5),
+            st.builds(Verdict, st.sampled_from(["", "A", "B"]), st.sampled_from(["", "g"])),
+            min_size=1,
+        ),
+        max_size=6,
+    )
+)
+def test_the_file_says_what_a_stack_of_changes_says(tmp_path_factory, made_up, steps):
+    path, stack = tmp_path_factory.mktemp("stack") / "c.csv", []
+    for verdicts in steps:
+        if verdicts:
+            stack.append((save_change(path, made_up.show, "name", verdicts), verdicts))
+        elif stack:
+            undo_change(path, stack.pop()[0])
+    expected = {row: verdict for _, verdicts in stack for row, verdict in verdicts.items()}
+    ledger = read_ledger(path, made_up.show)
+    assert ledger.verdicts == {row: verdict for row, verdict in expected.items() if verdict != Verdict()}
+    assert ledger.changes == [change for change, _ in stack]
+
+
+def test_corrections_follow_the_face_through_a_new_extraction(path, show):
+    def extracted_again(episode):
+        """The first track is not found, and the others' boxes and times differ a little."""
+        faces, tracks = episode.footage.faces, episode.footage.tracks
+        kept = np.flatnonzero(faces.track > 0)[::2]
+        faces = replace(faces, **{key: value[kept] for key, value in vars(faces).items() if value is not None})
+        faces = replace(faces, track=faces.track - 1, time_s=faces.time_s + 0.03, box=faces.box + 6)
+        tracks = replace(tracks, **{key: value[1:] for key, value in vars(tracks).items() if value is not None})
+        return replace(episode, footage=replace(episode.footage, faces=faces, tracks=tracks))
+
+    save_change(path, show, "name", {0: Verdict("Lost")})
+    again = with_episodes(show, extracted_again)
+    moved = {row - 1 - int(show.track_episode[row]): name for row, name in NAMES.items()}
+    assert read_corrections(path, again).labels == moved
+    assert read_ledger(path, again).unmatched == 1
+    save_change(path, again, "name", {0: Verdict("New")})
+    assert read_corrections(path, show).labels == {**NAMES, 0: "Lost", 1: "New"}
+
+
+def test_renamed_episodes_are_known_by_their_content(path, show):
+    first, second = (episode.id for episode in show.episodes)
+    swapped = with_episodes(show, lambda episode: replace(episode, id=second if episode.id == first else first))
+    assert read_corrections(path, swapped).labels == NAMES
+
+
+def test_a_larger_copy_of_the_video_keeps_them(tmp_path, show):
+    def doubled(episode):
+        faces, source = episode.footage.faces, episode.footage.source
+        source = replace(source, width=source.width * 2, height=source.height * 2, checksum="other")
+        return replace(
+            episode, footage=replace(episode.footage, faces=replace(faces, box=faces.box * 2), source=source)
+        )
+
+    filmed = with_episodes(show, lambda episode: replace(episode, video=Path("a.mp4")))
+    save_change(tmp_path / "c.csv", filmed, "name", {row: Verdict(name) for row, name in NAMES.items()})
+    assert read_corrections(tmp_path / "c.csv", with_episodes(filmed, doubled)).labels == NAMES
+
+
+def test_a_last_line_torn_at_any_byte_costs_only_itself(path, show):
+    whole = path.read_bytes()
+    earlier = {row: name for row, name in NAMES.items() if row != 90}
+    for length in range(whole.rindex(b"\n", 0, -1), len(whole)):
+        path.write_bytes(whole[:length])
+        assert read_corrections(path, show).labels in (earlier, NAMES)
+    path.write_bytes(whole[: whole.index("ë".encode()) + 1])
+    save_change(path, show, "name", {1: Verdict("Émile")})
+    assert read_corrections(path, show).labels == {**earlier, 1: "Émile"}
+
+
+@pytest.mark.parametrize(("delimiter", "encoding"), [(";", "utf-8-sig"), ("\t", "utf-16"), (",", "utf-8")])
+def test_a_spreadsheet_may_sort_it_add_notes_and_save_it_its_own_way(path, show, delimiter, encoding):
+    header, *rows = rows_of(path)
+    for row in rows:
+        row[5] = row[5].replace(".", ",")
+    with path.open("w", encoding=encoding, newline="") as file:
+        table = [["Note", *map(str.upper, header)], [], *(["my note", *row] for row in reversed(rows))]
+        csv.writer(file, delimiter=delimiter).writerows([["Season 1"], *table])
+    assert is_corrections_file(path)
+    assert read_corrections(path, show).labels == NAMES
+    save_change(path, show, "name", {1: Verdict("Émile")})
+    assert read_corrections(path, show).labels == {**NAMES, 1: "Émile"}
+    assert path.read_text("utf-8-sig").count("my note") == len(rows)
+
+
+def test_a_damaged_row_is_named_and_kept(path, show, caplog):
+    header, rest = path.read_text("utf-8-sig").split("\n", 1)
+    path.write_text(f'{header}\n,name,"Stray quote,,s01e01,soon\n{rest}', "utf-8")
+    assert read_corrections(path, show).labels == NAMES
+    assert "line 2" in caplog.text
+    save_change(path, show, "name", {1: Verdict("A")})
+    assert "Stray quote" in path.read_text("utf-8-sig")
+
+
+def test_writers_at_once_lose_nothing(tmp_path, show):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda row: save_change(tmp_path / "c.csv", show, "name", {row: Verdict(f"N{row}")}), range(24)))
+    assert read_corrections(tmp_path / "c.csv", show).labels == {row: f"N{row}" for row in range(24)}
+
+
+def test_a_change_wins_over_one_from_a_clock_that_ran_ahead(path, show):
+    path.write_text(path.read_text("utf-8-sig").replace("\n20", "\n29"), "utf-8")
+    save_change(path, show, "name", {3: Verdict("Latest")})
+    assert read_corrections(path, show).labels[3] == "Latest"
+
+
+def test_a_later_format_is_refused(path, show):
+    path.write_text(path.read_text("utf-8-sig").replace(",1\n", ",2\n"), "utf-8")
+    with pytest.raises(InputError, match=r"corrections.csv: line 2 has format version 2"):
+        read_corrections(path, show)
+
+
+def test_labels_takes_them_elsewhere_unless_it_is_a_plain_file(tmp_path, path, show):
+    plain, run = tmp_path / "labels.csv", tmp_path / "run"
+    plain.write_text("episode,track,name\ns01e01,0,Alba\n")
+    assert corrections_file(run, Settings()) == corrections_file(run, Settings(labels=plain)) == run / "corrections.csv"
+    assert corrections_file(run, Settings(labels=path)) == path
+    assert corrections_file(run, Settings(labels=tmp_path / "new.csv")) == tmp_path / "new.csv"
+    with pytest.raises(InputError, match="not a corrections file"):
+        save_change(plain, show, "name", {1: Verdict("A")})
+    assert plain.read_text() == "episode,track,name\ns01e01,0,Alba\n"

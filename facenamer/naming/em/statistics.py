@@ -37,5 +37,6 @@ def describe_frames(show: Show, frames: Frames, truth: Mapping[int, str]) -> Ite
         if is_pair.any():
             line += f"; a frame has {_spread(faces[is_pair])} faces and {_spread(names[is_pair])} names"
         if (judged := is_pair[frames.shown_frame] & (shown_name >= 0)).any():
-            line += f"; {1 - is_offered[judged].sum() / names[frames.shown_frame[judged]].sum():.0%} of candidates are wrong"
+            right = is_offered[judged].sum() / names[frames.shown_frame[judged]].sum()
+            line += f"; {1 - right:.0%} of candidates are wrong"
         yield line

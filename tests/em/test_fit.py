@@ -67,9 +67,9 @@ def test_bins_are_equally_full_and_ties_share_one():
 
 
 def test_copies_of_a_feature_count_once():
-    values = torch.tensor(np.random.default_rng(0).normal(size=(5000, 4))).float()
-    assert float(bin_features(values, 3).weight.sum()) == pytest.approx(4, rel=0.01)
-    assert float(bin_features(values.repeat(1, 5), 3).weight.sum()) == pytest.approx(4, rel=0.01)
+    values = torch.tensor(np.random.default_rng(0).normal(size=(5000, 20))).float()
+    assert float(bin_features(values, 3).weight.sum()) == pytest.approx(20, rel=0.01)
+    assert float(bin_features(values.repeat(1, 5), 3).weight.sum()) == pytest.approx(20, rel=0.01)
 
 
 def test_similarity_is_equations_1_and_2():

@@ -8,6 +8,7 @@ from torch import Tensor
 
 MOST_CLUSTERED = 3000  # faces; the others join the cluster that they are most like, so that memory stays linear
 MOST_CLUSTERS = 400
+LEAST_INDEPENDENT = 16  # features; among very few people all of them correlate, and it is no redundancy
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ def bin_features(values: Tensor, bins: int, weight: float | None = None) -> Code
     """Cut each feature of values [face, feature] into equally full bins. Rows with a NaN were not seen.
 
     Naive Bayes counts correlated features as fresh evidence. Without a `weight`, D features with correlations R
-    count as D² / ΣR² independent ones: D when they are uncorrelated, and 1 when they are all the same.
+    count as D² / ΣR² independent ones, which is D when they are uncorrelated.
     """
     is_seen = ~values.isnan().any(dim=1)
     ordered = values[is_seen].sort(dim=0).values
@@ -42,7 +43,9 @@ def bin_features(values: Tensor, bins: int, weight: float | None = None) -> Code
     value = (values[:, :, None] > edges).sum(dim=2, keepdim=True)
     one_hot = ((value == torch.arange(bins, device=values.device)) & is_seen[:, None, None]).to(values.dtype)
     if weight is None:
-        weight = values.shape[1] / float(torch.corrcoef(values[is_seen].T).nan_to_num(0.0).square().sum().clamp(min=1))
+        features = values.shape[1]
+        independent = features**2 / float(torch.corrcoef(values[is_seen].T).nan_to_num(0.0).square().sum().clamp(min=1))
+        weight = min(max(independent, LEAST_INDEPENDENT) / features, 1.0)
     return Codes(one_hot, values.new_full(values.shape[1:], weight))
 
 

@@ -12,6 +12,7 @@ that every objective is within `tolerance` of its optimum.
 """
 
 import logging
+import math
 from dataclasses import dataclass
 
 import torch
@@ -21,12 +22,13 @@ log = logging.getLogger(__name__)
 
 TOLERANCE = 1e-3
 SMALLEST_GAP = 1e-6  # for objectives near 0
-STEPS_PER_CHECK = 10
+FEWEST_STEPS, MOST_STEPS = 3, 12  # between checks of the gap
 MOST_CHECKS = 500
-RELAXATION = 1.7
+RELAXATION = 1.8
+PENALTY_RANGE = (1e-8, 3.0)  # above it, the bias of a nearly flat objective creeps
 BALANCE = 2.0  # the spread of scores over that of scaled slopes at which ADMM is fastest
 DAMPING = 1e-5  # keeps singular Gram matrices positive in float32
-ROWS_PER_CHUNK = 256
+BLOCKS = 64
 TINY = 1e-12
 
 
@@ -53,7 +55,7 @@ class LinearSvms:
 
     def scores(self, features: Tensor) -> Tensor:
         """[row, problem], for features [row, dim]."""
-        return torch.addmm(self.bias, features, self.weight.T)
+        return torch.addmm(self.bias[:, None], self.weight, features.T).T  # the faster layout for few problems
 
     def objective(self, features: Tensor, hinges: Hinges) -> Tensor:
         """[problem]"""
@@ -63,64 +65,73 @@ class LinearSvms:
 class Solver:
     """Solves one set of hinges after another over the same rows, each from where the last one ended."""
 
-    def __init__(self, features: Tensor, importance: Tensor) -> None:
+    def __init__(self, features: Tensor, importance: Tensor, start: LinearSvms | None = None) -> None:
         """Features are [row, dim]. Importance is [problem, row]: about a row's cost, and above 0 if it has any."""
         self.centre = features.mean(dim=0)
         self.rows = torch.nn.functional.pad(features - self.centre, (0, 1), value=1.0)
-        self.importance = importance
-        self.gram = _weighted_grams(self.rows, importance)
+        self.importance, self.gram = _blockwise_grams(self.rows, importance)
         self.ridge = torch.nn.functional.pad(torch.ones_like(self.centre), (0, 1))
         self.plane = features.new_zeros(len(importance), len(self.ridge))  # w, then b for the centred rows
-        self.point = torch.zeros_like(importance)  # scores plus scaled slopes: all that Douglas-Rachford remembers
+        if start:
+            self.plane[:, :-1], self.plane[:, -1] = start.weight, start.bias + start.weight @ self.centre
+        self.score = self.plane @ self.rows.T  # [problem, row]
+        self.point = self.score.clone()  # scores plus scaled slopes: all that Douglas-Rachford remembers
+        self.objective, self.gap = features.new_zeros(2, len(importance))  # as of each problem's last step
         self.penalty = features.new_ones(len(importance), 1)
         self.factor = self._factorise(self.penalty, self.gram)
 
-    def solve(self, hinges: Hinges, tolerance: float = TOLERANCE, wanted: Tensor | None = None) -> LinearSvms:
-        """Problems that are not `wanted` ([problem], all by default) stay as they are."""
-        active = torch.arange(len(self.plane), device=self.plane.device)
-        active = active if wanted is None else active[wanted]
+    def solve(self, hinges: Hinges, tolerance: Tensor | float = TOLERANCE, wanted: Tensor | None = None) -> LinearSvms:
+        """Problems that are not `wanted` stay as they are. It and a tensor of tolerances are [problem]."""
+        is_open = torch.ones_like(self.gap, dtype=torch.bool) if wanted is None else wanted
         for check in range(1, MOST_CHECKS + 1):
-            if len(active) == 0:
+            if len(active := is_open.nonzero()[:, 0]) == 0:
                 break
             # Rebalancing ever more seldom keeps ADMM's convergence.
-            objective, bound = self._advance(hinges.select(active), active, rebalance=check.bit_count() == 1 < check)
-            active = active[objective - bound > tolerance * objective + SMALLEST_GAP]
-        if len(active):
-            log.warning("%d SVMs stopped short of their optimum; a smaller C is easier to solve", len(active))
+            steps, rebalance = min(FEWEST_STEPS + check - 1, MOST_STEPS), check.bit_count() == 1 and check > 1
+            self._advance(hinges.select(active), active, steps, rebalance)
+            is_open = is_open & ~self.is_within(tolerance)
+        else:
+            log.warning("%d SVMs stopped short of their optimum; a smaller C is easier to solve", is_open.sum())
         weight = self.plane[:, :-1].clone()
         return LinearSvms(weight, self.plane[:, -1] - weight @ self.centre)
 
-    def _advance(self, hinges: Hinges, active: Tensor, rebalance: bool) -> tuple[Tensor, Tensor]:
-        """Take some steps in the active problems. Gives [problem] each: the objective and a bound on its optimum."""
-        plane, point, factor, importance = (x[active] for x in (self.plane, self.point, self.factor, self.importance))
-        stiffness = (self.penalty[active] * importance).clamp(min=TINY)
+    def is_within(self, tolerance: Tensor | float) -> Tensor:
+        """[problem], whether the objective is proven to be that near its optimum."""
+        return self.gap <= tolerance * self.objective + SMALLEST_GAP
+
+    def _advance(self, hinges: Hinges, active: Tensor, steps: int, rebalance: bool) -> None:
+        state = (self.plane, self.score, self.point, self.factor, self.importance, self.penalty)
+        plane, score, point, factor, importance, penalty = (x.index_select(0, active) for x in state)
+        stiffness = (penalty * importance).clamp_(min=TINY)
         pull, push = hinges.positive / stiffness, hinges.negative / stiffness
         lowest, between, zero = -pull, push - pull, torch.zeros_like(pull)
         second_kink = hinges.margin + between
-        score = plane @ self.rows.T
-        for _ in range(STEPS_PER_CHECK):
-            slope = (point + 1).clamp_(lowest, between) + (point - second_kink).clamp_(zero, pull)
+        for _ in range(steps):
+            slope = (point + 1).clamp_(lowest, between).add_((point - second_kink).clamp_(zero, pull))
             proximal = point - slope
             # As a correction to the last plane, so that neither rounding nor damping moves the optimum.
             descent = (proximal - slope).sub_(score).mul_(stiffness) @ self.rows - self.ridge * plane
-            half_solved = torch.linalg.solve_triangular(factor, descent[:, :, None], upper=False)
-            plane += torch.linalg.solve_triangular(factor.mT, half_solved, upper=True)[:, :, 0]
+            half_solved = torch.linalg.solve_triangular(factor.mT, descent[:, :, None], upper=False)
+            plane += torch.linalg.solve_triangular(factor, half_solved, upper=True)[:, :, 0]
             score = plane @ self.rows.T
             point.add_(score - proximal, alpha=RELAXATION)
         if rebalance:
             spread = proximal - (shares(importance) * proximal).sum(dim=1, keepdim=True)
             slopes, scores = ((importance * x.square()).sum(dim=1, keepdim=True) + TINY for x in (slope, spread))
-            old = self.penalty[active]
-            new = (old * (BALANCE * (slopes / scores).sqrt()).clamp(0.1, 10)).clamp(1e-8, 1e2)
-            point = score + (point - score) * (old / new)
+            new = (penalty * (BALANCE * (slopes / scores).sqrt()).clamp(0.1, 10)).clamp(*PENALTY_RANGE)
+            point = score + (point - score) * (penalty / new)
             self.penalty[active], self.factor[active] = new, self._factorise(new, self.gram[active])
-        self.plane[active], self.point[active] = plane, point
-        return plane[:, :-1].square().sum(dim=1) / 2 + hinges.loss(score), self._dual(hinges, slope * stiffness)
+        objective = plane[:, :-1].square().sum(dim=1) / 2 + hinges.loss(score)
+        gap = objective - self._dual(hinges, slope * stiffness)
+        results = (plane, score, point, objective, gap)
+        for whole, part in zip((self.plane, self.score, self.point, self.objective, self.gap), results, strict=True):
+            whole.index_copy_(0, active, part)
 
     def _factorise(self, penalty: Tensor, gram: Tensor) -> Tensor:
+        """[problem, dim, dim], the upper Cholesky factor of the ridge regression's matrix."""
         matrix = penalty[:, :, None] * gram
         matrix.diagonal(dim1=1, dim2=2).mul_(1 + DAMPING).add_(self.ridge + TINY)
-        return torch.linalg.cholesky(matrix)
+        return torch.linalg.cholesky(matrix).mT
 
     def _dual(self, hinges: Hinges, slope: Tensor) -> Tensor:
         """[problem], the dual objective at the loss's slopes, once they are shrunk to sum to 0 as a free bias needs."""
@@ -131,13 +142,17 @@ class Solver:
         return ((push - slope) * hinges.margin + push).sum(dim=1) - (slope @ self.rows)[:, :-1].square().sum(dim=1) / 2
 
 
-def _weighted_grams(rows: Tensor, weights: Tensor) -> Tensor:
-    """[problem, dim, dim], Σ_i weight_i · row_i · row_iᵀ. A chunk of rows skips the problems that give it no weight."""
-    grams = rows.new_zeros(len(weights), rows.shape[1], rows.shape[1])
-    for chunk, part in zip(rows.split(ROWS_PER_CHUNK), weights.split(ROWS_PER_CHUNK, dim=1), strict=True):
-        users = part.any(dim=1).nonzero()[:, 0]
-        grams.index_add_(0, users, (chunk.T.contiguous() * part[users, None, :]) @ chunk)
-    return grams
+def _blockwise_grams(rows: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+    """Weights [problem, row] made equal within blocks of rows, and Σ_i weight_i · row_i · row_iᵀ [problem, dim, dim].
+
+    Any positive weights lead to the same optimum, and with these all problems share the blocks' Gram matrices.
+    """
+    size, order = math.ceil(len(rows) / BLOCKS), weights.sum(dim=0).argsort(stable=True)
+    padding = -len(rows) % size
+    blocks = torch.nn.functional.pad(rows.index_select(0, order), (0, 0, padding, 0)).unflatten(0, (-1, size))
+    means = torch.nn.functional.pad(weights.index_select(1, order), (padding, 0)).unflatten(1, (-1, size)).mean(dim=2)
+    grams = (means @ (blocks.mT @ blocks).flatten(1)).unflatten(1, (rows.shape[1], -1))
+    return means.index_select(1, (order.argsort() + padding) // size), grams
 
 
 def fit_svms(features: Tensor, hinges: Hinges, tolerance: float = TOLERANCE) -> LinearSvms:

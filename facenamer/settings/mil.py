@@ -30,7 +30,7 @@ class MilSettings(BaseSettings):
         description="Weigh each name by its positive bags; false gives the highest SVM score, as the paper does.",
     )
     mil_unknown_below: float | None = Field(
-        default=-1.0,
+        default=0.0,
         allow_inf_nan=False,
         description="A track that every SVM scores below this is unknown; null names every track, as the paper does.",
     )

@@ -59,20 +59,30 @@ class Bags:
         """[bag, k], each bag's largest of values [instance, k]."""
         return values[self.member].masked_fill(~self.filled[:, :, None], -torch.inf).amax(dim=1)
 
-    def count(self, chosen: Tensor) -> Tensor:
-        """[class, instance], how many of each class's chosen bags ([bag, class]) hold each instance."""
-        bag, owner = chosen.nonzero(as_tuple=True)
-        return self._tally(owner, self.member[bag], self.filled[bag], chosen.shape[1])
+    def chosen(self, is_chosen: Tensor) -> "Choice":
+        """From a mask [bag, class]."""
+        bag, owner = is_chosen.nonzero(as_tuple=True)
+        cell = owner[:, None] * len(self.features) + self.member[bag]
+        return Choice(cell, self.filled[bag].to(self.features.dtype), (is_chosen.shape[1], len(self.features)))
 
-    def count_best(self, chosen: Tensor, score: Tensor, k: int) -> Tensor:
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """Some bags for each class, such as its positive ones."""
+
+    cell: Tensor  # [chosen bag, slot], a place in a flattened table [class, instance]
+    filled: Tensor  # [chosen bag, slot], 1 or 0
+    shape: tuple[int, int]  # of that table
+
+    def count(self) -> Tensor:
+        """[class, instance], how many of the class's bags hold the instance."""
+        return self._tally(self.cell, self.filled)
+
+    def count_best(self, score: Tensor, k: int) -> Tensor:
         """As `count`, for only the k instances of each bag that score highest. Scores are [class, instance]."""
-        bag, owner = chosen.nonzero(as_tuple=True)
-        member, filled = self.member[bag], self.filled[bag]
-        best = score[owner[:, None], member].masked_fill(~filled, -torch.inf).topk(min(k, member.shape[1])).indices
-        return self._tally(owner, member.gather(1, best), filled.gather(1, best), chosen.shape[1])
+        in_slots = score.flatten().index_select(0, self.cell.flatten()).view_as(self.cell)
+        best = in_slots.masked_fill_(self.filled == 0, -torch.inf).topk(min(k, self.cell.shape[1])).indices
+        return self._tally(self.cell.gather(1, best), self.filled.gather(1, best))
 
-    def _tally(self, owner: Tensor, member: Tensor, filled: Tensor, class_count: int) -> Tensor:
-        counts = self.features.new_zeros(class_count, len(self.features))
-        cell = owner[:, None] * len(self.features) + member
-        counts.view(-1).index_add_(0, cell.flatten(), filled.flatten().to(counts.dtype))
-        return counts
+    def _tally(self, cell: Tensor, filled: Tensor) -> Tensor:
+        return filled.new_zeros(self.shape).flatten().index_add_(0, cell.flatten(), filled.flatten()).view(self.shape)

@@ -14,7 +14,7 @@ TEMPERATURE = 0.4  # of the softmax over SVM scores, whose margins are at ±1
 def mine(problem: Problem, score: Tensor, threshold: float) -> tuple[Tensor, Tensor]:
     """[name, instance] each: the positive and the negative training weights, from scores [name, instance]."""
     is_known = problem.known.any(dim=0)
-    in_bags = problem.bags.count(problem.labels != 0) > 0
+    in_bags = problem.bags.chosen(problem.labels != 0).count() > 0
     # The losses' scores differ in scale and offset, and with C, so the threshold is on their z-scores.
     share = shares(in_bags.to(score.dtype))
     centred = score - (share * score).sum(dim=1, keepdim=True)

@@ -13,21 +13,39 @@ With f(x) = w·x + b, h the hinge and m(X) a bag's mean, each minimises ½|w|² 
 Labels are [bag, class]: +1, -1, or 0 for a bag that says nothing of that class.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from facenamer.naming.mil.bags import Bags
-from facenamer.naming.svm import TINY, TOLERANCE, Hinges, LinearSvms, Solver, balanced_hinges, shares
+from facenamer.naming.mil.bags import Bags, Choice
+from facenamer.naming.svm import SMALLEST_GAP, TINY, TOLERANCE, Hinges, LinearSvms, Solver, balanced_hinges, shares
 
 MOST_ROUNDS = 50
+ROUGHEST = 0.05  # the relative duality gap of a first round
+ROUND_SLACK = 10  # the gap is about this many times the true error, and other local optima are further still
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A loss's hinges in the first round and, if it relabels, as a function of the rows' scores [class, row]."""
+
+    first: Hinges
+    later: Callable[[Tensor], Hinges] | None = None
+
+    def given(self, score: Tensor) -> Hinges:
+        return self.later(score) if self.later else self.first
+
+    def importance(self) -> Tensor:
+        """[class, row], above 0 for every row that any round gives a cost."""
+        later = self.given(torch.zeros_like(self.first.positive))
+        return torch.where((cost := self.first.positive + self.first.negative) > 0, cost, later.negative)
 
 
 class LinearMil(nn.Module):
     """Train it with `fit`, which is exact, or with any optimiser on `objective`."""
 
-    is_iterative = False
     rounds_done: Tensor
     settled: Tensor
 
@@ -53,10 +71,12 @@ class LinearMil(nn.Module):
     def objective(self, bags: Bags, labels: Tensor) -> Tensor:
         """[class], differentiable in the parameters and in the bags' features."""
         rows, svms = self.rows(bags), LinearSvms(self.weight, self.bias)
-        return svms.objective(rows, self.hinges(bags, self._checked(bags, labels), svms.scores(rows).detach().T))
+        return svms.objective(rows, self.terms(bags, self._checked(bags, labels)).given(svms.scores(rows).detach().T))
 
     def fit(self, bags: Bags, labels: Tensor, tolerance: float = TOLERANCE, most_rounds: int = MOST_ROUNDS) -> None:
-        """Train from the start. Each round's objective ends within `tolerance` of its optimum."""
+        """Train from the start: NSK and sMIL to within `tolerance` of their optimum, and the others until relabelling
+        changes the objective by less than that.
+        """
         self.rounds_done.zero_()
         self.settled.zero_()
         for _ in zip(range(most_rounds), self.rounds(bags, labels, tolerance), strict=False):
@@ -65,19 +85,21 @@ class LinearMil(nn.Module):
     @torch.no_grad()
     def rounds(self, bags: Bags, labels: Tensor, tolerance: float = TOLERANCE) -> Iterator[Tensor]:
         """Go on training: solve, relabel, and give the objective [class], until no class gains by relabelling."""
-        labels, rows = self._checked(bags, labels), self.rows(bags)
-        first = self.hinges(bags, labels, None)
-        hinges = self.hinges(bags, labels, self.instance_scores(rows).T) if self.rounds_done else first
-        solver = Solver(rows, self.importance(bags, labels, first))
+        rows, terms = self.rows(bags), self.terms(bags, self._checked(bags, labels))
+        solver = Solver(rows, terms.importance(), LinearSvms(self.weight, self.bias) if self.rounds_done else None)
+        hinges = terms.given(solver.score) if self.rounds_done else terms.first
+        # While labels still move, a round is solved only about as finely as the last relabelling mattered.
+        finest = ROUND_SLACK * tolerance if terms.later else tolerance
+        roughness = torch.full_like(self.bias, ROUGHEST if terms.later else 0)
         while not self.settled.all():
-            svms = solver.solve(hinges, tolerance, wanted=~self.settled)
-            self.weight.copy_(torch.where(self.settled[:, None], self.weight, svms.weight))
-            self.bias.copy_(torch.where(self.settled, self.bias, svms.bias))
-            score, size = self.instance_scores(rows).T, self.weight.square().sum(dim=1) / 2
-            solved = size + hinges.loss(score)
-            hinges = self.hinges(bags, labels, score) if self.is_iterative else hinges
-            objective = size + hinges.loss(score)
-            self.settled |= (objective - solved).abs() <= tolerance * solved
+            svms = solver.solve(hinges, roughness.clamp(min=finest), wanted=~self.settled)
+            self.weight.copy_(svms.weight)
+            self.bias.copy_(svms.bias)
+            hinges = terms.given(solver.score)
+            objective = self.weight.square().sum(dim=1) / 2 + hinges.loss(solver.score)
+            change = (objective - solver.objective).abs()
+            self.settled |= solver.is_within(finest) & (change <= tolerance * objective + SMALLEST_GAP)
+            roughness = (change / objective.clamp(min=TINY)).clamp(max=ROUGHEST)
             self.rounds_done += 1
             yield objective
 
@@ -85,13 +107,8 @@ class LinearMil(nn.Module):
         """[row, dim], the vectors that the hinges score."""
         return bags.features
 
-    def hinges(self, bags: Bags, labels: Tensor, score: Tensor | None) -> Hinges:
-        """The loss terms, given the rows' scores [class, row]; these are None before the first round."""
+    def terms(self, bags: Bags, labels: Tensor) -> Terms:
         raise NotImplementedError
-
-    def importance(self, bags: Bags, labels: Tensor, first: Hinges) -> Tensor:
-        """[class, row], above 0 for every row that any round may give a cost."""
-        return first.positive + first.negative
 
     def _mean_hinges(self, positive: Tensor, negative: Tensor) -> Hinges:
         if self.balanced:
@@ -117,8 +134,8 @@ class NSK(LinearMil):
     def rows(self, bags: Bags) -> Tensor:
         return bags.mean(bags.features)
 
-    def hinges(self, bags: Bags, labels: Tensor, score: Tensor | None) -> Hinges:
-        return self._mean_hinges((labels.T > 0).to(self.weight), (labels.T < 0).to(self.weight))
+    def terms(self, bags: Bags, labels: Tensor) -> Terms:
+        return Terms(self._mean_hinges((labels.T > 0).to(self.weight), (labels.T < 0).to(self.weight)))
 
 
 class SparseMil(LinearMil):
@@ -127,43 +144,41 @@ class SparseMil(LinearMil):
     def rows(self, bags: Bags) -> Tensor:
         return torch.cat([bags.features, bags.mean(bags.features)])
 
-    def hinges(self, bags: Bags, labels: Tensor, score: Tensor | None) -> Hinges:
+    def terms(self, bags: Bags, labels: Tensor) -> Terms:
         before, after = (len(bags.features), 0), (0, len(bags))
         positive = nn.functional.pad(shares((labels.T > 0).to(self.weight)), before)
-        negative = nn.functional.pad(shares(bags.count(labels < 0)), after)
-        return Hinges(self.c * positive, self.c * negative, nn.functional.pad(2 / bags.sizes - 1, before, value=1.0))
+        negative = nn.functional.pad(shares(bags.chosen(labels < 0).count()), after)
+        margin = nn.functional.pad(2 / bags.sizes - 1, before, value=1.0)
+        return Terms(Hinges(self.c * positive, self.c * negative, margin))
 
 
 class SparseTransductiveMil(SparseMil):
     """stMIL (Bunescu and Mooney 2007): sMIL, then rounds that push the positive bags' instances off the boundary."""
 
-    is_iterative = True
-
-    def hinges(self, bags: Bags, labels: Tensor, score: Tensor | None) -> Hinges:
-        sparse = super().hinges(bags, labels, None)
-        if score is None:
-            return sparse
-        cost = self.c * nn.functional.pad(shares(bags.count(labels > 0)), (0, len(bags)))
-        return Hinges(sparse.positive + cost * (score > 0), sparse.negative + cost * (score <= 0), sparse.margin)
-
-    def importance(self, bags: Bags, labels: Tensor, first: Hinges) -> Tensor:
-        later = self.hinges(bags, labels, torch.zeros_like(first.positive))
-        return later.positive + later.negative
+    def terms(self, bags: Bags, labels: Tensor) -> Terms:
+        sparse = super().terms(bags, labels).first
+        cost = self.c * nn.functional.pad(shares(bags.chosen(labels > 0).count()), (0, len(bags)))
+        return Terms(
+            sparse, lambda f: Hinges(sparse.positive + cost * (f > 0), sparse.negative + cost * (f <= 0), sparse.margin)
+        )
 
 
 class MiSvm(LinearMil):
     """miSVM (Andrews et al. 2002): instances inherit their bag's label, and then take their score's sign."""
 
-    is_iterative = True
+    def terms(self, bags: Bags, labels: Tensor) -> Terms:
+        positive_bags = bags.chosen(labels > 0)
+        candidates, negative = positive_bags.count(), bags.chosen(self.negative_bags(labels)).count()
 
-    def hinges(self, bags: Bags, labels: Tensor, score: Tensor | None) -> Hinges:
-        candidates = bags.count(labels > 0)
-        positive = candidates if score is None else self.positives(bags, labels, score, candidates)
-        return self._mean_hinges(positive, bags.count(self.negative_bags(labels)) + candidates - positive)
+        def later(score: Tensor) -> Hinges:
+            positive = self.positives(positive_bags, score, candidates)
+            return self._mean_hinges(positive, negative + candidates - positive)
 
-    def positives(self, bags: Bags, labels: Tensor, score: Tensor, candidates: Tensor) -> Tensor:
+        return Terms(self._mean_hinges(candidates, negative), later)
+
+    def positives(self, bags: Choice, score: Tensor, candidates: Tensor) -> Tensor:
         """[class, instance], in how many of its positive bags (`candidates`) each instance is labelled positive."""
-        return torch.where(score > 0, candidates, bags.count_best(labels > 0, score, 1))
+        return torch.maximum(candidates * score.sign(), bags.count_best(score, 1))
 
     def negative_bags(self, labels: Tensor) -> Tensor:
         """[bag, class]"""
@@ -180,8 +195,8 @@ class SislSvm(MiSvm):
     def extra_repr(self) -> str:
         return f"{super().extra_repr()}, k={self.k}"
 
-    def positives(self, bags: Bags, labels: Tensor, score: Tensor, candidates: Tensor) -> Tensor:
-        return bags.count_best(labels > 0, score, self.k)
+    def positives(self, bags: Choice, score: Tensor, candidates: Tensor) -> Tensor:
+        return bags.count_best(score, self.k)
 
 
 class OneVsAllMil(MiSvm):

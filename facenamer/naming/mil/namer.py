@@ -29,7 +29,7 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     problem = build_problem(show, hints, settings.bagging, pick_device(settings.device))
     group = group_tracks(show, settings, hints)
     if problem is None:
-        log.warning("No line addresses or introduces a character while faces show, so method=mil names nobody")
+        log.warning("Too few mentions for method=mil: no name has both a positive and a negative bag")
         return Naming(show.names, np.eye(len(show.names))[np.full(show.track_count, -1)], group)
 
     from facenamer.naming.mil.training import train  # Lightning takes seconds to import

@@ -20,7 +20,7 @@ class Problem:
 
 
 def build_problem(show: Show, hints: Hints, bagging: str, device: torch.device) -> Problem | None:
-    """None when neither a mention nor the user puts any name on screen."""
+    """None when the user names no face, and no name has both a positive and a negative bag."""
     descriptors = show.column("descriptor").astype(np.float32)
     centre, names = descriptors.mean(axis=0), dict(hints.labels)
     if hints.exemplars:
@@ -32,8 +32,6 @@ def build_problem(show: Show, hints: Hints, bagging: str, device: torch.device) 
 
     mentioned = mention_bags(show, bagging)
     on_screen = sorted({bag.name for bag in mentioned if bag.is_positive})
-    if not on_screen and not names:
-        return None
     mentioned = [bag for bag in mentioned if bag.name in on_screen]
     members = [bag.rows for bag in mentioned]
     labels = np.zeros((len(mentioned), len(show.names)), dtype=np.float32)
@@ -49,5 +47,7 @@ def build_problem(show: Show, hints: Hints, bagging: str, device: torch.device) 
     members += [np.array([row]) for row in names]
     labels = np.concatenate([labels, (2 * known[:, list(names)].T - 1) * np.isin(range(len(known)), on_screen)])
     labels[:, ~(labels < 0).any(axis=0)] = 0
+    if not labels.any() and not names:
+        return None
     bags = Bags.indexed(features, [torch.from_numpy(rows) for rows in members]).to(device)
     return Problem(bags, torch.from_numpy(labels).to(device), torch.from_numpy(known).to(device), show.track_count)

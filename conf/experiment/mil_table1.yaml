@@ -1,0 +1,4 @@
+# @package _global_
+# MIL paper, table 1: tracks, mentions and unknowns of each episode, in evaluate.py's table of episodes.
+method: mil
+transcripts: ignore

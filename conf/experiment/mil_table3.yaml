@@ -1,0 +1,4 @@
+# @package _global_
+# MIL paper, table 3: the quality of scene and shot bags, in evaluate.py's table of bags.
+method: mil
+transcripts: ignore

@@ -1,0 +1,13 @@
+# @package _global_
+# MIL paper, table 4: every loss, tuned on the first episode and naming every track. Needs truth=.
+# For its two descriptors, add embedder=dlib,facenet.
+method: mil
+transcripts: ignore
+mil_tune_on: first
+mil_prior: false
+mil_unknown_below: null
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      loss: nsk,smil,stmil,misvm,sisl,one_vs_all

@@ -1,0 +1,7 @@
+# @package _global_
+# The S column of the MIL paper's table 5.
+method: mil
+transcripts: ignore
+mil_tune_on: first
+mil_prior: false
+mil_unknown_below: null

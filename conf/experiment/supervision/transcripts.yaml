@@ -1,0 +1,5 @@
+# @package _global_
+# The S+T column of the MIL paper's table 5.
+method: exemplar
+transcripts: use
+exemplar_classifier: svm

@@ -85,6 +85,7 @@ class Hints:
     groups: Mapping[int, int] = field(default_factory=dict)  # equal values are one person, unequal ones are not
     exemplars: Exemplars | None = None
     truth: Mapping[int, str] = field(default_factory=dict)  # for tuning and simulated answers that were asked for
+    renames: Mapping[str, str] = field(default_factory=dict)  # the text's name for a character, to the user's
 
 
 @dataclass(frozen=True)

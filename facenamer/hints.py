@@ -50,7 +50,8 @@ def with_user_labels(hints: Hints, show: Show, settings: Settings, folder: Path)
     corrected = corrections.read_corrections(corrections.corrections_file(folder, settings), show)
     labels = {**(read_labels(plain, show) if plain else {}), **corrected.labels}
     spelling = first_forms(list(labels.values()), show)
-    return replace(hints, labels={row: spelling[name] for row, name in labels.items()}, groups=corrected.groups)
+    labels = {row: spelling[name] for row, name in labels.items()}
+    return replace(hints, labels=labels, groups=corrected.groups, renames=corrected.renames)
 
 
 def _plain_labels(settings: Settings) -> Path | None:

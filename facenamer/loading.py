@@ -7,6 +7,7 @@ from pathlib import Path
 
 from facenamer.episode import Episode, EpisodeFiles, Show
 from facenamer.errors import InputError
+from facenamer.extraction import check_video, pin_embedder
 from facenamer.footage import Footage
 from facenamer.imported import load_imported
 from facenamer.inputs import find_beside, find_episodes
@@ -14,6 +15,7 @@ from facenamer.mixed_shows import refuse_mixed_shows
 from facenamer.progress import progress
 from facenamer.script import Character, Script
 from facenamer.settings import Settings
+from facenamer.workers import extract_all
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +31,7 @@ def load(
     path: Path, settings: Settings, *, text: bool = True, embedder: str | None = None, known: Sequence[Character] = ()
 ) -> Loaded:
     """Read a show. `embedder` and `known` are a saved model's. A bad file costs its own episode and no other."""
+    problems: dict[str, str] = {}
     try:
         files = find_episodes(path)
     except InputError:
@@ -36,17 +39,14 @@ def load(
 
         if not is_photo_folder(path):
             raise
-        return Loaded(load_captioned_photos(path, settings), settings)
+        settings = pin_embedder([], settings, embedder)
+        return Loaded(load_captioned_photos(path, settings, problems), settings, problems)
     if text and not settings.one_show:
         refuse_mixed_shows(path, files)
-    problems: dict[str, str] = {}
     footage = _check_or_import(files, settings, problems)
     files = _usable(files, problems)
     cast, scripts, text_problems = _read_text(path, files, settings, known) if text else ((), {}, {})
     if videos := {each.id: each.video for each in files if each.video and each.id not in footage}:
-        from facenamer.extraction import pin_embedder
-        from facenamer.workers import extract_all
-
         settings = pin_embedder(list(videos.values()), settings, embedder)
         outcomes = extract_all(list(videos.values()), settings)
         for id, video in videos.items():
@@ -72,8 +72,6 @@ def _check_or_import(files: list[EpisodeFiles], settings: Settings, problems: di
         for each in files:
             try:
                 if each.video and not each.faces:
-                    from facenamer.extraction import check_video
-
                     check_video(each.video, settings)
                 else:
                     imported[each.id] = load_imported(each)

@@ -55,7 +55,8 @@ class Run:
         """[line]: the speaker by the text or, where it is silent, by the faces; empty when not known."""
         lines = self.show.episodes[episode_index].script.lines
         by_faces = self.naming.speakers[episode_index] if self.naming.speakers else [""] * len(lines)
-        return [line.speaker or seen for line, seen in zip(lines, by_faces, strict=True)]
+        by_text = [self.hints.renames.get(line.speaker, line.speaker) for line in lines]
+        return [said or seen for said, seen in zip(by_text, by_faces, strict=True)]
 
 
 def save_state(run: Run) -> None:
@@ -84,6 +85,7 @@ def save_state(run: Run) -> None:
         "seeds": [int(row) for row in naming.seeds],
         "labels": [[int(row), name] for row, name in hints.labels.items()],
         "groups": [[int(row), int(group)] for row, group in hints.groups.items()],
+        "renames": dict(hints.renames),
         "truth": [[int(row), name] for row, name in hints.truth.items()],
         "exemplars": hints.exemplars and hints.exemplars.name,
         "problems": dict(run.problems),
@@ -115,7 +117,7 @@ def load_run(folder: Path | str) -> Run:
         seeds=tuple(header["seeds"]),
     )
     exemplars = Exemplars(tuple(header["exemplars"]), arrays["exemplars"]) if "exemplars" in arrays else None
-    hints = Hints(dict(header["labels"]), dict(header["groups"]), exemplars, dict(header["truth"]))
+    hints = Hints(dict(header["labels"]), dict(header["groups"]), exemplars, dict(header["truth"]), header["renames"])
     # A run outlives the keys of the release that made it.
     kept = {key: value for key, value in header["settings"].items() if key in Settings.model_fields}
     settings = Settings(**{**kept, "output": folder})

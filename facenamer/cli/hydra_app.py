@@ -10,7 +10,7 @@ import hydra
 from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Quote, QuotedString
-from hydra.errors import HydraException, MissingConfigException
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
@@ -50,11 +50,17 @@ def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags:
     ConfigStore.instance().store("settings", Settings().model_dump(mode="json"))
     OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True)
 
+    failures: list[Exception] = []
+
     def task(config: DictConfig) -> float | None:
         values: Any = OmegaConf.to_container(config, resolve=True)
         if HydraConfig.get().mode == RunMode.MULTIRUN:
-            values["output"] = HydraConfig.get().runtime.output_dir
-        return job(parse_settings(values))
+            return job(parse_settings({**values, "output": HydraConfig.get().runtime.output_dir}))
+        try:
+            return job(parse_settings(values))
+        except (InputError, OSError) as error:  # Hydra would put a line of its own before ours
+            failures.append(error)
+            return None
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, and not Hydra's traceback printer
     argv = sys.argv
@@ -65,6 +71,8 @@ def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags:
         raise InputError(_one_line(error)) from error
     finally:
         sys.argv = argv
+    if failures:
+        raise failures[0]
 
 
 def _sweep_folder(output: str | None, input: str | None) -> str:
@@ -85,6 +93,8 @@ def _one_line(error: Exception) -> str:
     if isinstance(error, MissingConfigException) and error.missing_cfg_file and error.options:
         group, _, value = error.missing_cfg_file.rpartition("/")
         return f"{group}={value}: choose from {', '.join(error.options)}"
+    if isinstance(error, OverrideParseException):
+        return f"{error.override}: not a value that Hydra can read ({str(error).splitlines()[0]})"
     if str(error).startswith("Ambiguous value"):
         return f"{str(error).splitlines()[0]}: add -m to sweep over the values"
     return " ".join(line for line in str(error).splitlines()[:3] if "http" not in line)

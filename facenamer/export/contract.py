@@ -56,7 +56,12 @@ def line_columns(run: Run) -> Columns:
 
 def mention_columns(run: Run) -> Columns:
     rows = [
-        (episode.id, round(episode.script.lines[mention.line].start_s, 3), mention.name, int(mention.reference))
+        (
+            episode.id,
+            round(episode.script.lines[mention.line].start_s, 3),
+            run.hints.renames.get(mention.name, mention.name),
+            int(mention.reference),
+        )
         for episode in run.show.episodes
         for mention in episode.script.mentions
     ]

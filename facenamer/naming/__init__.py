@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from facenamer.corrections.renames import with_new_names, with_old_names
 from facenamer.episode import NOT_A_FACE, Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.script import UNKNOWN, Character
@@ -39,7 +40,8 @@ def name_show(show: Show, settings: Settings, hints: Hints | None = None) -> Nam
     if not show.track_count:
         return Naming(show.names, np.zeros((0, len(show.names))), np.zeros(0, dtype=np.int64))
     labels = {row: UNKNOWN if name == NOT_A_FACE else name for row, name in hints.labels.items()}
+    labels = with_old_names(labels, hints.renames, show.names)
     naming = find_namer(settings.method)(show, settings, replace(hints, labels=labels))
     probability = naming.probability.copy()
     probability[list(labels)] = np.eye(len(show.names))[[show.names.index(name) for name in labels.values()]]
-    return replace(naming, probability=probability)
+    return with_new_names(replace(naming, probability=probability), hints.renames)

@@ -32,11 +32,11 @@ sys.exit("torch" in sys.modules)
 
 def test_name_prints_the_characters_and_writes_only_its_output(show, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert run(["name", str(show), "output=a, b=[é]", "language=no", "seed=3"]) == 0
+    assert run(["name", str(show), "output=a, b=[é]", "language=en", "seed=3"]) == 0
     assert "Chandra" in capsys.readouterr().out
     assert [path.name for path in tmp_path.iterdir()] == ["a, b=[é]"]
     config = config_of(tmp_path / "a, b=[é]")
-    assert (config["input"], config["language"], config["seed"]) == (str(show), "no", 3)
+    assert (config["input"], config["language"], config["seed"]) == (str(show), "en", 3)
 
 
 @pytest.mark.parametrize(

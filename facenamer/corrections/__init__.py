@@ -1,10 +1,9 @@
 """The user's corrections: a CSV file that only ever gains rows, each tied to a time and a place."""
 
 import logging
-from collections.abc import Mapping
 from pathlib import Path
 
-from facenamer.corrections.ledger import Verdict, read_ledger
+from facenamer.corrections.ledger import read_ledger
 from facenamer.corrections.sheet import read_sheet
 from facenamer.episode import Hints, Show
 from facenamer.errors import InputError
@@ -42,13 +41,10 @@ def read_corrections(path: Path, show: Show) -> Hints:
         log.warning("%s: skipped line %s, where time_s, x, y, w and h are not a place in the picture", path, lines)
     if ledger.unmatched:
         log.info("%s: %d corrections point at no track now; they stay in the file", path.name, ledger.unmatched)
-    return as_hints(ledger.verdicts, show)
-
-
-def as_hints(verdicts: Mapping[int, Verdict], show: Show) -> Hints:
-    spelling = first_forms([verdict.name for verdict in verdicts.values() if verdict.name], show)
-    numbers: dict[str, int] = {}
+    verdicts, numbers = ledger.verdicts, dict[str, int]()
+    spelling = first_forms([*(verdict.name for verdict in verdicts.values()), *ledger.renames], show)
     return Hints(
         labels={row: spelling[verdict.name] for row, verdict in verdicts.items() if verdict.name},
         groups={row: numbers.setdefault(v.group, len(numbers)) for row, v in verdicts.items() if v.group},
+        renames={spelling[old]: spelling[new] for old, new in ledger.renames.items()},
     )

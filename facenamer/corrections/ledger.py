@@ -2,7 +2,8 @@
 
 A row says all that the user knows of the face at one time and place: its name, its group, both, or (to take them
 back) neither. The rows of one action share a `change`, the time at which it was saved. The latest change to a face
-wins, and an `undo` row cancels its change. No row holds a track number, so the file outlives any extraction.
+wins, and an `undo` row cancels its change. A row with `was` also renames that character. No row holds a track
+number, so the file outlives any extraction.
 """
 
 import math
@@ -10,13 +11,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 
-from facenamer.corrections.sheet import Sheet, editing, read_sheet
+from facenamer.corrections.sheet import PLACE, Sheet, editing, read_sheet
 from facenamer.episode import Episode, Show
 from facenamer.errors import InputError
 from facenamer.footage import Footage, Ints
@@ -24,7 +25,6 @@ from facenamer.labels import track_at
 
 VERSION = 1
 UNDO = "undo"
-PLACE = ("time_s", "x", "y", "w", "h")
 CHANGE_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
 
 
@@ -39,6 +39,7 @@ class Verdict:
 @dataclass(frozen=True)
 class Ledger:
     verdicts: dict[int, Verdict]  # by row of the show
+    renames: dict[str, str]  # old name to new
     changes: list[str]  # those that stand and touch this show, the latest last
     unmatched: int  # rows that point at no track of this show; they stay in the file
     unreadable: list[int]  # line numbers; they stay too
@@ -68,23 +69,37 @@ def read_ledger(path: Path, show: Show) -> Ledger:
         ((record.get("change", ""), row, record) for row, record in zip(rows, records, strict=True) if row >= 0),
         key=lambda entry: (not entry[0], entry[0]),
     )
-    verdicts = {row: Verdict(record.get("name", ""), record.get("group", "")) for _, row, record in matched}
     return Ledger(
-        {row: verdict for row, verdict in verdicts.items() if verdict != Verdict()},
+        *_replay([(row, record) for _, row, record in matched]),
         list(dict.fromkeys(change for change, _, _ in matched if change)),
         len(records) - len(matched),
         unreadable,
     )
 
 
-def save_change(path: Path, show: Show, action: str, verdicts: Mapping[int, Verdict]) -> str:
+def _replay(history: list[tuple[int, dict[str, str]]]) -> tuple[dict[int, Verdict], dict[str, str]]:
+    verdicts: dict[int, Verdict] = {}
+    renames: dict[str, str] = {}
+    for row, record in history:
+        name, was = record.get("name", ""), record.get("was", "")
+        if name and was:
+            verdicts |= {other: replace(said, name=name) for other, said in verdicts.items() if said.name == was}
+            renames[next((old for old, new in renames.items() if new in (was, name)), was)] = name
+        renames.pop(name, None)  # the user has given the old name again, so it is somebody's
+        verdicts[row] = Verdict(name, record.get("group", ""))
+    verdicts = {row: verdict for row, verdict in verdicts.items() if verdict != Verdict()}
+    given = {verdict.name for verdict in verdicts.values()}
+    return verdicts, {old: new for old, new in renames.items() if new in given}
+
+
+def save_change(path: Path, show: Show, action: str, verdicts: Mapping[int, Verdict], was: str = "") -> str:
     """Add one change to the file, durably, and give its id."""
     middle = [middle_faces(episode.footage) for episode in show.episodes]
     records = []
     for row, verdict in sorted(verdicts.items()):
         index = int(show.track_episode[row])
         place = _place(show.episodes[index], int(middle[index][row - show.first_row[index]]))
-        records.append({"action": action, "name": verdict.name, "group": verdict.group, **place})
+        records.append({"action": action, "name": verdict.name, "was": was, "group": verdict.group, **place})
     with editing(path) as sheet:
         change = _next_change(sheet)
         sheet.add([{**record, "change": change, "version": str(VERSION)} for record in records])

@@ -18,7 +18,8 @@ from facenamer.files import atomic, read_bytes, read_text
 from facenamer.tables import DELIMITERS, FORMULA_START, HEADER_SEARCH_LINES
 
 # The name stands before the place, so a line that is cut short loses its place and never gives half a name.
-COLUMNS = ("change", "action", "name", "group", "episode", "time_s", "x", "y", "w", "h", "picture", "source", "version")
+PLACE = ("time_s", "x", "y", "w", "h")
+COLUMNS = ("change", "action", "name", "was", "group", "episode", *PLACE, "picture", "source", "version")
 TELLING_COLUMNS = {"change", "action", "name", "time_s"}
 
 

@@ -46,7 +46,9 @@ def summarize(run: "Run") -> dict[str, Any]:
         "title": (run.settings.input or run.folder).resolve().name,
         "version": __version__,
         "method": run.settings.method,
-        "cast": [character.name for character in show.cast],
+        "problems": [f"{episode}: {problem}" for episode, problem in run.problems.items()],
+        "notices": list(run.notices),
+        "cast": [character.name for character in show.cast if character.name not in run.hints.renames],
         "episodes": [
             {
                 "id": episode.id,

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, NonNegativeInt
 
 from facenamer.corrections.ledger import Verdict
+from facenamer.corrections.renames import with_new_names
 from facenamer.episode import NOT_A_FACE, Hints
 from facenamer.errors import InputError
 from facenamer.labels import first_forms
@@ -19,7 +20,7 @@ from facenamer.run import Run
 from facenamer.script import UNKNOWN
 
 LONGEST_NAME = 100
-ANCHORS = 3  # tracks that stand for the rest of a group after a split, so that the others may go either way
+ANCHORS = 3  # tracks that stand for a group after a split or a rename
 
 
 def _one_line(name: str) -> str:
@@ -29,9 +30,9 @@ def _one_line(name: str) -> str:
 class Edit(BaseModel):
     model_config = ConfigDict(extra="ignore", frozen=True)
 
-    action: Literal["name", "answer", "merge", "split", "forget"]
+    action: Literal["name", "answer", "rename", "merge", "split", "forget"]
     rows: list[NonNegativeInt]
-    name: Annotated[str, AfterValidator(_one_line)] = ""  # for name and answer
+    name: Annotated[str, AfterValidator(_one_line)] = ""  # for name, answer and rename
     into: list[NonNegativeInt] = []  # for merge: the tracks of the unnamed group that `rows` join
 
 
@@ -46,6 +47,8 @@ def verdicts_for(edit: Edit, run: Run, known: Mapping[int, Verdict]) -> dict[int
         return dict.fromkeys(rows & known.keys(), Verdict())
     if edit.action in ("name", "answer"):
         return _named(rows, edit.name, run, known)
+    if edit.action == "rename":
+        return _renamed(rows, edit.name, run, known)
     if edit.action == "merge":
         if not edit.into:
             raise InputError("Choose a group to merge into.")
@@ -61,6 +64,18 @@ def _named(rows: set[int], typed: str, run: Run, known: Mapping[int, Verdict]) -
     left = {verdict.group for row, verdict in known.items() if row not in rows and verdict.name != name}
     groups = {row: known.get(row, Verdict()).group for row in rows}
     return {row: Verdict(name, "" if group in left else group) for row, group in groups.items()}
+
+
+def _renamed(rows: set[int], typed: str, run: Run, known: Mapping[int, Verdict]) -> dict[int, Verdict]:
+    """A few typical tracks carry the new name. The model still judges the others, which the user has not seen."""
+    names = {run.name[row] for row in rows}
+    if len(names) > 1 or UNKNOWN in names:
+        raise InputError("Only one character can be renamed at a time.")
+    likeness = typicality(run.show, run.naming.group) * np.bincount(run.naming.group)[run.naming.group]
+    verdicts = _named(set(sorted(rows, key=lambda row: -likeness[row])[:ANCHORS]), typed, run, known)
+    if (name := next(iter(verdicts.values())).name) in (*run.name, *run.hints.renames.values(), UNKNOWN, NOT_A_FACE):
+        raise InputError(f"{typed} is a form of {name} already; cast.txt says which form comes first.")
+    return {row: replace(known.get(row, Verdict()), name=name) for row in verdicts}
 
 
 def _regrouped(rows: set[int], run: Run) -> dict[int, Verdict]:
@@ -92,9 +107,10 @@ def preview(run: Run, hints: Hints) -> Run:
     column = {name: index for index, name in enumerate(show.names)} | {NOT_A_FACE: len(show.names) - 1}
     probability = np.zeros((show.track_count, len(show.names)))
     probability[:, [column[name] for name in run.naming.names]] = run.naming.probability
-    probability[list(hints.labels)] = 0
-    probability[list(hints.labels), [column[name] for name in hints.labels.values()]] = 1
     naming = replace(run.naming, names=show.names, probability=probability, group=_with_groups(run, hints))
+    naming = with_new_names(naming, {run.hints.renames.get(old, old): new for old, new in hints.renames.items()})
+    naming.probability[list(hints.labels)] = 0
+    naming.probability[list(hints.labels), [column[name] for name in hints.labels.values()]] = 1
     return replace(run, show=show, naming=naming, hints=hints)
 
 

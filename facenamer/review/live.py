@@ -17,11 +17,12 @@ from facenamer.corrections import corrections_file
 from facenamer.corrections.ledger import read_ledger, save_change, undo_change
 from facenamer.episode import Hints, Show
 from facenamer.errors import InputError
-from facenamer.folders import NAMING
+from facenamer.folders import NAMING, find_run
 from facenamer.hints import with_user_labels
-from facenamer.pipeline import name_again, write_run
+from facenamer.pipeline import name_again
 from facenamer.review.edits import Edit, preview, verdicts_for
 from facenamer.run import Run, load_run
+from facenamer.writing import write_lock, write_run
 
 log = logging.getLogger(__name__)
 
@@ -52,9 +53,9 @@ class LiveRun:
         self._overrides = overrides
         self._changed = threading.Condition()
         self._closing = threading.Event()
-        self._base = self._load(folder)  # naming starts from it each time, so an undone name leaves the cast
-        self.folder = self._base.folder
+        self.folder = find_run(folder)
         self._run_stamp = _stamp(self.folder / NAMING)
+        self._base = self._load()  # naming starts from it each time, so an undone name leaves the cast
         self._corrections_stamp: Stamp = None
         self._unwritten: Run | None = None
         self._writing = threading.Lock()
@@ -71,6 +72,7 @@ class LiveRun:
         self.close()
         for thread in self._threads:
             thread.join()
+        self._follow_files()
         self._spread()
         self._write()
 
@@ -89,7 +91,9 @@ class LiveRun:
             if layout != self.snapshot.layout:
                 raise StaleError("The run has been extracted again; reload the page.")
             run, path = self.snapshot.run, self.corrections
-            save_change(path, run.show, edit.action, verdicts_for(edit, run, read_ledger(path, run.show).verdicts))
+            verdicts = verdicts_for(edit, run, read_ledger(path, run.show).verdicts)
+            was = run.name[edit.rows[0]] if edit.action == "rename" else ""
+            save_change(path, run.show, edit.action, verdicts, was)
             self._take_corrections()
             return self.snapshot
 
@@ -107,8 +111,8 @@ class LiveRun:
             self._changed.wait_for(lambda: self.snapshot.revision > revision or self._closing.is_set(), timeout_s)
             return self.snapshot
 
-    def _load(self, folder: Path) -> Run:
-        run = load_run(folder)
+    def _load(self) -> Run:
+        run = load_run(self.folder)
         return replace(run, settings=run.settings.model_copy(update=self._overrides))
 
     def _publish(self, snapshot: Snapshot) -> None:
@@ -139,7 +143,7 @@ class LiveRun:
         if self._writing.acquire(blocking=False):
             try:
                 if (stamp := _stamp(self.folder / NAMING)) != self._run_stamp:
-                    base = self._load(self.folder)
+                    base = self._load()
                     with self._changed:
                         self._base, self._run_stamp, self._unwritten = base, stamp, None
                         self._publish(Snapshot(base, _layout(base.show)))
@@ -168,12 +172,15 @@ class LiveRun:
         with self._writing:
             with self._changed:
                 run, self._unwritten = self._unwritten, None
-            # A rerun's files are newer than ours, and are never written over.
-            if run and _stamp(self.folder / NAMING) == self._run_stamp:
-                try:
-                    write_run(run)
-                finally:
-                    self._run_stamp = _stamp(self.folder / NAMING)
+            if run is None:
+                return
+            with write_lock(self.folder):
+                # A rerun's files are newer than ours, and are never written over.
+                if _stamp(self.folder / NAMING) == self._run_stamp:
+                    try:
+                        write_run(run)
+                    finally:
+                        self._run_stamp = _stamp(self.folder / NAMING)
 
     def _keep_naming(self) -> None:
         warm = None
@@ -199,8 +206,8 @@ class LiveRun:
                     self._complain(error)
 
 
-def _says(hints: Hints) -> tuple[object, object]:
-    return hints.labels, hints.groups
+def _says(hints: Hints) -> tuple[object, ...]:
+    return hints.labels, hints.groups, hints.renames
 
 
 def _stamp(path: Path) -> Stamp:

@@ -13,8 +13,10 @@ import numpy as np
 from facenamer.footage import Floats, Ints
 from facenamer.naming.active import centred_unit, pick_questions
 from facenamer.run import Run
+from facenamer.script import UNKNOWN
 
 DISTRUST = 0.01  # the chance that a cell is wrong however sure the model is, until somebody has looked at it
+UNNAMED_DISTRUST = 0.25  # the user may know a name that nobody says
 LIKE_WORTH = 0.8  # of the best cell's
 MOST_LABELLED = 200  # cells whose labelled face equation 5 keeps away from
 OPTIONS = 6
@@ -43,8 +45,10 @@ def next_questions(run: Run, count: int) -> list[Question]:
     answered, first = np.unique(cell[run.by_person], return_index=True)
     labelled = np.flatnonzero(run.by_person)[first[:MOST_LABELLED]].tolist()
     # Once a cell has its answer, the doubt that is left is each track's own.
-    cell = np.where(np.isin(cell, answered), cell.max() + 1 + np.arange(len(cell)), cell)
-    worth = np.bincount(cell, ~run.by_person * (1 - probability.max(axis=1) + DISTRUST))
+    is_answered = np.isin(cell, answered)
+    cell = np.where(is_answered, cell.max() + 1 + np.arange(len(cell)), cell)
+    distrust = np.where((np.array(run.name) == UNKNOWN) & ~is_answered, UNNAMED_DISTRUST, DISTRUST)
+    worth = np.bincount(cell, ~run.by_person * (1 - probability.max(axis=1) + distrust))
     waiting = [each for each in np.argsort(-worth, kind="stable")[: 2 * count] if worth[each] > 0]
     asked: list[int] = []
     while waiting and len(asked) < count:
@@ -64,5 +68,6 @@ def _most_typical(rows: Ints, unit: Floats) -> int:
 def _options(run: Run, row: int, likeness: Floats) -> tuple[Option, ...]:
     """The likeliest characters. Among those that the model rules out, the ones who look most like the face."""
     probability = run.naming.probability[row, :-1]
-    best = np.lexsort((-likeness, -probability.round(2)))[:OPTIONS]
+    order = np.lexsort((-likeness, -probability.round(2)))
+    best = [index for index in order if run.naming.names[index] not in run.hints.renames][:OPTIONS]
     return tuple(Option(run.naming.names[index], round(float(probability[index]), 3)) for index in best)

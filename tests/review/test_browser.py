@@ -129,13 +129,16 @@ def test_every_action_by_keyboard(page, serve, folder):
     assert run().name[rows[2]] == other
     press("x")
     saved(page, 3)
+    page.locator(".person .who h2").click()
     assert not run().is_face[rows[3]]
 
-    press("Control+a")
     type_name(page, "n", "Renamed")
     saved(page, 4)
     expect(page.locator(".person .who h2")).to_have_text("Renamed")
 
+    assert run().hints.renames == {name: "Renamed"}
+
+    press("2")  # the picture shows another face, so this only brings the question back
     asked = page.evaluate("question")
     press("2")
     saved(page, 5)

@@ -123,7 +123,7 @@ def test_a_last_line_torn_at_any_byte_costs_only_itself(path, show):
 def test_a_spreadsheet_may_sort_it_add_notes_and_save_it_its_own_way(path, show, delimiter, encoding):
     header, *rows = rows_of(path)
     for row in rows:
-        row[5] = row[5].replace(".", ",")
+        row[6] = row[6].replace(".", ",")
     with path.open("w", encoding=encoding, newline="") as file:
         table = [["Note", *map(str.upper, header)], [], *(["my note", *row] for row in reversed(rows))]
         csv.writer(file, delimiter=delimiter).writerows([["Season 1"], *table])
@@ -136,7 +136,7 @@ def test_a_spreadsheet_may_sort_it_add_notes_and_save_it_its_own_way(path, show,
 
 def test_a_damaged_row_is_named_and_kept(path, show, caplog):
     header, rest = path.read_text("utf-8-sig").split("\n", 1)
-    path.write_text(f'{header}\n,name,"Stray quote,,s01e01,soon\n{rest}', "utf-8")
+    path.write_text(f'{header}\n,name,"Stray quote,,,s01e01,soon\n{rest}', "utf-8")
     assert read_corrections(path, show).labels == NAMES
     assert "line 2" in caplog.text
     save_change(path, show, "name", {1: Verdict("A")})

@@ -65,6 +65,24 @@ def test_undo_gives_back_the_run_as_it_was(folder, made_up):
             live.undo(change)
 
 
+def test_a_renamed_character_keeps_their_lines_and_frees_no_name(folder, made_up):
+    alba = rows_called(made_up, "Alba")
+    with LiveRun(folder) as live:
+        apply(live, "name", alba[:1], name="Alba")
+        for new in ("Albertine", "Dr. A"):
+            for run in (apply(live, "rename", alba, name=new).run, spread(live)):
+                assert run.name == [new if name == "Alba" else name for name in made_up.name]
+                assert run.naming.reasons[new]
+        assert run.by_person.sum() < len(alba) / 2
+        assert "Alba" not in run.speakers(0)
+        with pytest.raises(InputError, match="form of Boris"):
+            apply(live, "rename", alba, name="boris")
+    assert facenamer.name(made_up.settings.input, output=folder, device="cpu").name == run.name
+    with LiveRun(folder) as live:
+        apply(live, "name", alba, name="Alba")
+        assert (spread(live).name, spread(live).hints.renames) == (made_up.name, {})
+
+
 def test_merge_split_and_forget(folder, made_up):
     first, second = strangers(made_up)[:2]
     alba = rows_called(made_up, "Alba")

@@ -17,6 +17,14 @@ function figures() {
     el("div.shares", {}, characters.map((p) => part(p.label, p.seconds, p.color)), rest > 0 && part("Unnamed", rest, "var(--line)")));
 }
 
+/** What could not be read, in plain sight, and what else the run said. */
+function remarks() {
+  const list = (kind, title, items) => items.length > 0 && el(`details.panel.remarks.${kind}`, { open: kind === "problems" },
+    el("summary.muted", {}, title), el("ul", {}, items.map((item) => el("li", {}, item))));
+  return [list("problems", `${count(run.problems.length, "episode")} could not be read in full`, run.problems),
+    list("notices", `${count(run.notices.length, "note")} from the run`, run.notices)];
+}
+
 function quote(line, playable) {
   const parts = [el("q", {}, line.text), el("span.muted.when", {}, moment(line.episode, line.start))];
   return el("li", {}, playable ? el("button.quote", { onclick: () => host.play(line.episode, line.start) }, parts) : el("div.quote", {}, parts));

@@ -11,7 +11,8 @@ function shownPerson() {
 
 function overview() {
   const embedders = [...new Set(run.episodes.map((episode) => episode.embedder))].join(", ");
-  return [figures(), peopleSections(), timelineSection(), togetherSection(),
+  const [problems, notices] = remarks();
+  return [figures(), problems, peopleSections(), timelineSection(), togetherSection(), notices,
     el("footer.muted", {}, `facenamer ${run.version} · method ${run.method} · descriptors ${embedders}`,
       !host.play && [el("br"), "To watch and correct these names, run ", el("code", {}, "facenamer review"), " on this file's folder."])];
 }

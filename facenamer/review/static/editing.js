@@ -48,13 +48,18 @@ const giveName = ({ rows, label }, person) => change("name", rows, { name: perso
 
 function nameTracks(what = target()) {
   const nobody = { name: "unknown", label: "Unknown", color: UNNAMED_COLOR, faces: [] };
-  if (what) pick(`${what.named ? "Rename" : "Name"} ${what.label}`, [...everyCharacter(), nobody], true, (person) => giveName(what, person));
+  if (!what) return;
+  const eitherWay = (typed) => [
+    { ...what, label: typed, name: typed, isRename: true, note: "Same character, new name" },
+    { ...characterCalled(typed), note: `Somebody else, not ${what.label}` }];
+  pick(`${what.named ? "Rename" : "Name"} ${what.label}`, [...everyCharacter(), nobody], what.named ? eitherWay : asNewName, (person) =>
+    person.isRename ? change("rename", what.rows, { name: person.name }, `${what.label} → ${person.label}`) : giveName(what, person));
 }
 
 function mergeTracks(what = target()) {
   if (!what) return;
   const others = [...peopleOfKind("character"), ...peopleOfKind("unnamed")].filter((person) => person !== what);
-  pick(`${what.kind ? "Merge" : "Move"} ${what.label} into`, others, false, (person) =>
+  pick(`${what.kind ? "Merge" : "Move"} ${what.label} into`, others, null, (person) =>
     person.named ? giveName(what, person) : change("merge", what.rows, { into: person.rows }, `${what.label} → ${person.label}`));
 }
 

@@ -7,7 +7,7 @@ const KEYS = {
     ["U", "Nobody in the cast", ["u"], answerUnknown],
     ["F", "Not a face", ["f"], answerNotFace],
     ["Q", "Skip", ["q"], skipQuestion],
-    ["W", "Show the face again", ["w"], () => question && playTrack(question.row)],
+    ["W", "Show the face again", ["w"], showQuestion],
   ],
   "People and tracks": [
     ["N", "Name or rename", ["n"], () => nameTracks()],

@@ -10,23 +10,25 @@ const characterCalled = (name) =>
 
 const everyCharacter = () => [...new Set([...peopleOfKind("character").map((person) => person.name), ...run.cast])].map(characterCalled);
 
-/** Offer people, and with `allowNew` whatever is typed. Calls `picked` with the one chosen. */
-function pick(title, people, allowNew, picked) {
+const asNewName = (typed) => [{ ...characterCalled(typed), note: "New name" }];
+
+/** Offer people, and what `fromTyped` makes of a name that is none of theirs. Calls `picked` with the one chosen. */
+function pick(title, people, fromTyped, picked) {
   let [choices, active] = [[], 0];
   const list = el("div.choices", { id: "choices", role: "listbox" });
   const input = el("input", { type: "text", maxlength: 100, autocomplete: "off", spellcheck: "false", role: "combobox", "aria-controls": "choices",
-    "aria-expanded": "true", "aria-label": title, placeholder: allowNew ? "Type a name" : "Search", oninput: filter, onkeydown: steer });
+    "aria-expanded": "true", "aria-label": title, placeholder: fromTyped ? "Type a name" : "Search", oninput: filter, onkeydown: steer });
 
   function filter() {
     const typed = input.value.trim();
     const isExact = (person) => person.label.toLowerCase() === typed.toLowerCase();
     const found = people.filter((person) => fold(person.label).includes(fold(typed)));
     const opens = (person) => fold(person.label).startsWith(fold(typed));
-    const fresh = allowNew && typed && !found.some(isExact) ? [{ ...characterCalled(typed), isNew: true }] : [];
+    const fresh = fromTyped && typed && !found.some(isExact) ? fromTyped(typed) : [];
     choices = [...new Set([...found.filter(isExact), ...found.filter(opens), ...fresh, ...found])].slice(0, MOST_CHOICES);
     fill(list, choices.map((person, index) => el("div.option", { id: `choice-${index}`, role: "option", onclick: () => choose(index) },
       avatar(person), el("span.grow", {}, person.label),
-      el("span.muted", {}, person.isNew ? "New name" : person.rows ? count(person.rows.length, "track") : ""))));
+      el("span.muted", {}, person.note ?? (person.rows && count(person.rows.length, "track"))))));
     highlight(0);
   }
 

@@ -15,6 +15,7 @@ const playButton = el("button.play", { onclick: () => setPlaying(!player.playing
 const scrubber = el("input.grow", { type: "range", min: 0, step: 0.1, "aria-label": "Time", oninput: () => seek(Number(scrubber.value)) });
 const readout = el("span.muted.readout");
 const episodeMenu = el("select", { "aria-label": "Episode", onchange: () => show(episodeMenu.selectedIndex, 0) });
+const episodeLanes = el("div");
 const playerPanel = el("div.player", {}, stage, el("div.transport", {}, playButton, scrubber, readout, episodeMenu));
 
 /** What the server has for an address: the value once it is here, and undefined until then. */
@@ -69,6 +70,8 @@ function setMode(mode) {
   redraw();
 }
 
+const drawEpisodeLanes = () => player.episode >= 0 && fill(episodeLanes, timeline(run.episodes[player.episode]));
+
 async function openEpisode(index) {
   const { width, height, duration } = run.episodes[index];
   Object.assign(player, { episode: index, note: "" });
@@ -76,6 +79,7 @@ async function openEpisode(index) {
   stage.style.aspectRatio = `${width} / ${height}`;
   scrubber.max = duration;
   episodeMenu.selectedIndex = index;
+  drawEpisodeLanes();
   setMode("loading");
   const { mode, note } = await ask(`/api/episodes/${index}`).catch((error) => ({ mode: "none", note: error.message }));
   if (player.episode !== index) return;
@@ -126,7 +130,7 @@ function boxAt({ time, box }, seconds) {
 
 function drawBox(pen, row, [x, y, w, h], width) {
   const person = personOf(row);
-  const isAsked = row === currentQuestion()?.row && row === player.row;
+  const isAsked = row === question?.row && !isAway();
   const color = isAsked || selection.has(row) ? "#ffffff" : person.color;
   const label = isAsked ? "Who is this?" : person.kind === "not_a_face" ? "Not a face" : person.label + (run.tracks.checked[row] ? " ✓" : "");
   Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth: row === player.row ? 3 : 2, font: `600 12px ${getComputedStyle(stage).fontFamily}` });
@@ -179,6 +183,7 @@ function tick(now) {
   if (player.playing && player.seconds >= duration) setPlaying(false);
   paint(lastFrame);
   stage.classList.toggle("waiting", isWaiting);
+  questionPanel.classList.toggle("away", isAway());
   stageNote.textContent = player.note || (player.mode === "frames" ? "Frames without sound: this browser cannot play the file" : "");
   scrubber.value = player.seconds;
   readout.textContent = `${clock(player.seconds)} / ${clock(duration)}`;

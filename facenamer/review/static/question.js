@@ -6,7 +6,9 @@ const skipped = new Set();
 let question = null; // it stays as it is until answered or skipped, so that no key lands on a face that just came
 let waitingTimer = 0; // after an answer, the next question waits for it to spread, but not for long
 
-const currentQuestion = () => question;
+/** The picture shows another face, which a key must not seem to answer for. */
+const isAway = () => Boolean(question) && player.row !== question.row;
+const showQuestion = () => question && playTrack(question.row);
 
 function nextQuestion() {
   const open = run.questions.filter(({ row }) => !run.tracks.checked[row]);
@@ -15,7 +17,7 @@ function nextQuestion() {
   waitingTimer = 0;
   question = open.find(({ row }) => !skipped.has(row)) ?? null;
   drawQuestion();
-  if (question) playTrack(question.row);
+  showQuestion();
 }
 
 function updateQuestion() {
@@ -25,6 +27,7 @@ function updateQuestion() {
 
 async function answer(person) {
   if (!question || !person) return;
+  if (isAway()) return showQuestion();
   const { row } = question;
   if (!(await send("/api/changes", { action: "answer", rows: [row], name: person.name }, `Answered: ${person.label}`))) return;
   question = null;
@@ -34,7 +37,7 @@ async function answer(person) {
 }
 
 const answerOption = (place) => answer(question?.options[place] && characterCalled(question.options[place].name));
-const answerOther = () => question && pick("Who is this?", everyCharacter(), true, answer);
+const answerOther = () => isAway() ? showQuestion() : question && pick("Who is this?", everyCharacter(), asNewName, answer);
 const answerUnknown = () => answer({ name: "unknown", label: "nobody in the cast" });
 const answerNotFace = () => answer({ name: "not_a_face", label: "not a face" });
 
@@ -48,14 +51,15 @@ function drawQuestion() {
   if (!question) return fill(questionPanel, el("h2", {}, "No questions left"), el("p.muted", {}, "Every track has been named or marked."));
   const { row, alike, options } = question;
   const option = ({ name, probability }, place) => el("button.answer", { onclick: () => answerOption(place) },
-    avatar(characterCalled(name)), el("span.grow", {}, name), probability >= 0.005 && el("span.muted", {}, percent(probability)), el("kbd", {}, place + 1));
+    avatar(characterCalled(name)), el("span.grow", {}, name), probability >= 0.01 && el("span.muted", {}, percent(probability)), el("kbd", {}, place + 1));
   fill(questionPanel,
     el("div.asked", {},
-      el("button.portrait", { onclick: () => playTrack(row), title: "Show it in the picture (W)" }, picture(row) ?? `#${run.tracks.number[row]}`),
+      el("button.portrait", { onclick: showQuestion, title: "Show it in the picture (W)" }, picture(row) ?? `#${run.tracks.number[row]}`),
       el("div.grow", {}, el("h2", {}, "Who is this?"),
         el("p.muted", {}, `${trackMoment(row)} · now `, el("a", { href: addressOf(personOf(row)) }, personOf(row).label)),
         alike > 0 && el("p.muted", {}, `Your answer also bears on ${count(alike, "similar track")}`)),
       tool("Skip", "Q", skipQuestion)),
+    el("div.tools.resume", {}, tool("Back to this question", "W", showQuestion)),
     el("div.answers", {}, options.map(option)),
     el("div.tools", {}, tool("Another name", "A", answerOther), tool("Nobody in the cast", "U", answerUnknown), tool("Not a face", "F", answerNotFace)));
 }

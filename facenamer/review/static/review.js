@@ -9,6 +9,7 @@ function refresh() {
   const onward = focusable().slice(place).map(keyOf); // if the focused item goes, the next one takes the focus
   const lengths = [...view.querySelectorAll(".more")].map((more) => more.previousElementSibling.childElementCount);
   drawView();
+  drawEpisodeLanes();
   view.querySelectorAll(".more").forEach((more, index) => more.grow(Math.max((lengths[index] ?? 0) - more.previousElementSibling.childElementCount, 0)));
   if (place >= 0) {
     const now = new Map(focusable().map((item) => [keyOf(item), item]));
@@ -28,7 +29,7 @@ addEventListener("hashchange", () => select([]));
 
 document.body.classList.add("review");
 document.body.append(selectionBar, toast, pickerDialog, helpDialog);
-byId("layout").prepend(el("aside", {}, playerPanel, questionPanel));
+byId("layout").prepend(el("aside", {}, playerPanel, questionPanel, episodeLanes));
 fill(episodeMenu, run.episodes.map((episode) => el("option", {}, episode.id))).hidden = run.episodes.length < 2;
 startView(statusLight, undoButton, tool("Keys", "?", () => helpDialog.showModal()));
 showStatus();

@@ -1,8 +1,8 @@
 """Dynamic time warping of one sequence of words to another, in near linear time and memory.
 
 Runs of words that occur once in each sequence are anchors, and their longest ordered chain cuts the problem into
-short stretches. Each stretch is warped exactly, inside a band if it is still long. A stretch of the first sequence
-that is left with no anchor is looked for in the whole of the second, which finds scenes that were moved.
+short stretches. Each stretch is warped exactly, inside a band if it is still long. Long runs that the chain passed
+over are anchors too, which finds scenes that were moved.
 """
 
 from bisect import bisect_left
@@ -17,6 +17,7 @@ Pair = tuple[int, int]
 SKIP_COST = 0.6
 BREAK_COST = 0.25  # pairing a word that opens a line with one that does not open a sentence, or the reverse
 _BAND = 40
+_UNRELATED_SHARE = 0.1
 _EXACT_CELLS = 400  # a larger stretch is searched for anchors of its own first
 
 
@@ -26,6 +27,8 @@ def align(
     """Pairs (index in `said`, index in `written`), equal words or not, in the order of `said`."""
     candidates = _unique_runs(said, written, 3)
     anchors = _with_moved_scenes(_chain(candidates, 3), candidates)
+    if len(anchors) < _UNRELATED_SHARE * (min(len(said), len(written)) - 100):
+        return anchors  # warping unrelated texts is slow, and tells nothing
     pairs: list[Pair] = []
 
     def fill(start: Pair, stop: Pair, run: int) -> None:

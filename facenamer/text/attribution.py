@@ -5,14 +5,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from facenamer.script import Direction, Line
 from facenamer.text.alignment import Pair, align, pair_cost
 from facenamer.text.layouts import Entry, Kind
 from facenamer.text.words import ends_sentence, folded_words
 
-MIN_AGREEMENT = 0.2  # unrelated dialogue reaches about 0.03
+MIN_AGREEMENT = 0.2  # another episode of the same show reaches about 0.03
 _PHRASE_BREAK = re.compile(r"\n|(?<=[.?!…])(?<!\b[DM]r\.)(?<!\bMrs\.)(?<!\bMs\.) +|(?<=-) +")
 _CONTEXT_WORDS = 8
 _CUT_SCENE_WORDS = 40
@@ -71,8 +71,13 @@ def attribute(lines: Sequence[Line], entries: Sequence[Entry]) -> Attribution:
     for phrase in phrases:
         _vote(phrase, partner, likeness, voices)
     _fill_from_neighbours(phrases, lines)
-    line_of_word = [phrase.line for phrase in phrases for _ in range(phrase.stop - phrase.start)]
-    placed = [(j, line_of_word[i]) for i, j in pairs if likeness[i] == 1 and _support(likeness, i, i + 1) > 0.4]
+    placed = [
+        (partner[i], phrase.line)
+        for phrase in phrases
+        if phrase.matched
+        for i in range(phrase.start, phrase.stop)
+        if likeness[i] == 1
+    ]
     return Attribution(
         [part for row, group in groupby(phrases, lambda p: p.line) for part in _split(lines[row], list(group))],
         _place_directions(entries, entry_starts, sorted(placed), lines),
@@ -109,7 +114,7 @@ def _vote(phrase: _Phrase, partner: list[int], likeness: list[float], voices: li
 
 
 def _fill_from_neighbours(phrases: list[_Phrase], lines: Sequence[Line]) -> None:
-    """Words that the transcript lacks go to whoever says the rest of their line or sentence, or speaks on both sides."""
+    """Words that the transcript lacks go to whoever says the rest of the sentence, or speaks on both sides."""
     for _, group in groupby(phrases, lambda phrase: phrase.line):
         parts = list(group)
         if len(parts) > 1:
@@ -120,7 +125,7 @@ def _fill_from_neighbours(phrases: list[_Phrase], lines: Sequence[Line]) -> None
                     source = parts[index - 1] if index and parts[index - 1].voice and not is_mid_sentence else best
                     part.voice, part.confidence, part.matched = source.voice, source.confidence, 0.0
     known = [index for index, phrase in enumerate(phrases) if phrase.voice]
-    for first, last in zip(known, known[1:], strict=False):
+    for first, last in pairwise(known):
         before, after = phrases[first], phrases[last]
         if last - first == 1 or after.start - before.stop > 12:
             continue

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from facenamer.script import Line, Reference
 from facenamer.text.grammar import ENGLISH, PRONOUNS, ending
 from facenamer.text.lexicon import TITLES
-from facenamer.text.passages import Passage, Side
+from facenamer.text.passages import FULL_STOP, Passage, Side
 from facenamer.text.spotting import Spot
 from facenamer.text.words import folded_words, word_set
 
@@ -63,9 +63,22 @@ def classify_in_context(passages: Sequence[Passage]) -> list[Reference | None]:
             reading.reference = _among_neighbours(
                 reading, readings[max(index - 3, 0) : index], readings[index + 1 : index + 4]
             )
+        elif reading.reference == Reference.ADDRESSEE and any(
+            _is_talk_of(other, reading) for other in readings[max(index - 3, 0) : index + 4]
+        ):
+            reading.reference = Reference.THIRD_PERSON
         reference = _with_speaker(reading.passage.line, reading.spot.name, reading.reference)
         references.append(None if reading.spot.is_nickname and reference != Reference.ADDRESSEE else reference)
     return references
+
+
+def _is_talk_of(other: _Reading, reading: _Reading) -> bool:
+    """Whether `other` speaks of the same person in the same sentence, which then does not address them as well."""
+    if other.spot.name != reading.spot.name or other.reference != Reference.THIRD_PERSON:
+        return False
+    first, second = sorted((other.passage, reading.passage), key=lambda passage: passage.row)
+    text = " ".join(line.text for line in first.lines[first.row : second.row + 1][:3])
+    return second.row - first.row <= 1 and first.uses_commas and not FULL_STOP.search(text[:-1])
 
 
 def _with_speaker(line: Line, name: str, reference: Reference) -> Reference:
@@ -114,7 +127,7 @@ def _follows_call(passage: Passage, left: Side) -> bool:
     grammar, before = passage.grammar, left.words
     is_inside_clause = len(before) > 1 and before[-1] in ("so", "but", "right") and before[-2] in _ASKING | {"thats"}
     return bool(before) and (
-        (before[-1] in grammar.calls and not is_inside_clause) or bool(_SET_PHRASE.search(" ".join(before)))
+        (before[-1] in grammar.calls and not is_inside_clause) or bool(_SET_PHRASE.search(" ".join(before[-2:])))
     )
 
 

@@ -23,7 +23,7 @@ _NEW_SPEAKER = re.compile(
 )
 _COLON_TAG = re.compile(r"([^\W\d_][^:\n\"?!]{0,50}?) ?:(?:\s+|$|(?=[^\W\d_]))")
 _INNER_TAG = re.compile(r"(?<=[.?!]) (?<!MR\. )(?<!MS\. )(?<!DR\. )(?<!MRS\. )(?=[A-Z][A-Z ]{1,20}\d?: )")
-_NOT_SPOKEN = re.compile(r"[♪♫][^♪♫]*[♪♫]?|^#\s[^#]*#?|^\*[^*]*\*$|[\[(][^\])]*$")
+_NOT_SPOKEN = re.compile(r"[♪♫][^♪♫]*[♪♫]?|^#\s[^#]*#?|^\*[^*]*\*$|[\[(][^\[\]()]*$")
 _ADVERTISEMENT = re.compile(
     r"(?i)opensubtitles|addic7ed|\b(?:subtitle[sd]|caption(?:s|ed|ing)|sync(?:ed)?|corrected|corrections) by\b"
 )
@@ -142,7 +142,9 @@ class _TagReader:
         if aside := ASIDE.match(row):
             rest = row[aside.end() :].lstrip(": ")
             label = self._bracketed(aside[0][1:-1].strip())
-            return (label, rest) if label else self.split(rest) if ":" in rest[:50] else (None, row)
+            if label:
+                return label, rest
+            row = rest  # a sound, which a tag may follow
         if ":" in row and (tag := _COLON_TAG.match(row)) and (label := parse_label(tag[1])):
             bare = ASIDE.sub("", tag[1]).strip()
             is_habit = self._colon_tags[tag[1]] > 1

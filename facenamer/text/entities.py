@@ -20,8 +20,13 @@ class Snippet(NamedTuple):
     start: int  # the character at which the word in question starts
 
 
-def person_scores(snippets: Sequence[Snippet], settings: Any) -> list[float]:
-    """For each snippet, the probability that its word is part of a person's name."""
+class Verdict(NamedTuple):
+    person: float  # the probability that the word is part of a person's name
+    entity: float  # or of any name
+
+
+def judge(snippets: Sequence[Snippet], settings: Any) -> list[Verdict]:
+    """`settings` are the whole run's, since they also place the cache."""
     if not snippets:
         return []
     from facenamer.extraction.cache import cache_folder
@@ -29,15 +34,16 @@ def person_scores(snippets: Sequence[Snippet], settings: Any) -> list[float]:
     key = hashlib.sha256(json.dumps([_CACHE_VERSION, settings.ner_model, snippets]).encode()).hexdigest()
     path = cache_folder(settings) / "people" / f"{key[:32]}.json"
     with suppress(OSError, ValueError, TypeError):
-        if len(scores := [float(score) for score in json.loads(path.read_bytes())]) == len(snippets):
-            return scores
-    scores = _run_model(snippets, settings)
+        verdicts = [Verdict(float(person), float(entity)) for person, entity in json.loads(path.read_bytes())]
+        if len(verdicts) == len(snippets):
+            return verdicts
+    verdicts = _run_model(snippets, settings)
     with suppress(OSError):
-        write_text(path, json.dumps(scores))
-    return scores
+        write_text(path, json.dumps(verdicts))
+    return verdicts
 
 
-def _run_model(snippets: Sequence[Snippet], settings: TextSettings) -> list[float]:
+def _run_model(snippets: Sequence[Snippet], settings: TextSettings) -> list[Verdict]:
     import torch
 
     from facenamer.device import pick_device
@@ -45,21 +51,22 @@ def _run_model(snippets: Sequence[Snippet], settings: TextSettings) -> list[floa
     tokenizer, model = _load(settings.ner_model)
     device = pick_device(settings.device)
     model.to(device).eval()
-    person_labels = [index for index, label in model.config.id2label.items() if "PER" in label.upper()]
-    if not person_labels:
+    labels = [model.config.id2label[index].upper() for index in range(model.config.num_labels)]
+    if not any("PER" in label for label in labels):
         raise InputError(f"ner_model={settings.ner_model}: it has no label for people (PER)")
-    scores = [0.0] * len(snippets)
+    kinds = torch.tensor([["PER" in label, label != "O"] for label in labels], dtype=model.dtype, device=device)
+    verdicts: dict[int, Verdict] = {}
     by_length = sorted(range(len(snippets)), key=lambda row: len(snippets[row].text))
-    with progress("finding the cast", len(snippets), "line") as advance, torch.inference_mode():
+    with progress("Finding the cast", len(snippets), "line") as advance, torch.inference_mode():
         for first in range(0, len(snippets), _BATCH):
             rows = by_length[first : first + _BATCH]
             tokens = tokenizer([snippets[row].text for row in rows], padding=True, truncation=True, return_tensors="pt")
             places = [tokens.char_to_token(k, snippets[row].start) or 0 for k, row in enumerate(rows)]
             logits = model(**tokens.to(device)).logits[range(len(rows)), places]  # [snippet, label]
-            for row, score in zip(rows, logits.softmax(-1)[:, person_labels].sum(-1).tolist(), strict=True):
-                scores[row] = round(score, 4)
+            for row, (person, entity) in zip(rows, (logits.softmax(-1) @ kinds).tolist(), strict=True):
+                verdicts[row] = Verdict(round(person, 4), round(entity, 4))
             advance(len(rows))
-    return scores
+    return [verdicts[row] for row in range(len(snippets))]
 
 
 def _load(name: str) -> tuple[Any, Any]:

@@ -31,13 +31,14 @@ PREPOSITIONS = word_set("""
     towards under unlike until till upon versus with within without
 """)
 _TRANSITIVE = inflected("""
-    ask tell call see meet know like love hate want need help find get take bring give send show let make leave keep kill
-    hurt hit kiss date marry invite visit thank blame trust believe miss watch follow stop save protect warn remind mean
-    think guess suppose hope wish say hear remember forget mention introduce join pick drop put hold grab catch beat
-    fight attack face use teach pay owe promise convince persuade bother wake check text phone email contact hire fire
-    arrest shoot murder rescue lose choose prefer understand imagine assume bet realize notice suspect name consider
-    send drive walk carry throw push pull touch hug feed treat turn kidnap capture destroy defeat betray avoid ignore
-    interrupt expect allow force offer buy tease upset scare impress involve include replace become dump bite slay
+    ask tell call see meet know like love hate want need help find get take bring give send show let make leave keep
+    kill hurt hit kiss date marry invite visit thank blame trust believe miss watch follow stop save protect warn remind
+    mean think guess suppose hope wish say hear remember forget mention introduce join pick drop put hold grab catch
+    beat fight attack face use teach pay owe promise convince persuade bother wake check text phone email contact hire
+    fire arrest shoot murder rescue lose choose prefer understand imagine assume bet realize notice suspect name
+    consider send drive walk carry throw push pull touch hug feed treat turn kidnap capture destroy defeat betray avoid
+    ignore interrupt expect allow force offer buy tease upset scare impress involve include replace become dump bite
+    slay
 """) | word_set("""
     told saw seen met knew known found got gotten took taken brought gave given sent shown made left kept meant thought
     said heard forgot held caught fought taught paid woke shot lost chose understood drove threw fed bought became bit
@@ -64,11 +65,11 @@ ENGLISH = Grammar(
         "(?:its|it is|this is) me",
         "(?:hi|hello|hey)(?: [a-z]+)? (?:its|it is)",
     ),
-    identifies_you=ending("(?:youre|you are|you were|are you|arent you|you must be|your name is|your names)(?: really| not| both)?"),
+    identifies_you=ending("(?:youre|you are|you were|are you|arent you|you must be)(?: really| not| both)?", "your names?(?: is)?"),
     calls=word_set("""
         hey hi hello yo oh ah uh um er hmm ok okay alright well yes yeah yep no nope please sorry thanks bye goodbye
-        goodnight morning evening night welcome congratulations look listen wait now so but dear wow god gosh whoa anyway
-        huh right
+        goodnight morning evening night welcome congratulations look listen wait now so but dear wow god gosh whoa
+        anyway huh right
     """),
     conjunctions=word_set("and or nor"),
     governors=PREPOSITIONS | _TRANSITIVE | _AUXILIARIES | word_set("""

@@ -15,7 +15,8 @@ HEADING = re.compile(
 _LABELLED = re.compile(
     r"(?:\[?\d+:\d\d(?::\d\d)?\]? )?((?:[^:()\[\]]|\([^()]*\)|\[[^\[\]]*\]){1,120}?)[:：](?!//|\d)\**(.*)"
 )
-_BARE_CAPITALS = re.compile(r"((?:[A-Z][A-Z_'.#\d-]+ ){0,2}?[A-Z][A-Z_'#\d-]+)(?: +[-–—])? +(?![A-Z_]{2,} )([^a-z].*)")
+_CAPITALS = r"[A-ZÀ-Þ][A-ZÀ-Þ_'.#\d-]+"
+_BARE_CAPITALS = re.compile(rf"((?:{_CAPITALS} ){{0,2}}?{_CAPITALS})(?<![.])(?: +[-–—])? +(?![A-Z_]{{2,}} )([^a-z].*)")
 _CREDIT = re.compile(
     r"(?i)(?:(?:written|directed|transcri\w+|teleplay|story) by|disclaimer|teleplay|story|(?:executive )?producer)\b"
     r"|like this:|copyright|©|(?:commercial break|(?:opening|closing|end) (?:credits|titles)|(?:the )?end)\W*$"
@@ -67,14 +68,13 @@ def read_bare_capitals(rows: Sequence[str]) -> list[Entry]:
 
 
 def _read(rows: Sequence[str], pattern: re.Pattern[str]) -> list[Entry]:
-    widths = sorted(map(len, filter(None, rows)))
-    wrap_width = widths[-len(widths) // 20] if widths else 0  # where a hard-wrapped file breaks its lines
+    wrap_width = _wrap_width(rows)
     blocks: list[tuple[Label | None, list[str]]] = []
     previous = ""
     for row in map(str.strip, rows):
         match = pattern.match(row) if pattern is not _LABELLED or ":" in row or "：" in row else None
         label = parse_label(match[1].strip("* ")) if match and not HEADING.match(row) else None
-        was_wrapped = wrap_width <= 100 and len(previous) + len(row.partition(" ")[0]) >= wrap_width - 1
+        was_wrapped = wrap_width > 0 and len(previous) + len(row.partition(" ")[0]) >= wrap_width - 1
         if match and label and not (row[0].islower() and was_wrapped and not ends_sentence(previous)):
             blocks.append((label, [*ASIDE.findall(match[1]), match[2]]))
         elif row and blocks and _continues(blocks[-1], previous, row, was_wrapped):
@@ -86,6 +86,14 @@ def _read(rows: Sequence[str], pattern: re.Pattern[str]) -> list[Entry]:
     for label, texts in blocks:
         entries += speech_entries(label, " ".join(texts)) if label else direction_entries(" ".join(texts))
     return entries
+
+
+def _wrap_width(rows: Sequence[str]) -> int:
+    """Where a hard-wrapped file breaks its lines, or 0 for a file that does not."""
+    widths = sorted(map(len, filter(None, rows)))
+    width = widths[-len(widths) // 20] if widths else 0
+    broken = sum(len(row) > width - 15 and row[-1:].isalpha() for row in rows)
+    return width if 40 <= width <= 120 and broken > max(0.1 * len(widths), 1) else 0
 
 
 def _continues(block: tuple[Label | None, list[str]], previous: str, row: str, was_wrapped: bool) -> bool:

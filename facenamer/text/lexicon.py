@@ -45,14 +45,15 @@ AGES = word_set("young younger old older little adult teen teenage baby future p
 ROLES = word_set("""
     man men woman women guy guys girl girls boy boys kid kids child baby lady ladies gentleman gentlemen person people
     voice voices narrator announcer reporter host interviewer operator computer radio tv speaker stranger male female
-    mom mum mommy mummy mother mama ma dad daddy father papa pop son daughter brother sister wife husband grandma grandpa
-    doctor doc nurse patient officer cop guard soldier driver pilot waiter waitress bartender clerk receptionist teacher
-    student customer neighbor neighbour boss manager worker assistant aide agent coach player instructor priest friend
-    sir madam maam miss mister dude buddy pal bro mate honey sweetie sweetheart darling dear babe love master
+    mom mum mommy mummy mother mama ma dad daddy father papa pop son daughter brother sister wife husband grandma
+    grandpa doctor doc nurse patient officer cop guard soldier driver pilot waiter waitress bartender clerk receptionist
+    teacher student customer neighbor neighbour boss manager worker assistant aide agent coach player instructor priest
+    friend sir madam maam miss mister dude buddy pal bro mate honey sweetie sweetheart darling dear babe love master
     trooper leader villager technician servant maid salesman vendor cashier secretary lawyer witness victim suspect
     paramedic attendant passenger guest creature human robot machine thug henchman prisoner
 """)
 CROWDS = word_set("all both everyone everybody together crowd others group audience chorus unknown unidentified gang")
+HONORIFICS = word_set("sensei senpai sama san kun chan")
 OATHS = word_set("god gosh jesus christ lord heaven heavens hell jeez geez gee gott dios dio santa satan")
 
 # Names that are English words too. The first kind are often verbs or grammar, so they need more evidence.

@@ -19,11 +19,12 @@ RESERVED = (UNKNOWN, NOT_A_FACE)
 
 _SAYABLE = re.compile(r"[^\W_][\w\s.,'’\"“”#-]*")
 _COUNTERS = word_set("a an another other some several various first second third fourth")
+_NUMBERS = word_set("one two three four five six seven eight nine ten eleven twelve")
 _GENDERED_TITLES = {"mr": "m", "sir": "m", "lord": "m", "uncle": "m", "mrs": "f", "ms": "f", "lady": "f", "aunt": "f"}
 
 
 def key_of(words: Sequence[str]) -> Key:
-    return (TITLES.get(words[0], words[0]), *words[1:]) if len(words) > 1 else tuple(words)
+    return (TITLES.get(words[0], words[0]), *words[1:]) if words else ()
 
 
 def is_role(name: str) -> bool:
@@ -44,12 +45,12 @@ def is_misspelling(one: str, other: str) -> bool:
     return max(len(one), len(other)) >= 7 and one[-1] == other[-1] and OSA.distance(one, other, score_cutoff=1) <= 1
 
 
-def is_nickname(short: str, name: str) -> bool:
-    """Of folded words: a clipped name (Raj), a pet form (Dawnie), or a customary one (Bob for Robert)."""
-    pet_stem = re.sub(r"(.)\1?(?:ie|y)$", r"\1", short)
-    if len(pet_stem) >= 3 and short != name and name.startswith(pet_stem):
-        return pet_stem != short or len(name) - len(short) >= 2
-    return short in _nicknamer().nicknames_of(name)
+@lru_cache(maxsize=1 << 12)
+def nicknames_of(name: str) -> frozenset[str]:
+    """Of a folded word: it clipped (Raj), pet forms (Dawnie), and customary ones (Bob for Robert)."""
+    stems = [name[:length] for length in range(3, len(name) + 1)]
+    pet_forms = {stem + ending for stem in stems for ending in ("y", "ie", stem[-1] + "y", stem[-1] + "ie")}
+    return frozenset({*stems[:-2], *pet_forms, *_nicknamer().nicknames_of(name)} - {name})
 
 
 @cache
@@ -74,6 +75,7 @@ class NameIndex:
         self._listed: dict[Key, set[str]] = defaultdict(set)
         self._parts: dict[Key, set[str]] = defaultdict(set)
         self._titles: dict[str, set[str]] = defaultdict(set)
+        self._nicknames: dict[str, set[str]] | None = None
         self.surnames: dict[str, set[str]] = defaultdict(set)  # by character
         self.words: set[str] = set()  # every word that can be part of a form
         for character in cast:
@@ -87,10 +89,11 @@ class NameIndex:
         if not key or not _SAYABLE.fullmatch(form):
             return
         self.words.update(key)
+        self._nicknames = None
         self._listed[key].add(name)
         if form == name:
             self._first_forms[key].add(name)
-        if len(key) == 1 or is_role(form):
+        if len(key) == 1 or is_role(form) or key[-1] in _NUMBERS:
             return
         has_title = key[0] in TITLES
         if has_title:
@@ -151,13 +154,12 @@ class NameIndex:
 
     def nicknamed(self, word: str) -> str | None:
         """The one character whose first name a folded word is a nickname of."""
-        names = {
-            n
-            for key, holders in self._listed.items()
-            for n in holders
-            if key[0] not in TITLES and is_nickname(word, key[0])
-        }
-        return _only(names)
+        if self._nicknames is None:
+            self._nicknames = defaultdict(set)
+            for key, names in self._listed.items():
+                for nickname in () if key[0] in TITLES or key[0] in ROLES else nicknames_of(key[0]):
+                    self._nicknames[nickname] |= names
+        return _only(self._nicknames.get(word, set()))
 
 
 def _only(names: set[str]) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from facenamer.script import Line
@@ -11,8 +12,9 @@ from facenamer.text.spotting import Spot, Words
 from facenamer.text.words import ends_sentence, folded_words
 
 _NEAR_S = 3.0
+_REACH = 10  # words
 _PAUSE = re.compile(r"[,;.?!…:¿¡–—]|--|- |-$")
-_FULL_STOP = re.compile(r"(?<!\.)[.?!](?!\.)")
+FULL_STOP = re.compile(r"(?<!\.)[.?!](?!\.)")
 _NEEDS_OBJECT = PREPOSITIONS - {"on", "in", "over", "off", "like", "before", "around", "outside", "inside"}
 
 
@@ -36,7 +38,7 @@ class Passage:
     def line(self) -> Line:
         return self.lines[self.row]
 
-    @property
+    @cached_property
     def uses_commas(self) -> bool:
         """Where punctuation is in use, a missing comma is evidence in itself."""
         return self.is_punctuated and any(map(_PAUSE.search, self.words.gaps))
@@ -51,7 +53,7 @@ class Passage:
     def left_of(self, start: int) -> Side:
         """It reaches into the last cue when that one breaks off on a word that needs the name."""
         first, gap = start, self.words.gaps[start]
-        while first and not _FULL_STOP.search(self.words.gaps[first]):
+        while first > max(start - _REACH, 0) and not FULL_STOP.search(self.words.gaps[first]):
             first -= 1
         before = self.words.folded[first:start]
         previous = self.neighbour(-1) if start == 0 else ""
@@ -68,9 +70,9 @@ class Passage:
     def right_of(self, stop: int) -> Side:
         """It reaches into the next cue when that one opens with the name's verb."""
         last, gap = stop, self.words.gaps[stop]
-        while last < len(self.words.raw) and not _FULL_STOP.search(self.words.gaps[last]):
+        while last < min(len(self.words.raw), stop + _REACH) and not FULL_STOP.search(self.words.gaps[last]):
             last += 1
-        if stop == len(self.words.raw) and not _FULL_STOP.search(gap) and not re.search("[,-]", gap):
+        if stop == len(self.words.raw) and not FULL_STOP.search(gap) and not re.search("[,-]", gap):
             following = folded_words(self.neighbour(1))[:6]
             if following and following[0] in self.grammar.predicates and not PRONOUNS.intersection(following[1:2]):
                 return Side(following, "")
@@ -99,7 +101,7 @@ class Passage:
         return groups
 
     def _only_joins(self, start: int, stop: int) -> bool:
-        is_one_sentence = not any(map(_FULL_STOP.search, self.words.gaps[start : stop + 1]))
+        is_one_sentence = not any(map(FULL_STOP.search, self.words.gaps[start : stop + 1]))
         return (
             is_one_sentence
             and stop - start <= 1

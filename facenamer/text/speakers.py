@@ -1,5 +1,6 @@
 """Joining the speakers' labels of a show to its cast, which those who are not in it extend."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from facenamer.text.lexicon import AGES, TITLES
 from facenamer.text.limits import MAX_CAST
 from facenamer.text.names import NameIndex, is_misspelling, is_role, key_of
 from facenamer.text.words import folded_words
+
+log = logging.getLogger(__name__)
 
 _SLIP_SHARE = 0.1
 
@@ -34,9 +37,8 @@ def join_speakers(
         shares = ((lines[label], sum(lines[other] for other in same)) for lines in episodes)
         return any(min(pair) > _SLIP_SHARE * max(pair) for pair in shares)
 
-    for label in sorted(
-        total.keys() - names.keys(), key=lambda label: (_variant_of(label) != label, -total[label], label)
-    ):
+    commonest = sorted(total.keys() - names.keys(), key=lambda label: (-total[label], label))[: 2 * MAX_CAST]
+    for label in sorted(commonest, key=lambda label: _variant_of(label) != label):
         plain = _variant_of(label)
         name = index.exact(plain) if plain != label else None
         if name is None:
@@ -51,12 +53,18 @@ def join_speakers(
             forms[name].append(label)
             index.add(name, label)
         names[label] = name
+    if len(names) < len(total):
+        log.warning(
+            "The cast is full at %d: the %d rarest speakers are left unnamed", MAX_CAST, len(total) - len(names)
+        )
     return tuple(map(character_of, forms.values())), names
 
 
 def _is_same_name(label: str, name: str) -> bool:
-    """Spelled alike word for word, or one is the other's first name. "Mr. Lee" beside "Ann Lee" is neither."""
+    """Spelled alike, but for a title or a surname. "Mr. Lee" beside "Ann Lee" is not."""
     one, other = key_of(folded_words(label)), key_of(folded_words(name))
+    if any(titled[0] in TITLES and titled[1:] == bare for titled, bare in ((one, other), (other, one))):
+        return True
     is_long = min(len(one), len(other)) > 1
     return all(a == b or (is_long and is_misspelling(a, b)) for a, b in zip(one, other, strict=False))
 

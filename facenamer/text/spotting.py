@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
@@ -38,7 +40,11 @@ class Words:
 
     def position(self, index: int) -> float:
         """How far through the text a word starts, from 0 to 1."""
-        return sum(map(len, self.raw[:index] + self.gaps[: index + 1])) / sum(map(len, self.raw + self.gaps))
+        return (self._offsets[index] + len(self.gaps[index])) / (self._offsets[-1] + len(self.gaps[-1]))
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate(len(gap) + len(word) for gap, word in zip(self.gaps, self.raw, strict=False))]
 
     def joined(self, index: int) -> bool:
         """Whether word `index` follows the word before it with no punctuation between."""
@@ -91,7 +97,8 @@ class Spotter:
         if self._irrelevant.issuperset(words):
             return False
         for word in set(words) - self._irrelevant:
-            if self._core(word) in self._cast.words or self._nickname(word):
+            core = self._core(word)
+            if TITLES.get(core, core) in self._cast.words or self._nickname(word):
                 return True
             self._irrelevant.add(word)
         return False
@@ -150,8 +157,14 @@ class Spotter:
         return None, start + 1
 
     def _is_namesake(self, words: Words, spot: Spot) -> bool:
-        """Howard Hughes is not Howard Wolowitz, and nor is Ron Howard."""
-        if spot.stop - spot.start > 1 or self._grammar is not ENGLISH:
+        """Ann Lee is not meant by Ann Smith or by Bruce Lee, nor the Captain by Captain Hook."""
+        if spot.stop - spot.start > 1:
+            return False
+        if words.folded[spot.start] in TITLES:
+            return (
+                words.joined(spot.stop) and words.raw[spot.stop].istitle() and words.folded[spot.stop] not in PRONOUNS
+            )
+        if self._grammar is not ENGLISH:
             return False
 
         def is_other_name(index: int) -> bool:

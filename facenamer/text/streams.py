@@ -10,7 +10,7 @@ import pysubs2
 
 from facenamer.errors import InputError
 from facenamer.text.limits import MAX_CUES
-from facenamer.text.subtitles import Cue, ass_cue, check_cues
+from facenamer.text.subtitles import Cue, ass_cue, check_cues, plain_text
 
 _BITMAP_CODECS = {"dvdsub", "dvbsub", "pgssub", "xsub", "dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle"}
 _PLAIN_CODECS = {"subrip", "srt", "webvtt"}  # taken as they are, since decoding drops <v Name>
@@ -77,7 +77,7 @@ def read_stream(video: Path, index: int) -> list[Cue]:
 
 def _packet_text(packet: Any) -> str:
     if packet.stream.codec_context.name in _PLAIN_CODECS:
-        return pysubs2.SSAEvent(text=bytes(packet).decode(errors="replace").replace("\r", "")).plaintext
+        return plain_text(bytes(packet).decode(errors="replace").replace("\r", ""))
     # Decoders answer in ASS: order, layer, style, name, three margins, effect, text.
     events = (subtitle.ass.decode(errors="replace").split(",", 8) for subtitle in packet.decode())
     return "\n".join(ass_cue(pysubs2.SSAEvent(style=e[2], name=e[3], text=e[8])).text for e in events if len(e) == 9)

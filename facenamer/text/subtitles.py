@@ -9,7 +9,14 @@ from typing import NamedTuple
 import pysubs2
 
 from facenamer.errors import InputError
-from facenamer.text.limits import MAX_CUE_CHARACTERS, MAX_CUES, MAX_SUBTITLE_BYTES, check_count, read_limited
+from facenamer.text.limits import (
+    MAX_CUE_CHARACTERS,
+    MAX_CUES,
+    MAX_DIALOGUE_CHARACTERS,
+    MAX_SUBTITLE_BYTES,
+    check_count,
+    read_limited,
+)
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +27,8 @@ _BROKEN_TIMING = re.compile(r"\S{0,5}\d:\S{1,14}\s*-->")
 _VTT_ASIDE = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 _WORD_TIME = re.compile(r"<[\d:.]+>")
 _ASS_EVENTS = re.compile(r"^[ \t]*(?:\[Events\]|Dialogue: *(?:Marked=)?\d+,)", re.MULTILINE)
+_ASS_OVERRIDE = re.compile(r"{[^{}]*}")  # pysubs2's own pattern takes quadratic time on unclosed braces
+_ASS_BREAK = re.compile(r"\\[nN]")
 _ASS_DRAWING = re.compile(r"\\p[1-9]")
 _ASS_NOT_SPEECH = re.compile(r"(?i)(?:signs?|titles?|op|ed|karaoke|songs?|lyrics|credits?)(?![a-z])")
 
@@ -43,21 +52,27 @@ def read_cues(path: Path) -> list[Cue]:
     check_cues(path, cues)
     if faults:
         more = f" (and {len(faults) - 1} more faults)" if len(faults) > 1 else ""
-        log.warning("%s: %s%s; %d cues were read", path, faults[0], more, len(cues))
+        log.warning("%s: %s%s; cues read: %d", path, faults[0], more, len(cues))
     return sorted(cues, key=lambda cue: cue.start_s)
 
 
 def check_cues(path: Path, cues: list[Cue]) -> None:
     check_count(path, len(cues), MAX_CUES, "cues")
     check_count(path, max((len(cue.text) for cue in cues), default=0), MAX_CUE_CHARACTERS, "characters in one cue")
+    check_count(path, sum(len(cue.text) for cue in cues), MAX_DIALOGUE_CHARACTERS, "characters of dialogue")
     if not any(cue.text.strip() for cue in cues):
         raise InputError(f"{path}: no cue has any text")
+
+
+def plain_text(text: str) -> str:
+    """Without ASS's override tags, which SRT files borrow too."""
+    return _ASS_BREAK.sub("\n", _ASS_OVERRIDE.sub("", text)).replace("\\h", " ")
 
 
 def ass_cue(event: pysubs2.SSAEvent) -> Cue:
     """Drawings, signs and karaoke keep their place among the cues, with no text."""
     is_speech = not (_ASS_DRAWING.search(event.text) or any(map(_ASS_NOT_SPEECH.fullmatch, (event.style, event.name))))
-    text = event.plaintext if is_speech else ""
+    text = plain_text(event.text) if is_speech else ""
     name = event.name.strip()
     return Cue(event.start / 1000, event.end / 1000, f"<v {name}>{text}" if name and text else text)
 
@@ -76,6 +91,8 @@ def _read_timed_blocks(path: Path, text: str) -> tuple[list[Cue], list[str]]:
     rows = [row.strip() for row in text.replace("\ufeff", "").split("\n")]
     has_header = text.lstrip().startswith("WEBVTT")
     is_vtt = has_header or path.suffix.lower() == ".vtt"
+    check_count(path, len(text), 2 * MAX_DIALOGUE_CHARACTERS, "characters")
+    check_count(path, max(map(len, rows)), MAX_CUE_CHARACTERS, "characters in one line")
     timings = [_TIMING.fullmatch(row) if ">" in row else None for row in rows] + [None]
     losses: list[str] = []
     blemishes = ["its first line is not WEBVTT"] if is_vtt and not has_header else []
@@ -92,6 +109,8 @@ def _read_timed_blocks(path: Path, text: str) -> tuple[list[Cue], list[str]]:
                 blemishes.append(f"line {index + 1}: a second line of times in one cue")
         elif not row or (timings[index + 1] and _is_identifier(row, opens_block, is_vtt, blocks)):
             continue
+        elif row.isdigit() and _BROKEN_TIMING.match("".join(rows[index + 1 : index + 2])):
+            continue
         elif _BROKEN_TIMING.match(row):
             losses.append(f"line {index + 1}: the times '{row[:40]}' cannot be read, so that cue is left out")
             in_cue = False
@@ -107,7 +126,7 @@ def _read_timed_blocks(path: Path, text: str) -> tuple[list[Cue], list[str]]:
         "\n".join([times, *(r.replace(":", ":\u2060") + "\u2060" for r in said)]) for times, *said in blocks
     )
     events = pysubs2.SSAFile.from_string(plain, "srt", keep_html_tags=True)
-    cues = [Cue(event.start / 1000, event.end / 1000, event.plaintext.replace("\u2060", "")) for event in events]
+    cues = [Cue(event.start / 1000, event.end / 1000, plain_text(event.text).replace("\u2060", "")) for event in events]
     return cues, losses + blemishes
 
 

@@ -3,30 +3,32 @@
 import re
 import unicodedata
 from collections import Counter
+from html.parser import HTMLParser
 from pathlib import Path
-from typing import Any
 
 from facenamer.errors import InputError
 from facenamer.text.layouts import Entry, Kind, read_bare_capitals, read_labelled
-from facenamer.text.limits import MAX_TRANSCRIPT_BYTES, read_limited
+from facenamer.text.limits import MAX_CAST, MAX_TRANSCRIPT_BYTES, check_count, read_limited
 from facenamer.text.screenplays import read_screenplay
 
 _HTML = re.compile(r"(?i)<(?:html|body|p|br|div|pre|table)(?:\s[^<>]*)?/?>")
-_FURNITURE_TAGS = ["script", "style", "head", "nav", "footer", "aside", "noscript", "svg", "select", "button"]
+_FURNITURE_TAGS = ["script", "style", "title", "nav", "footer", "aside", "noscript", "svg", "select", "button"]
 _BLOCK_TAGS = {"p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "blockquote", "center", "table", "ul", "pre"}
 _ROW_TAGS = {"br", "li", "tr", "dd", "dt"}
 
 
 def read_transcript(path: Path) -> list[Entry]:
     entries = parse_transcript(read_limited(path, MAX_TRANSCRIPT_BYTES))
-    if not any(entry.kind is Kind.SPEECH for entry in entries):
+    speakers = {entry.speaker for entry in entries if entry.kind is Kind.SPEECH}
+    check_count(path, len(speakers), MAX_CAST, "speakers")
+    if not speakers:
         raise InputError(f"{path}: no speakers in it; a transcript has lines such as 'Name: words', or is a screenplay")
     return entries
 
 
 def parse_transcript(text: str) -> list[Entry]:
     if _HTML.search(text):
-        text = _page_text(text)
+        text = "".join(_Page(text).pieces)
     rows = [row.rstrip() for row in unicodedata.normalize("NFC", text).replace("\xa0", " ").expandtabs().split("\n")]
     best: list[Entry] = []
     for read in (read_labelled, read_screenplay, read_bare_capitals):
@@ -51,24 +53,24 @@ def _without_surroundings(entries: list[Entry]) -> list[Entry]:
     return entries[headings[0] if headings else max(spoken[0] - 3, 0) : spoken[-1] + 4]
 
 
-def _page_text(page: str) -> str:
-    """A page as a browser would lay it out, with a blank line between blocks."""
-    from selectolax.lexbor import LexborHTMLParser
+class _Page(HTMLParser):
+    """A page's text as a browser would lay it out, with a blank line between blocks."""
 
-    tree = LexborHTMLParser(page)
-    tree.strip_tags(_FURNITURE_TAGS)
-    pieces: list[str] = []
-    pending: list[tuple[Any, bool]] = [(tree.body, False)] if tree.body else []
-    while pending:  # not by recursion: old pages leave thousands of <font> tags open
-        node, is_preformatted = pending.pop()
-        if isinstance(node, str):
-            pieces.append(node)
-        elif node.tag == "-text":
-            text = node.text_content or ""
-            pieces.append(text if is_preformatted else re.sub(r"[ \t\r\n]+", " ", text))
-        else:
-            edge = "\n\n" if node.tag in _BLOCK_TAGS else ""
-            pieces.append("\n" if node.tag in _ROW_TAGS else " " if node.tag == "td" else edge)
-            children = [edge, *reversed(list(node.iter(include_text=True)))]
-            pending += [(child, is_preformatted or node.tag == "pre") for child in children]
-    return "".join(pieces)
+    def __init__(self, page: str) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._open: Counter[str] = Counter()
+        self.feed(page.replace("<![", "<!"))  # Word's <![endif]> and the like, at which the parser would raise
+        self.close()
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._open[tag] += 1
+        self.pieces.append("\n\n" if tag in _BLOCK_TAGS else "\n" if tag in _ROW_TAGS else " " if tag == "td" else "")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._open[tag] = max(self._open[tag] - 1, 0)
+        self.pieces.append("\n\n" if tag in _BLOCK_TAGS else "")
+
+    def handle_data(self, data: str) -> None:
+        if not any(map(self._open.get, _FURNITURE_TAGS)):
+            self.pieces.append(data if self._open["pre"] else re.sub(r"[ \t\n]+", " ", data))

@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(r"""(?<!\.)[.?!。？！]['"’”»)]*$""")
 def fold(word: str) -> str:
     """Without case, accents and apostrophes, which subtitlers and fans each treat in their own way."""
     letters = unicodedata.normalize("NFKD", word.casefold())
-    return "".join(letter for letter in letters if letter not in "'’" and not unicodedata.combining(letter))
+    return "".join(letter for letter in letters if letter not in "'’" and not unicodedata.combining(letter)) or word
 
 
 def folded_words(text: str) -> list[str]:

@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facenamer.script import Character
+from facenamer.settings import Settings
+from facenamer.text import find_mentions
+from tests.text.helpers import lines_of
+
+CAST = (
+    Character("Alba", ("Alba Reyes",)),
+    *map(Character, ("Boris", "Chandra", "Dawn", "Will", "Summer", "Captain", "<script>", "Zoë O'Brien, Jr.")),
+)
+
+
+def found(text, rules="context"):
+    """The mentions in lines parted by |, as "Alba2 Boris3"."""
+    mentions = find_mentions(lines_of(*text.split("|")), CAST, Settings(mention_rules=rules))
+    return " ".join(f"{mention.name}{mention.reference.value}" for mention in mentions)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Hello, I'm Alba, and this is Boris.", "Alba1 Boris3"),
+        ("I'm Alba's brother.", "Alba3"),
+        ("My name is Alba Reyes.", "Alba1"),
+        ("Alba Reyes, Harbour Police.", "Alba1"),
+        ("What's your name?|Boris.", "Boris1"),
+        ("Boris here.", "Boris1"),
+        ("You must be Chandra.", "Chandra2"),
+        ("Well, Boris, you tell Alba.", "Boris2 Alba3"),
+        ("Listen Boris, it is late.", "Boris2"),
+        ("Boris!", "Boris2"),
+        ("Who took it?|Boris.", "Boris3"),
+        ("Alba, Boris and Chandra are here.", "Alba2 Boris3 Chandra3"),
+        ("Boris, my oldest friend, is here.", "Boris3"),
+        ("Meet my sister, Alba.", "Alba3"),
+        ("Yes.|I left it with|Boris.", "Boris3"),
+        ("Come here, Chandy.", "Chandra2"),
+        ("I read Alba Johnson, and met Mrs. Reyes.", ""),
+        ("Captain! It is Captain Hook.", "Captain2"),
+        ("We leave at dawn. Will you come in the summer?", ""),
+        ("Will, tell Dawn that Summer's here.", "Will2 Dawn3 Summer3"),
+        ("Read the script, Zoe.", "Zoë O'Brien, Jr.2"),
+        ("come on boris we are late", "Boris2"),
+        ("boris can you hear me", "Boris2"),
+        ("i told boris that alba was gone", "Boris3 Alba3"),
+        ("im alba|wheres boriss coat", "Alba1 Boris3"),
+        ("we ride at dawn|i will go|dawn get down|it was a long summer", "Dawn2"),
+        ("THANK YOU, BORIS. WE RIDE AT DAWN.", "Boris2"),
+        ("Hör mal Boris, ich bin Alba und das ist nicht mit Chandra.", "Boris2 Alba1 Chandra3"),
+        ("¡Capitán! Oye Boris, yo soy Alba y estoy con Chandra.", "Captain2 Boris2 Alba1 Chandra3"),
+        ("Senti Boris, io sono Alba e non ho la chiave di Chandra.", "Boris2 Alba1 Chandra3"),
+        ("Luister Boris, ik ben Alba en het is niet van Chandra.", "Boris2 Alba1 Chandra3"),
+    ],
+)
+def test_default_rules(text, expected):
+    assert found(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I am Alba. You're Boris.", "Alba1 Boris2"),
+        ("Alba, sit down. Sit down, Boris. Chandra.", "Alba2 Boris2 Chandra2"),
+        ("Alba sees it.", "Alba3"),
+        ("Alba saw it.", ""),
+        ("Well, Alba, sit down.", ""),
+        ("It happened with Alba and Boris.", "Alba3 Boris3"),
+    ],
+)
+def test_published_rules(text, expected):
+    assert found(text, "published") == expected
+
+
+def test_a_known_speaker_settles_the_first_person():
+    lines = [replace(line, speaker="Alba", speaker_confidence=0.9) for line in lines_of("Poor Alba.", "I'm Boris.")]
+    assert [mention.reference for mention in find_mentions(lines, CAST, Settings())] == [1, 3]
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            ["Alba", "dawn", "Mrs.", "Reyes", "'s", " ", " ", ", ", "?", "-", "|", "and", "I'm", " ﾞ ", "..."]
+        )
+    ),
+    st.sampled_from(["context", "published"]),
+)
+def test_a_mention_points_at_a_word_of_its_line(pieces, rules):
+    lines = lines_of(*"".join(pieces).split("|"))
+    for mention in find_mentions(lines, CAST, Settings(mention_rules=rules)):
+        text = lines[mention.line].text
+        assert text[round(mention.position * len(text)) :].startswith(("Alba", "dawn", "Mrs", "Reyes"))

@@ -1,0 +1,130 @@
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.text import figures, kit_text
+from facenamer.cli.main import run
+from facenamer.episode import EpisodeFiles
+from facenamer.errors import InputError
+from facenamer.script import Character, Direction, Script
+from facenamer.settings import Settings
+from facenamer.text import entities, read_show_text
+from tests.synthetic import CAST, write_show
+from tests.text.helpers import read_episode, srt, write
+
+SUBTITLES = srt("Where did you leave the boat, Boris?", "Under the old bridge, man.", "Then we have to hurry up.")
+TRANSCRIPT = """Alba: Where did you leave the boat, Boris?
+[Boris turns to Chandra.]
+Man: Under the old bridge, man.
+Chandra (V.O.): Then we have to hurry up.
+Posted at: noon
+"""
+
+
+def test_a_transcript_gives_speakers_directions_and_more_cast(tmp_path):
+    text = read_episode(tmp_path, SUBTITLES, TRANSCRIPT)
+    script = text.scripts["ep"]
+    assert [each.name for each in text.cast] == ["Alba", "Boris", "Chandra", "Man"]
+    assert [(line.speaker, line.off_screen) for line in script.lines] == [
+        ("Alba", False),
+        ("Man", False),
+        ("Chandra", True),
+    ]
+    assert script.directions[0] == Direction(2.0, 3.0, "Boris turns to Chandra.", ("Boris", "Chandra"))
+    assert [mention.name for mention in script.mentions] == ["Boris"]
+
+
+def test_an_ignored_transcript_gives_nothing(tmp_path):
+    assert read_episode(tmp_path, SUBTITLES, TRANSCRIPT, transcripts="ignore") == read_episode(tmp_path, SUBTITLES)
+
+
+def test_another_episodes_transcript_gives_nothing_but_a_warning(tmp_path, caplog):
+    other = "Dmitri: The rain kept falling on every roof.\nChandra: Your letter never came back.\n"
+    assert read_episode(tmp_path, SUBTITLES, other) == read_episode(tmp_path, SUBTITLES)
+    assert "ep.transcript.txt: not used" in caplog.text
+
+
+def test_a_bad_file_costs_only_itself(tmp_path):
+    good, bad = write(tmp_path / "good.srt", SUBTITLES), write(tmp_path / "bad.txt", "prose")
+    files = [
+        EpisodeFiles("a", subtitles=(bad,)),
+        EpisodeFiles("b", subtitles=(good,), transcript=bad),
+        EpisodeFiles("c"),
+    ]
+    text = read_show_text(files, None, Settings(), known=[Character("Boris")])
+    assert list(text.problems) == ["a", "b"]
+    assert text.scripts["a"] == text.scripts["c"] == Script()
+    assert len(text.scripts["b"].mentions) == 1
+
+
+def test_a_mistyped_language_is_refused():
+    with pytest.raises(InputError, match="language=germn"):
+        read_show_text([], None, Settings(language="germn"))
+
+
+def test_cast_command_prints_the_speakers_and_imports_no_model(tmp_path):
+    show, _ = write_show(tmp_path, episodes=1)
+    (show / "cast.txt").write_text("")  # as the shell leaves it for `> cast.txt`
+    code = "import sys; from facenamer.cli.main import run; run(sys.argv[1:]); assert 'torch' not in sys.modules"
+    done = subprocess.run([sys.executable, "-c", code, "cast", show], capture_output=True, text=True, check=True)
+    assert sorted(done.stdout.split()) == sorted(CAST)
+
+
+def test_cast_command_with_no_text(tmp_path, capsys):
+    show, _ = write_show(tmp_path, episodes=1, transcripts=False)
+    for path in [show / "cast.txt", *show.glob("*.srt")]:
+        path.unlink()
+    assert run(["cast", str(show)]) == 1
+    assert "no subtitles" in capsys.readouterr().err
+
+
+def test_forms_in_bare_dialogue_are_joined_and_the_model_is_asked_once(tmp_path, monkeypatch):
+    calls = []
+
+    def model(snippets, settings):
+        calls.append(snippets)
+        return [entities.Verdict(float(not s.text[s.start :].startswith("Lisbon")), 1.0) for s in snippets]
+
+    monkeypatch.setattr(entities, "_run_model", model)
+    talk = ["Sit down, Leslie.", "Thanks, Leslie.", "Why, Lesley?", "This is Leslie Marsh.", "Ask Dr. Marsh."]
+    talk += ["I'm Tom Okafor.", "I'm Ruth Okafor.", "Oh, God.", "We flew to Lisbon.", "I read about Newton."]
+    for _ in range(2):
+        cast = read_episode(tmp_path, srt(*talk), cast=None, cache=tmp_path / "cache").cast
+    assert cast == (
+        Character("Leslie", ("Lesley", "Leslie Marsh")),
+        Character("Tom", ("Tom Okafor",)),
+        Character("Ruth", ("Ruth Okafor",)),
+    )
+    assert len(calls) == 1
+
+
+def test_a_model_out_of_reach_says_what_to_do(tmp_path):
+    (tmp_path / "model").mkdir()
+    with pytest.raises(InputError, match=r"Put a cast\.txt"):
+        read_episode(tmp_path, SUBTITLES, cast=None, ner_model=str(tmp_path / "model"))
+
+
+def test_the_real_model_finds_the_films_cast(shared):
+    from huggingface_hub import try_to_load_from_cache
+
+    if not isinstance(try_to_load_from_cache(Settings().ner_model, "model.safetensors"), str):
+        pytest.skip("needs the NER model, which `facenamer cast` downloads")
+    files = EpisodeFiles("film", subtitles=tuple(shared.glob("data/film/*/*.srt")))
+    assert [each.name for each in read_show_text([files], None, Settings()).cast] == ["Thom", "Celia", "Barley"]
+
+
+@pytest.mark.parametrize("transcripts", ["use", "ignore"])
+@pytest.mark.parametrize(("show", "speakers", "mentions"), [("bbt", 0.985, 0.94), ("buffy", 0.975, 0.90)])
+def test_kit_accuracy(shared, show, speakers, mentions, transcripts):
+    measured = figures(shared, show, kit_text(shared, show, Settings(transcripts=transcripts)))
+    assert measured["mention_accuracy"] >= mentions
+    assert measured["unlabelled"] <= 30
+    assert measured["speaker_accuracy"] >= speakers or transcripts == "ignore"
+
+
+@pytest.mark.parametrize("language", ["de", "es", "it", "nl"])
+def test_direct_address_in_the_films_translations(shared, language):
+    files = EpisodeFiles("film", subtitles=tuple(shared.glob("data/subtitles/tears_of_steel/*.srt")))
+    text = read_show_text([files], shared / "data/film/tears_of_steel/cast.txt", Settings(language=language))
+    assert [mention.reference for mention in text.scripts["film"].mentions] == [2] * 11

@@ -1,14 +1,15 @@
 """Fitting the weights of `method=dialogue` to shows whose tracks and speakers are labelled."""
 
-import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from facenamer.episode import Episode, Hints, Show
+from facenamer.footage import Bools, Footage
 from facenamer.naming.dialogue import screen_time
 from facenamer.naming.dialogue.assignment import NOBODY, assign
 from facenamer.naming.dialogue.clues import KINDS, TAG, gather_clues
@@ -23,17 +24,18 @@ from facenamer.naming.grouping import find_grouping
 from facenamer.script import UNKNOWN, Reference, Script
 from facenamer.settings import Settings
 
-RIDGE = 1.0
+RIDGE = 2.0
+MISSED = 0.2
 STEPS = 900
 PULL = 0.002  # towards the starting values, for weights that the shows say little about
 
-# Where the joint fit starts. `floor` and `burst` are logits; `power`, `unseen`, `shape` and `rate` are logarithms.
+# Where the joint fit starts. `floor` and `burst` are logits; `unseen`, `shape` and `rate` are logarithms.
 START: Weights = {
-    "tag": {"floor": -2.5, "power": 0.0, "burst": -1.0, "unseen": -2.5, "shape": 1.0, "rate": 0.0},
-    "introduction": {"floor": -2.0, "power": 0.0, "burst": 0.0, "unseen": -2.0, "shape": -1.0, "rate": 0.0},
-    "address": {"floor": -3.0, "power": 0.0, "burst": -1.0, "unseen": -2.5, "shape": 0.5, "rate": 0.0},
-    "talk": {"floor": -1.0, "power": -0.5, "burst": 0.0, "unseen": -0.5, "shape": -0.5, "rate": 0.0},
-    "action": {"floor": -1.5, "power": -0.5, "burst": 0.0, "unseen": -2.0, "shape": 0.0, "rate": 0.0},
+    "tag": {"floor": -2.5, "burst": -1.0, "unseen": -2.5, "shape": 1.0, "rate": 0.0},
+    "introduction": {"floor": -2.0, "burst": 0.0, "unseen": -2.0, "shape": -1.0, "rate": 0.0},
+    "address": {"floor": -3.0, "burst": -1.0, "unseen": -2.5, "shape": 0.5, "rate": 0.0},
+    "talk": {"floor": -1.0, "burst": 0.0, "unseen": -0.5, "shape": -0.5, "rate": 0.0},
+    "action": {"floor": -1.5, "burst": 0.0, "unseen": -2.0, "shape": 0.0, "rate": 0.0},
     "prior": {"on_screen": 1.0, "screen_time": 0.7, "talkative": 1.0, "alike": 3.0, "alike_from": 2.5},
     "membership": {"alike": 3.0, "alike_from": 2.8, "size": 0.5, "own": 2.0},
 }
@@ -54,15 +56,17 @@ def fit(shows: list[Labelled]) -> Weights:
 
 def fit_pointers(shows: list[Labelled]) -> Weights:
     """Each conditional logit in turn, on the output of those before it. The transcripts give the speakers."""
-    episodes = []
+    episodes, random = [], np.random.default_rng(0)
     for labelled in shows:
         show = labelled.transcribed
         group = find_grouping(show, Settings(), Hints()).group
         for index, episode in enumerate(show.episodes):
-            person = np.unique(group[show.rows(index)], return_inverse=True)[1]
-            truth = labelled.truth[episode.id]
-            name = np.array([_commonest(truth[person == each]) for each in range(person.max() + 1)])
-            episodes += [(Screen(pool_sightings(f), person), episode.script, name) for f in _worsened(episode)]
+            whole = episode.footage, np.ones(len(episode.footage.tracks), bool)
+            for footage, kept in (whole, _worsened(episode.footage, random)):
+                person = np.unique(group[show.rows(index)][kept], return_inverse=True)[1]
+                truth = labelled.truth[episode.id][kept]
+                name = np.array([_commonest(truth[person == each]) for each in range(person.max() + 1)])
+                episodes.append((Screen(pool_sightings(footage), person), episode.script, name))
     weights: Weights = {}
     for part in PARTS:
         tables, rights = [], []
@@ -82,12 +86,21 @@ def _commonest(names: np.ndarray) -> str:
     return values[counts.argmax()]
 
 
-def _worsened(episode: Episode) -> Iterator:
-    """The footage, and again with rougher lips, so that the weights also suit sources that measure them badly."""
-    footage, faces = episode.footage, episode.footage.faces
-    yield footage
-    rough = np.where(np.arange(len(faces)) % 5 == 0, faces.lip_motion, np.nan)
-    yield replace(footage, faces=replace(faces, lip_motion=rough))
+def _worsened(footage: Footage, random: np.random.Generator) -> tuple[Footage, Bools]:
+    """As a quicker tracker would give it, with faces missed and rougher lips; and which tracks are kept."""
+    faces, kept = footage.faces, random.random(len(footage.tracks)) > MISSED
+    lips = np.where(random.random(len(faces)) < 0.2, random.permutation(faces.lip_motion), faces.lip_motion)
+    lips = np.where(np.arange(len(faces)) % 4 == 0, lips, np.nan)
+    return _only(replace(footage, faces=replace(faces, lip_motion=lips)), kept), kept
+
+
+def _only(footage: Footage, kept: Bools) -> Footage:
+    def rows_of(table: Any, rows: Bools) -> Any:
+        return replace(table, **{name: column[rows] for name, column in vars(table).items() if column is not None})
+
+    faces = rows_of(footage.faces, kept[footage.faces.track])
+    faces = replace(faces, track=(np.cumsum(kept) - 1)[faces.track])
+    return replace(footage, faces=faces, tracks=rows_of(footage.tracks, kept))
 
 
 def _features(screen: Screen, script: Script, weights: Weights, wanted: str) -> tuple[Spans, Features]:
@@ -203,17 +216,11 @@ def _variants(labelled: Labelled, random: np.random.Generator) -> Iterator[tuple
 def excerpt(episode: Episode, start_s: float, end_s: float) -> tuple[Episode, np.ndarray]:
     """The episode between two times, and which of its tracks are kept."""
     footage, script = episode.footage, episode.script
-
-    def rows_of(table, kept):
-        return replace(table, **{name: column[kept] for name, column in vars(table).items() if column is not None})
-
     kept = (footage.tracks.start_s >= start_s) & (footage.tracks.end_s <= end_s)
-    faces = rows_of(footage.faces, kept[footage.faces.track])
-    faces = replace(faces, track=(np.cumsum(kept) - 1)[faces.track])
     rows = {row: new for new, row in enumerate(r for r, x in enumerate(script.lines) if start_s <= x.start_s < end_s)}
     script = Script(
         tuple(script.lines[row] for row in rows),
         tuple(replace(mention, line=rows[mention.line]) for mention in script.mentions if mention.line in rows),
         tuple(direction for direction in script.directions if start_s <= direction.start_s < end_s),
     )
-    return Episode(episode.id, replace(footage, faces=faces, tracks=rows_of(footage.tracks, kept)), script), kept
+    return Episode(episode.id, _only(footage, kept), script), kept

@@ -3,6 +3,9 @@
 Each name chooses one small set of groups, by its score, and no group may be chosen twice. Belief propagation
 between names and groups gives the marginals. Groups whose name is then beyond doubt are settled, and the next pass
 frees their places on the short lists, for minor characters and for further faces of the leads.
+
+Subtitles may belong to another video. Names would then still fall on the likeliest faces, so the result counts only
+as far as the places where names are said fit the picture better than chance.
 """
 
 import torch
@@ -17,26 +20,41 @@ SETTLED = 0.97
 ROUNDS = 16
 DAMPING = 0.4
 NOBODY = -1
+TEXT_FITS = 2.5  # log odds, before any clue is read
 
 
 def assign(evidence: Evidence, prior: Prior, given: Tensor) -> Tensor:
     """[group, name + unknown], where `given` [group] fixes some groups to a name or to unknown; NOBODY is free."""
+    probability, support = _passes(evidence, prior, given)
+    credence = (TEXT_FITS + support).sigmoid()
+    if credence > 0.9999:
+        return probability
+    return torch.lerp(_passes(evidence.silenced(), prior, given)[0], probability, credence)
+
+
+def _passes(evidence: Evidence, prior: Prior, given: Tensor) -> tuple[Tensor, Tensor]:
+    """The probabilities if the text belongs to the picture, and the log Bayes factor that it does."""
     names, groups = evidence.names, len(given)
     probability = torch.nn.functional.one_hot(torch.where(given == NOBODY, names, given), names + 1).float()
     free, owner = given == NOBODY, torch.where(given == names, NOBODY, given)
-    sets = small_sets(min(SHORT_LIST, groups))
-    for _ in range(PASSES if names else 0):
-        each = prior.of_each_group(owner, free)
-        with torch.no_grad():
-            candidate = (each + evidence.of_each_group(owner)).topk(sets.shape[1], dim=1).indices
-        score = evidence.of_sets(owner, candidate, sets) + prior.of_sets(owner, each, candidate, sets)
-        probability = torch.where(free[:, None], marginals(score, candidate, sets, groups), probability)
+    # Nobody is named only because a name of the cast is left over.
+    in_play = (evidence.is_said[:, None] | (prior.resemblance > 0)).expand(names, groups)
+    sets, support = small_sets(min(SHORT_LIST, groups)), torch.tensor(0.0)
+    for turn in range(PASSES if in_play.any() else 0):
+        each = prior.of_each_group(owner, free & in_play)
+        left = evidence.explained_away(owner)
+        candidate = (each + left.of_each_group(owner)).topk(sets.shape[1], dim=1).indices
+        how_often, where = left.of_sets(owner, candidate, sets)
+        score = how_often + prior.of_sets(owner, each, candidate, sets)
+        if not turn:
+            support = ((score + where).logsumexp(1) - score.logsumexp(1)).sum()
+        probability = torch.where(free[:, None], marginals(score + where, candidate, sets, groups), probability)
         sure, best = probability[:, :-1].max(1)
         settled = free & (sure > SETTLED)
         if not settled.any():
             break
         free, owner = free & ~settled, torch.where(settled, best, owner)
-    return probability
+    return probability, support
 
 
 def marginals(score: Tensor, candidate: Tensor, sets: Tensor, groups: int) -> Tensor:

@@ -17,6 +17,7 @@ from facenamer.script import Line
 Features = dict[str, Tensor]
 
 CANDIDATES = 10
+LONGEST_CALL = 18  # characters
 SENTENCE_ENDS = tuple(".!?\"'”»)♪。！？؟।")
 QUESTION_MARKS = ("?", "？", "؟")
 ELLIPSES = ("...", "…")
@@ -126,14 +127,14 @@ def shifted(values: Tensor, lines: int) -> Tensor:
     return values.roll(lines, 0) * inside
 
 
-def turn_taking(spans: Spans, join: Features, alone: Tensor, speaker: Tensor) -> Features:
+def turn_taking(spans: Spans, join: Features, alone: Tensor) -> Features:
     """A sentence keeps its speaker, a dash or a question changes it, and two people alternate.
 
-    `alone` [line, person] is the belief from each line's own picture, and `speaker` the latest belief.
+    `alone` [line, person] is the belief from each line's own picture.
     """
     own = alone.gather(1, spans.person)
     features = {"picture": (own + 1e-3).log(), "picture_sure": own}
-    neighbour = {lines: shifted(speaker, lines).gather(1, spans.person) for lines in (-3, -2, -1, 1, 2, 3)}
+    neighbour = {lines: shifted(alone, lines).gather(1, spans.person) for lines in (-3, -2, -1, 1, 2, 3)}
     for name, strength in join.items():
         features[f"previous_{name}"] = neighbour[1] * strength[:, None]
         features[f"next_{name}"] = neighbour[-1] * shifted(strength, -1)[:, None]
@@ -142,24 +143,42 @@ def turn_taking(spans: Spans, join: Features, alone: Tensor, speaker: Tensor) ->
     return features
 
 
-def being_named(spans: Spans, join: Features, speaker: Tensor) -> Features:
-    """The person spoken to is silent, is cut to, and answers. The one spoken about is mostly elsewhere."""
-    own = speaker.gather(1, spans.person)
-    turns = {}
-    for name, step in (("spoke_last", 1), ("answers", -1)):
-        # The first line, in this direction, that somebody else speaks.
-        found, still_same = torch.zeros_like(speaker), torch.ones(len(speaker))
-        for lines in range(step, 5 * step, step):
-            still_same = still_same * shifted(join["near"], lines - max(step, 0)).sqrt()
-            other = shifted(speaker, lines)
-            found += still_same[:, None] * other * (1 - speaker)
-            still_same = still_same * (other * speaker).sum(1)
-        turns[name] = found.gather(1, spans.person).sqrt()
+def being_addressed(spans: Spans, lines: Sequence[Line], join: Features, speaker: Tensor) -> Features:
+    """The person spoken to is silent, is cut to, and answers. One who is called in a word or two may be further off."""
+    spoke_last, answers = (_other_speaker(join, speaker, step).gather(1, spans.person) for step in (1, -1))
+    speaks = _speaks(spans, speaker)
+    is_call = torch.tensor([len(line.text) <= LONGEST_CALL for line in lines])[:, None].expand_as(speaks)
     return {
-        **spans.presence,
-        **turns,
-        "speaks": own,
-        "surely_speaks": -(1.02 - own).log(),
+        **{name: spans.presence[name] for name in ("seen", "seen_close", "seen_in_scene", "seen_in_episode")},
+        "speaks": speaks,
+        "answers": answers.sqrt(),
+        "takes_a_turn": (answers + 0.6 * spoke_last + 0.03).log(),
         "cut_to": spans.between(spans.end_s, spans.end_s + 1.5)["share"],
-        "seen_later": spans.between(spans.end_s + 3, spans.end_s + 10)["seen"].sqrt(),
+        "call": is_call.float(),
+        "call_seen_close": is_call * spans.presence["seen_close"],
+        "call_speaks": is_call * speaks,
     }
+
+
+def being_talked_of(spans: Spans, speaker: Tensor) -> Features:
+    """The person spoken about is not the speaker, and is more often in the scenes around than in this one."""
+    return {
+        **{name: spans.presence[name] for name in ("seen_close", "seen_in_scene", "seen_in_episode")},
+        "seen_in_act": (spans.between(spans.start_s - 150, spans.end_s + 150)["share"] + 0.01).log(),
+        "speaks": _speaks(spans, speaker),
+    }
+
+
+def _speaks(spans: Spans, speaker: Tensor) -> Tensor:
+    return -(1.02 - speaker.gather(1, spans.person)).log()
+
+
+def _other_speaker(join: Features, speaker: Tensor, step: int) -> Tensor:
+    """[line, person]: who speaks the nearest line of somebody else's, before it (`step` 1) or after it (-1)."""
+    found, still_same = torch.zeros_like(speaker), torch.ones(len(speaker))
+    for lines in range(step, 5 * step, step):
+        still_same = still_same * shifted(join["near"], lines - max(step, 0)).sqrt()
+        other = shifted(speaker, lines)
+        found += still_same[:, None] * other * (1 - speaker)
+        still_same = still_same * (other * speaker).sum(1)
+    return found

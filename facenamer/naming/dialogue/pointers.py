@@ -10,12 +10,21 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from facenamer.naming.dialogue.features import Features, Spans, being_named, joins, line_spans, speaking, turn_taking
+from facenamer.naming.dialogue.features import (
+    Features,
+    Spans,
+    being_addressed,
+    being_talked_of,
+    joins,
+    line_spans,
+    speaking,
+    turn_taking,
+)
 from facenamer.naming.dialogue.screen import Screen
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.script import Script
 
-PARTS = ("picture", "turns", "speaker", "addressee", "third_person", "direction")  # each builds on those before it
+PARTS = ("picture", "speaker", "addressee", "third_person", "direction")  # each builds on those before it
 SEEN_ELSEWHERE = 0.7  # of those who are not near; the rest never appear in the episode
 
 Choose = Callable[[str, Spans, Features], Tensor]
@@ -48,15 +57,13 @@ def point(screen: Screen, script: Script, choose: Choose) -> dict[str, Tensor]:
     """[line, person] for `speaker`, `addressee` and `third_person`; [direction, person] for `direction`."""
     spans = line_spans(screen, script.lines)
     join = joins(spans, script.lines)
-    alone = speaker = choose("picture", spans, speaking(spans))
-    for part in ("turns", "speaker"):
-        speaker = choose(part, spans, turn_taking(spans, join, alone, speaker))
-    named = being_named(spans, join, speaker)
+    alone = choose("picture", spans, speaking(spans))
+    speaker = choose("speaker", spans, turn_taking(spans, join, alone))
     start_s, end_s = torch.tensor([(d.start_s, d.end_s) for d in script.directions]).double().reshape(-1, 2).T
     directed = Spans(screen, start_s - 0.5, end_s + 0.5)
     return {
         "speaker": speaker,
-        "addressee": choose("addressee", spans, named),
-        "third_person": choose("third_person", spans, {**spans.presence, "speaks": named["speaks"]}),
+        "addressee": choose("addressee", spans, being_addressed(spans, script.lines, join, speaker)),
+        "third_person": choose("third_person", spans, being_talked_of(spans, speaker)),
         "direction": choose("direction", directed, directed.presence),
     }

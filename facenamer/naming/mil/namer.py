@@ -18,8 +18,8 @@ from facenamer.settings import Settings
 
 log = logging.getLogger(__name__)
 
-TUNING_CS = (0.1, 1.0, 3.0, 10.0, 30.0, 100.0)
-TUNING_THRESHOLDS = (0.0, 0.5, 1.0, 1.5, 2.0)
+TUNING_CS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
+TUNING_THRESHOLDS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.5)
 
 
 def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
@@ -82,8 +82,8 @@ def tune(problem: Problem, answers: dict[int, int], settings: Settings) -> Setti
                 learner = make_learner(problem, trial)
                 learner.fit(problem.bags, problem.labels, most_rounds=settings.mil_rounds)
                 scores[c] = instance_scores(learner, problem)
-            right[trial] = int((label_tracks(problem, scores[c], trial).argmax(dim=1)[rows] == names).sum())
+            right[c, threshold] = int((label_tracks(problem, scores[c], trial).argmax(dim=1)[rows] == names).sum())
             advance(1)
-    best = max(right, key=right.__getitem__)
-    log.info("Tuned on %d tracks: mil_c=%g mil_threshold=%g", len(answers), best.mil_c, best.mil_threshold)
-    return best
+    c, threshold = max(right, key=right.__getitem__)
+    log.info("Tuned on %d tracks: mil_c=%g mil_threshold=%g", len(answers), c, threshold)
+    return settings.model_copy(update={"mil_c": c, "mil_threshold": threshold})

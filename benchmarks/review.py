@@ -1,6 +1,6 @@
 """What the review's questions teach, and what an answer and a report cost beside naming the show.
 
-usage: python benchmarks/review.py questions SHOW TRUTH [--seeds N]
+usage: python benchmarks/review.py questions SHOW TRUTH [--seeds N] [--weights FILE]
        python benchmarks/review.py speed SHOW [--tracks N]
 
 `speed` repeats the show's episodes until it has that many tracks.
@@ -88,11 +88,12 @@ def main() -> None:
     parser.add_argument("truth", type=Path, nargs="?")
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--tracks", type=int, default=20_000)
+    parser.add_argument("--weights", type=Path, help="evidence weights that were fitted on another show")
     arguments = parser.parse_args()
     if arguments.what == "questions" and not arguments.truth:
         parser.error("questions needs a truth file")
     with tempfile.TemporaryDirectory() as folder:
-        run = facenamer.name(arguments.show, output=folder, transcripts="ignore")
+        run = facenamer.name(arguments.show, output=folder, transcripts="ignore", dialogue_weights=arguments.weights)
         if arguments.what == "questions":
             questions(run, arguments.truth, arguments.seeds)
         else:

@@ -7,6 +7,7 @@ number, so the file outlives any extraction.
 """
 
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
@@ -81,7 +82,7 @@ def _replay(history: list[tuple[int, dict[str, str]]]) -> tuple[dict[int, Verdic
     verdicts: dict[int, Verdict] = {}
     renames: dict[str, str] = {}
     for row, record in history:
-        name, was = record.get("name", ""), record.get("was", "")
+        name, was = (" ".join(record.get(column, "").split()) for column in ("name", "was"))
         if name and was:
             verdicts |= {other: replace(said, name=name) for other, said in verdicts.items() if said.name == was}
             renames[next((old for old, new in renames.items() if new in (was, name)), was)] = name
@@ -119,8 +120,7 @@ def middle_faces(footage: Footage) -> Ints:
 def _place(episode: Episode, face: int) -> dict[str, str]:
     faces = episode.footage.faces
     values = [faces.time_s[face], *faces.box[face]]
-    # Four decimals, because three can be taken for thousands where a spreadsheet writes decimal commas.
-    place = {column: f"{value:.4f}".rstrip("0").rstrip(".") for column, value in zip(PLACE, values, strict=True)}
+    place = {column: f"{value:.3f}".rstrip("0").rstrip(".") for column, value in zip(PLACE, values, strict=True)}
     source = episode.footage.source
     picture = f"{source.width}x{source.height}" if episode.video else ""
     return {"episode": episode.id, **place, "picture": picture, "source": _source(episode)}
@@ -179,7 +179,8 @@ def _is_undo(record: Mapping[str, str]) -> bool:
 
 
 def _number(text: str) -> float:
+    """A comma alone marks decimals. Of a point and a comma, the first marks thousands."""
     try:
-        return float(text.replace(",", ".").replace("−", "-"))
+        return float(re.sub(r"\s|\.(?=.*,)|,(?=.*\.)", "", text).replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan

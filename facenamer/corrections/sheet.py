@@ -90,7 +90,10 @@ def _sync_folder(folder: Path) -> None:
 
 def _cells(line: str, delimiter: str) -> list[str]:
     try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        # A spreadsheet that expects another delimiter keeps the whole line in one cell, and quotes it.
+        is_wrapped = len(cells) == 1 and line.startswith('"') and cells[0].count(delimiter) >= len(PLACE)
+        return _cells(cells[0], delimiter) if is_wrapped else cells
     except csv.Error:
         return [line]
 

@@ -138,16 +138,20 @@ def test_every_action_by_keyboard(page, serve, folder):
 
     assert run().hints.renames == {name: "Renamed"}
 
-    press("2")  # the picture shows another face, so this only brings the question back
+    page.evaluate("show(0, 0)")
+    press("2")  # the picture does not show the question's face, so this only brings it back
     asked = page.evaluate("question")
     press("2")
     saved(page, 5)
     assert run().hints.labels[asked["row"]] == asked["options"][1]["name"]
     page.wait_for_function("row => question && question.row !== row", arg=asked["row"])
 
+    assert name not in [option["name"] for option in asked["options"]]
+
     for left in (4, 3, 2, 1):
         press("z")
         saved(page, left)
+        assert left < 4 or page.evaluate("question.row") == asked["row"]
     press("z")
     expect(page.locator(".status")).to_have_text("No changes yet")
     assert run().name == before

@@ -134,6 +134,13 @@ def test_a_spreadsheet_may_sort_it_add_notes_and_save_it_its_own_way(path, show,
     assert path.read_text("utf-8-sig").count("my note") == len(rows)
 
 
+def test_a_spreadsheet_may_take_each_line_for_one_cell(path, show):
+    lines = path.read_text("utf-8-sig").splitlines()
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([line] for line in lines)
+    assert read_corrections(path, show).labels == NAMES
+
+
 def test_a_damaged_row_is_named_and_kept(path, show, caplog):
     header, rest = path.read_text("utf-8-sig").split("\n", 1)
     path.write_text(f'{header}\n,name,"Stray quote,,,s01e01,soon\n{rest}', "utf-8")

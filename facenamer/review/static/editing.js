@@ -46,6 +46,11 @@ async function change(action, rows, more, done) {
 
 const giveName = ({ rows, label }, person) => change("name", rows, { name: person.name }, `${label} → ${person.label}`);
 
+function rename(character, name) {
+  colors.set(name, character.color);
+  change("rename", character.rows, { name }, `${character.label} → ${name}`);
+}
+
 function nameTracks(what = target()) {
   const nobody = { name: "unknown", label: "Unknown", color: UNNAMED_COLOR, faces: [] };
   if (!what) return;
@@ -53,7 +58,7 @@ function nameTracks(what = target()) {
     { ...what, label: typed, name: typed, isRename: true, note: "Same character, new name" },
     { ...characterCalled(typed), note: `Somebody else, not ${what.label}` }];
   pick(`${what.named ? "Rename" : "Name"} ${what.label}`, [...everyCharacter(), nobody], what.named ? eitherWay : asNewName, (person) =>
-    person.isRename ? change("rename", what.rows, { name: person.name }, `${what.label} → ${person.label}`) : giveName(what, person));
+    (person.isRename ? rename(what, person.name) : giveName(what, person)));
 }
 
 function mergeTracks(what = target()) {

@@ -4,32 +4,49 @@ const LONGEST_WAIT_MS = 2000;
 const questionPanel = el("div.panel.question", { "aria-live": "polite" });
 const skipped = new Set();
 let question = null; // it stays as it is until answered or skipped, so that no key lands on a face that just came
+const answered = new Map(); // by change
+let posedAt = null; // the latest change when the question was put
 let waitingTimer = 0; // after an answer, the next question waits for it to spread, but not for long
 
 /** The picture shows another face, which a key must not seem to answer for. */
 const isAway = () => Boolean(question) && player.row !== question.row;
 const showQuestion = () => question && playTrack(question.row);
 
-function nextQuestion() {
-  const open = run.questions.filter(({ row }) => !run.tracks.checked[row]);
-  if (open.every(({ row }) => skipped.has(row))) skipped.clear();
+function pose(next) {
   clearTimeout(waitingTimer);
-  waitingTimer = 0;
-  question = open.find(({ row }) => !skipped.has(row)) ?? null;
+  [waitingTimer, question, posedAt] = [0, next, run.lastChange];
   drawQuestion();
   showQuestion();
 }
 
+function nextQuestion() {
+  const open = run.questions.filter(({ row }) => !run.tracks.checked[row]);
+  if (open.every(({ row }) => skipped.has(row))) skipped.clear();
+  pose(open.find(({ row }) => !skipped.has(row)) ?? null);
+}
+
 function updateQuestion() {
-  if (waitingTimer ? !run.busy : !question || (run.tracks.checked[question.row] && !saving)) nextQuestion();
-  else if (!waitingTimer) drawQuestion();
+  if (waitingTimer) return run.busy || nextQuestion();
+  if (!question) return nextQuestion();
+  if (posedAt !== run.lastChange && !run.busy) {
+    // Another change has spread since, so the names on offer may be out of date.
+    const fresh = run.questions.find(({ row }) => row === question.row);
+    [question, posedAt] = [fresh ?? run.questions[0] ?? null, run.lastChange];
+  }
+  drawQuestion();
+}
+
+/** After an answer is undone, ask its question again. */
+function reopenQuestion(change) {
+  if (answered.has(change)) pose(answered.get(change));
 }
 
 async function answer(person) {
   if (!question || !person) return;
   if (isAway()) return showQuestion();
-  const { row } = question;
-  if (!(await send("/api/changes", { action: "answer", rows: [row], name: person.name }, `Answered: ${person.label}`))) return;
+  const asked = question;
+  if (!(await send("/api/changes", { action: "answer", rows: [asked.row], name: person.name }, `Answered: ${person.label}`))) return;
+  answered.set(run.lastChange, asked);
   question = null;
   if (!run.busy) return nextQuestion();
   questionPanel.classList.add("waiting");

@@ -33,7 +33,10 @@ function say(text, { isError = false, canUndo = false } = {}) {
 
 /** Save a change, and say whether that worked. */
 async function send(address, body, done) {
-  if (saving) return false;
+  if (saving) {
+    say("Not saved: the last change is still on its way", { isError: true });
+    return false;
+  }
   saving = true;
   setStatus("busy", "Saving…");
   try {
@@ -49,9 +52,10 @@ async function send(address, body, done) {
   }
 }
 
-function undo() {
-  if (run.lastChange) send("/api/undo", { change: run.lastChange }, "Undone");
-  else say("Nothing to undo");
+async function undo() {
+  const change = run.lastChange;
+  if (!change) say("Nothing to undo");
+  else if (await send("/api/undo", { change }, "Undone")) reopenQuestion(change);
 }
 
 /** Whose page to show after a change: the same character, or else whoever has most of the tracks now. */

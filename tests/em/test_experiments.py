@@ -16,5 +16,5 @@ def test_each_experiment_gives_its_distinct_jobs(experiment, tmp_path):
         {"experiment": experiment, "input": str(tmp_path), "output": str(tmp_path / "out"), "seed": "0"},
         [],
     )
-    assert len({job.model_copy(update={"output": None}) for job in jobs}) == JOBS.get(experiment, 1)
+    assert len({job.model_dump_json(exclude={"output"}) for job in jobs}) == JOBS.get(experiment, 1)
     assert {job.method for job in jobs} == ({"em", "exemplar"} if experiment == "em_table3" else {"em"})

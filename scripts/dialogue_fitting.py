@@ -100,7 +100,7 @@ def _only(footage: Footage, kept: Bools) -> Footage:
 
     faces = rows_of(footage.faces, kept[footage.faces.track])
     faces = replace(faces, track=(np.cumsum(kept) - 1)[faces.track])
-    return replace(footage, faces=faces, tracks=rows_of(footage.tracks, kept))
+    return replace(footage, faces=faces, tracks=rows_of(replace(footage.tracks, thumbnail=None), kept))
 
 
 def _features(screen: Screen, script: Script, weights: Weights, wanted: str) -> tuple[Spans, Features]:

@@ -7,8 +7,9 @@ import numpy as np
 from facenamer.archive import read_arrays, write_arrays
 from facenamer.episode import Exemplars, Naming, Show
 from facenamer.errors import InputError
+from facenamer.naming.grouping.context import track_scenes
 from facenamer.naming.grouping.linkage import averaging, members, renumber
-from facenamer.naming.grouping.looks import all_descriptors, track_scenes
+from facenamer.naming.grouping.looks import all_descriptors
 from facenamer.script import UNKNOWN, Character
 
 MODEL_VERSION = 1

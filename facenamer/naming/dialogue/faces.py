@@ -72,7 +72,9 @@ def resemblance(grouping: Grouping, exemplars: Exemplars | None, names: tuple[st
     own, unknown = grouping.appearance_group, known[person] == len(names) - 1
     everyone = np.concatenate([own, grouping.count + np.where(unknown, len(known) + np.arange(len(person)), person)])
     descriptors = np.concatenate([grouping.appearance_descriptor, exemplars.descriptor])
-    directions = fit_metric(descriptors, np.unique(everyone, return_inverse=True)[1])(descriptors)
+    directions = fit_metric(descriptors, np.unique(everyone, return_inverse=True)[1], grouping.within_tracks)(
+        descriptors
+    )
     strangers = measure_strangers(directions, grouping.appearances_together)
     groups, shown = averaging(own) @ directions[: len(own)], directions[len(own) :]
     for name, rows in zip(known, members(person), strict=True):

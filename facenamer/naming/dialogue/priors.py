@@ -14,6 +14,7 @@ from scipy import sparse
 from torch import Tensor
 
 from facenamer.naming.dialogue.weights import Weights
+from facenamer.naming.grouping.context import pair_matrix
 from facenamer.naming.grouping.looks import Grouping
 
 SECOND_FACE = -2.0  # log odds that a character also has a face that looks like a stranger's
@@ -41,8 +42,7 @@ class Prior:
     def _clash(self) -> sparse.csr_array:
         """[group, group], log odds against one name, by the scenes in which two are seen at once."""
         pairs = self.grouping.appearance_group[self.grouping.appearances_together]
-        met = sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(self.grouping.count,) * 2)
-        return TWO_AT_ONCE * (met + met.T).sqrt()
+        return TWO_AT_ONCE * pair_matrix(pairs, self.grouping.count).astype(np.float32).sqrt()
 
     def _alike(self, likeness: Tensor) -> Tensor:
         """The log odds that two groups with this likeness are one person."""

@@ -27,6 +27,10 @@ def averaging(cluster: Ints, weight: Floats | None = None) -> sparse.csr_array:
     return sparse.csr_array((weight / np.bincount(cluster, weight)[cluster], (cluster, np.arange(len(cluster)))))
 
 
+def blocks_of(count: int) -> list[Ints]:
+    return np.array_split(np.arange(count), -(-count // BLOCK))
+
+
 def link(similarity: Floats, threshold: float) -> Ints:
     """[point]: join clusters while the mean similarity [point, point] between them is above the threshold."""
     if len(similarity) < 2:
@@ -49,7 +53,7 @@ def link_in_blocks(points: Floats, penalty: sparse.csr_array, threshold: float) 
         mean = averaging(cluster)[active]
         centres, penalties = mean @ points, mean @ penalty @ mean.T
         size, joined = np.bincount(cluster), np.arange(cluster.max() + 1)
-        blocks, sent_on = np.array_split(np.arange(len(active)), -(-len(active) // BLOCK)), []
+        blocks, sent_on = blocks_of(len(active)), []
         for block in blocks:
             local = link(centres[block] @ centres[block].T - penalties[block][:, block].toarray(), threshold)
             heads = active[block][np.unique(local, return_index=True)[1]]

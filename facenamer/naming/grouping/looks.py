@@ -11,15 +11,23 @@ import numpy as np
 from scipy import sparse
 
 from facenamer.episode import Show
-from facenamer.footage import Floats, Footage, Ints
-from facenamer.naming.grouping.linkage import averaging, link, link_in_blocks, members, renumber
-from facenamer.naming.grouping.metric import Metric, Strangers, fit_metric, measure_strangers
+from facenamer.footage import Floats, Ints
+from facenamer.naming.grouping.context import on_screen_together, pair_matrix, scene_context, track_scenes
+from facenamer.naming.grouping.linkage import averaging, blocks_of, link, link_in_blocks, members, renumber
+from facenamer.naming.grouping.metric import (
+    Metric,
+    Strangers,
+    fit_metric,
+    measure_strangers,
+    scatter_within_tracks,
+    unit,
+)
 
-LONGEST_SCENE_S = 240.0
-MOST_TRACKS_A_SCENE = 500
-NEVER = 1e6  # a penalty that no mean over a scene's pairs can outweigh
+INSIDE_A_SCENE = 0.4  # standard deviations added to the threshold, because a scene lights everybody alike
+IN_A_CROWD = 0.8  # and added from ten people up to a hundred, among whom more look alike by chance
 TOGETHER_PENALTY = 2.0  # between appearances: many scenes of likeness outweigh one scene with a mirror
-METRIC_ROUNDS = 4
+METRIC_ROUNDS = 5
+BRIDGES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +36,7 @@ class Grouping:
     group: Ints  # [track]; an appearance lies within one group
     together: Ints  # [pair, 2], tracks that are on screen at once
     descriptor: Floats  # [track, dim]
+    within_tracks: Floats | None  # [dim, dim]
     metric: Metric
     strangers: Strangers  # between appearances
     track_direction: Floats  # [track, dim], the descriptors under the metric
@@ -68,40 +77,33 @@ def all_descriptors(show: Show) -> Floats:
     return np.concatenate([part for part in parts if len(part)], dtype=np.float64)
 
 
-def on_screen_together(footage: Footage) -> Ints:
-    """[pair, 2]: the tracks that overlap in time."""
-    order = np.argsort(footage.tracks.start_s, kind="stable")
-    start_s, end_s = footage.tracks.start_s[order], footage.tracks.end_s[order]
-    later = np.maximum(np.searchsorted(start_s, end_s) - np.arange(len(order)) - 1, 0)
-    first = np.repeat(np.arange(len(order)), later)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
-    return order[np.stack([first, second], axis=1)]
+def group_by_looks(show: Show, deviations: float) -> Grouping:
+    """Each round measures likeness anew from the groups of the round before."""
+    descriptor, together, within_tracks = all_descriptors(show), on_screen_together(show), scatter_within_tracks(show)
+    appearance = _find_appearances(show, descriptor, together, within_tracks, deviations + INSIDE_A_SCENE)
+    means = averaging(appearance) @ descriptor
+    apart = _distinct(appearance[together])
+    penalty = TOGETHER_PENALTY * pair_matrix(apart, len(means))
+    group = np.arange(len(means))
+    for _ in range(METRIC_ROUNDS):
+        metric = fit_metric(means, group, within_tracks)
+        directions = metric(means)
+        strangers = measure_strangers(directions, apart)
+        threshold = strangers.at(deviations + IN_A_CROWD * np.clip(np.log10(group.max() + 1) - 1, 0, 1))
+        group = link_in_blocks(_bridged(directions, penalty, threshold), penalty, threshold)
+    return Grouping(
+        appearance, group[appearance], together, descriptor, within_tracks, metric, strangers, metric(descriptor)
+    )
 
 
-def track_scenes(show: Show) -> Ints:
-    """[track]: scenes over all episodes, with the long and the crowded ones cut up."""
-    scene = np.concatenate([episode.footage.shots.scene[episode.footage.track_shot] for episode in show.episodes])
-    scene = renumber(renumber(scene) * len(show.episodes) + show.track_episode)
-    start_s, part = show.column("start_s"), np.zeros(len(scene), int)
-    for rows in members(scene):
-        parts = 1 + int(max(np.ptp(start_s[rows]) / LONGEST_SCENE_S, len(rows) / MOST_TRACKS_A_SCENE))
-        part[rows[np.argsort(start_s[rows], kind="stable")]] = np.arange(len(rows)) * parts // len(rows)
-    return renumber(scene * (part.max() + 1) + part)
-
-
-def pair_matrix(pairs: Ints, size: int) -> sparse.csr_array:
-    """[size, size]: 1 for each of the pairs [pair, 2], both ways round."""
-    counts = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(size, size))
-    return (counts + counts.T).sign()
-
-
-def find_appearances(show: Show, descriptor: Floats, together: Ints, deviations: float) -> Ints:
-    scenes = members(track_scenes(show))
-    barred = pair_matrix(together, len(descriptor))
-    context = [-NEVER * barred[rows][:, rows].toarray() for rows in scenes]
+def _find_appearances(
+    show: Show, descriptor: Floats, together: Ints, within_tracks: Floats | None, deviations: float
+) -> Ints:
+    scenes, barred = members(track_scenes(show)), pair_matrix(together, len(descriptor))
+    context = [scene_context(show, rows, barred) for rows in scenes]
     appearance = np.arange(len(descriptor))
     for _ in range(2):
-        directions = fit_metric(descriptor, appearance)(descriptor)
+        directions = fit_metric(descriptor, appearance, within_tracks)(descriptor)
         threshold = measure_strangers(directions, together).at(deviations)
         for rows, bonus in zip(scenes, context, strict=True):
             appearance[rows] = rows[link(directions[rows] @ directions[rows].T + bonus, threshold)]
@@ -109,25 +111,16 @@ def find_appearances(show: Show, descriptor: Floats, together: Ints, deviations:
     return appearance
 
 
-def group_by_looks(show: Show, deviations: float) -> Grouping:
-    descriptor = all_descriptors(show)
-    together = np.concatenate(
-        [
-            on_screen_together(episode.footage) + first
-            for episode, first in zip(show.episodes, show.first_row, strict=False)
-        ]
-    )
-    appearance = find_appearances(show, descriptor, together, deviations + 0.5)
-    means = averaging(appearance) @ descriptor
-    apart = _distinct(appearance[together])
-    penalty = TOGETHER_PENALTY * pair_matrix(apart, len(means))
-    group = np.arange(len(means))
-    for _ in range(METRIC_ROUNDS):
-        metric = fit_metric(means, group)
-        directions = metric(means)
-        strangers = measure_strangers(directions, apart)
-        group = link_in_blocks(directions, penalty, strangers.at(deviations))
-    return Grouping(appearance, group[appearance], together, descriptor, metric, strangers, metric(descriptor))
+def _bridged(directions: Floats, penalty: sparse.csr_array, threshold: float) -> Floats:
+    """Each direction joined with its closest matches, so that a three-quarter view ties a profile to a full face."""
+    bridged = directions.copy()
+    for block in blocks_of(len(directions)):
+        likeness = directions[block] @ directions[block].T - penalty[block][:, block].toarray()
+        np.fill_diagonal(likeness, -np.inf)
+        closest = np.argpartition(-likeness, min(BRIDGES, len(block)) - 1, axis=1)[:, :BRIDGES]
+        matches = np.take_along_axis(likeness, closest, axis=1) > threshold
+        bridged[block] += np.einsum("ak,akd->ad", matches, directions[block][closest])
+    return unit(bridged)
 
 
 def _distinct(pairs: Ints) -> Ints:

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from facenamer.episode import Show
 from facenamer.footage import Floats, Ints
 from facenamer.naming.grouping.linkage import averaging
 
-SHRINKAGE = 2.0  # observations a dimension, at which the measured scatter weighs as much as a round one
+# What a round scatter, and the scatter inside tracks, weigh against that inside people: observations a dimension.
+ROUND_WEIGHT = 1.5
+WITHIN_TRACK_WEIGHT = 1.0
+LEAST_SPREAD = 2.0  # of many people's faces, over that inside a track
 USUAL_SPREAD = 0.17  # of the centred cosine between strangers; it stands in where few are seen together
 USUAL_PAIRS = 10
 
@@ -20,23 +24,41 @@ def unit(vectors: Floats) -> Floats:
 class Metric:
     centre: Floats  # [dim]
     whitening: Floats  # [dim, dim]
+    offset: float  # a last coordinate that all faces share, so that differences far smaller than it count for little
 
     def __call__(self, descriptors: Floats) -> Floats:
-        """[face, dim]: unit vectors, whose dot product is the likeness of two faces."""
-        return unit((descriptors - self.centre) @ self.whitening)
+        """[face, dim + 1]: unit vectors, whose dot product is the likeness of two faces."""
+        return unit(np.pad((descriptors - self.centre) @ self.whitening, ((0, 0), (0, 1)), constant_values=self.offset))
 
 
-def fit_metric(descriptors: Floats, person: Ints) -> Metric:
+def scatter_within_tracks(show: Show) -> Floats | None:
+    """[dim, dim]: the covariance of single faces about their track's mean, if the tracks come with any."""
+    scatter, freedom = 0.0, 0
+    for episode in show.episodes:
+        if (samples := episode.footage.tracks.samples) is not None and len(samples):
+            known = np.isfinite(samples[..., 0])
+            mean = np.nansum(samples, axis=1, dtype=np.float64) / known.sum(axis=1, keepdims=True).clip(min=1)
+            residual = (samples - mean[:, None])[known]
+            scatter, freedom = scatter + residual.T @ residual, freedom + known.sum() - known.any(axis=1).sum()
+    return scatter / freedom if freedom else None
+
+
+def fit_metric(descriptors: Floats, person: Ints, within_tracks: Floats | None) -> Metric:
     """Centre, and play down the directions in which one person's faces differ: pose, light and blur."""
     dim = descriptors.shape[1]
-    residual = descriptors - (averaging(person) @ descriptors)[person]
-    scatter = residual.T @ residual
-    freedom = len(person) - person.max() - 1
-    whitening = np.eye(dim)
-    if np.trace(scatter) > 0:
-        variance, axes = np.linalg.eigh(scatter * dim / np.trace(scatter))
-        whitening = axes / np.sqrt((freedom * variance + SHRINKAGE * dim) / (freedom + SHRINKAGE * dim))
-    return Metric(descriptors.mean(axis=0), whitening)
+    centre, residual = descriptors.mean(axis=0), descriptors - (averaging(person) @ descriptors)[person]
+    scatters = [(np.eye(dim), ROUND_WEIGHT * dim), (residual.T @ residual, len(person) - person.max() - 1)]
+    if within_tracks is not None:
+        scatters.append((within_tracks, WITHIN_TRACK_WEIGHT * dim))
+    variance, axes = np.linalg.eigh(sum(weight * each / np.trace(each) for each, weight in scatters if np.trace(each)))
+    whitening = axes / np.sqrt(variance)
+    # The mean of one or two people is no centre: seen from it, their poses would point all ways like strangers.
+    # That case shows in tracks that differ little more than the faces inside one track do.
+    spread, blur = descriptors.var(axis=0).sum(), 0.0 if within_tracks is None else np.trace(within_tracks)
+    if not spread:
+        return Metric(centre, whitening, 1.0)
+    radius = np.square((descriptors - centre) @ whitening).sum(axis=1).mean()
+    return Metric(centre, whitening, np.sqrt(radius * max(LEAST_SPREAD * blur / spread - 1, 0.0)))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,70 @@
+"""What the editing says of who is who: who is on screen together, scenes, recurring shots and clothing."""
+
+import numpy as np
+from scipy import sparse
+
+from facenamer.episode import Show
+from facenamer.footage import Floats, Footage, Ints
+from facenamer.labels import box_overlap
+from facenamer.naming.grouping.linkage import members, renumber
+
+LONGEST_SCENE_S = 240.0
+MOST_TRACKS_A_SCENE = 500
+NEVER = 1e6  # a penalty that no mean over a scene's pairs can outweigh
+SAME_PLACE = 0.3  # added to the likeness of faces that hold one place in a shot that recurs
+SAME_PLACE_OVERLAP = 0.3
+CLOTHING = 0.4  # times the Bhattacharyya coefficient of the histograms, less what is usual in the scene
+
+
+def on_screen_together(show: Show) -> Ints:
+    """[pair, 2]: the tracks that overlap in time."""
+    pairs = []
+    for episode, first_row in zip(show.episodes, show.first_row, strict=False):
+        tracks = episode.footage.tracks
+        order = np.argsort(tracks.start_s, kind="stable")
+        later = np.maximum(np.searchsorted(tracks.start_s[order], tracks.end_s[order]) - np.arange(len(order)) - 1, 0)
+        first = np.repeat(np.arange(len(order)), later)
+        second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
+        pairs.append(first_row + order[np.stack([first, second], axis=1)])
+    return np.concatenate(pairs)
+
+
+def pair_matrix(pairs: Ints, size: int) -> sparse.csr_array:
+    """[size, size]: how often each pair is among pairs [pair, 2], either way round."""
+    counts = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(size, size))
+    return counts + counts.T
+
+
+def track_scenes(show: Show) -> Ints:
+    """[track]: scenes over all episodes, with the long and the crowded ones cut up."""
+    scene = np.concatenate([episode.footage.shots.scene[episode.footage.track_shot] for episode in show.episodes])
+    scene = renumber(renumber(scene) * len(show.episodes) + show.track_episode)
+    start_s, part = show.column("start_s"), np.zeros(len(scene), int)
+    for rows in members(scene):
+        parts = 1 + int(max(np.ptp(start_s[rows]) / LONGEST_SCENE_S, len(rows) / MOST_TRACKS_A_SCENE))
+        part[rows[np.argsort(start_s[rows], kind="stable")]] = np.arange(len(rows)) * parts // len(rows)
+    return renumber(scene * (part.max() + 1) + part)
+
+
+def scene_context(show: Show, rows: Ints, together: sparse.csr_array) -> Floats:
+    """[track, track]: what to add to the likeness between the faces of one scene's rows."""
+    episode = int(show.track_episode[rows[0]])
+    footage, tracks = show.episodes[episode].footage, rows - show.first_row[episode]
+    return _same_place(footage, tracks) + _same_clothes(footage, tracks) - NEVER * together[rows][:, rows].toarray()
+
+
+def _same_place(footage: Footage, tracks: Ints) -> Floats | float:
+    if footage.shots.setup is None:
+        return 0.0
+    setup = footage.shots.setup[footage.track_shot[tracks]]
+    box = footage.faces.box[(footage.first_face[tracks] + footage.first_face[tracks + 1]) // 2]
+    return SAME_PLACE * ((setup[:, None] == setup) & (box_overlap(box[:, None], box) > SAME_PLACE_OVERLAP))
+
+
+def _same_clothes(footage: Footage, tracks: Ints) -> Floats | float:
+    if footage.tracks.clothing is None:
+        return 0.0
+    root = np.sqrt(footage.tracks.clothing[tracks])
+    alike = root @ root.T
+    known = alike[np.triu(np.isfinite(alike), 1)]
+    return CLOTHING * np.nan_to_num(alike - np.median(known)) if len(known) else 0.0

@@ -20,7 +20,8 @@ from facenamer.imported import load_imported
 from facenamer.inputs import find_episodes
 from facenamer.script import Script
 from facenamer.settings import Settings
-from facenamer.text import ShowText, bring_in_step, read_show_text, resolve_name
+from facenamer.text import ShowText, bring_in_step, find_mentions, read_show_text, resolve_name
+from facenamer.text.words import WORD
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SHOWS = ("bbt", "buffy")
@@ -65,6 +66,17 @@ def accuracy() -> None:
     for show in SHOWS:
         for keys in ({}, {"transcripts": "ignore"}, {"transcripts": "ignore", "mention_rules": "published"}):
             print(show, keys, figures(SHARED, show, kit_text(SHARED, show, Settings(**keys))))
+        print(show, "in lower case, unpunctuated", figures(SHARED, show, unpunctuated(show)))
+
+
+def unpunctuated(show: str) -> ShowText:
+    """The show as automatic captions would give it."""
+    text = kit_text(SHARED, show, Settings(transcripts="ignore"))
+    scripts = {}
+    for episode, script in text.scripts.items():
+        lines = tuple(replace(line, text=" ".join(WORD.findall(line.text.lower()))) for line in script.lines)
+        scripts[episode] = Script(lines, find_mentions(lines, text.cast, Settings()))
+    return replace(text, scripts=scripts)
 
 
 def timing() -> None:

@@ -67,7 +67,7 @@ def format_cast(cast: Iterable[Character]) -> str:
 
 def _forms(row: str) -> list[str]:
     row = _SEPARATOR_OUTSIDE_QUOTES.sub(lambda match: match[1] or ",", _BULLET.sub("", row))
-    row = re.sub(r'(^|,)\s*“([^”"]*)”\s*(?=,|$)', r'\1"\2"', row.replace("\0", ""))
+    row = re.sub(r'(^|,)\s*“([^”"]*)”\s*(?=,|$)', r'\1"\2"', row)
     forms: list[str] = []
     for form in filter(None, map(tidy, next(csv.reader([row], skipinitialspace=True), []))):
         if forms and fold(form.replace(".", "")) in SUFFIXES:

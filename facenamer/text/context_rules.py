@@ -31,7 +31,12 @@ _APPOSITION = ending(
     "he|she",
 )
 _ASKS_NAME = ending(
-    "your name(?: again)?", "who are you", "who is (?:it|this)", "whos (?:there|this|calling)", "its me"
+    "your name(?: again)?",
+    "who are you",
+    "who is (?:it|this)",
+    "whos (?:there|this|calling)",
+    "its me",
+    r"(?:im|i am) (?:your|the) new \w+",
 )
 _ASKS_WHO = re.compile(r"^(?:\w+ )?(?:who|whos|whom|whose)\b|\b(?:his|her) name\b|\bwho$")
 _ON_THE_PHONE = ending("(?:hi|hello|hey)(?: [a-z]+)? this is")
@@ -204,7 +209,8 @@ def _among_neighbours(reading: _Reading, before: Sequence[_Reading], after: Sequ
     """A lone name echoes talk about that person, or answers another's self-introduction."""
     row, name = reading.passage.row, reading.spot.name
     mark = reading.passage.words.gaps[reading.spot.stop]
-    earlier = [other for other in before if row - other.passage.row <= 2]
+    goes_on_with_i = reading.passage.words.folded[reading.spot.stop :][:1] in (["i"], ["im"])
+    earlier = [other for other in before if row - other.passage.row <= (8 if goes_on_with_i else 2)]
     later = [other for other in after if other.passage.row - row <= 1]
     now_s = reading.passage.line.start_s
     last_use = [other for other in before if other.spot.name == name and now_s - other.passage.line.start_s < _TOPIC_S][

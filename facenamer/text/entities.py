@@ -70,9 +70,11 @@ def _run_model(snippets: Sequence[Snippet], settings: TextSettings) -> list[Verd
 
 
 def _load(name: str) -> tuple[Any, Any]:
+    from huggingface_hub.utils import logging as hub_logging
     from transformers import AutoModelForTokenClassification, AutoTokenizer
     from transformers.utils import logging
 
+    hub_logging.set_verbosity_error()  # else a dozen lines about retries
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     for local_files_only in (True, False):  # a model that is already here needs no network

@@ -65,7 +65,9 @@ ENGLISH = Grammar(
         "(?:its|it is|this is) me",
         "(?:hi|hello|hey)(?: [a-z]+)? (?:its|it is)",
     ),
-    identifies_you=ending("(?:youre|you are|you were|are you|arent you|you must be)(?: really| not| both)?", "your names?(?: is)?"),
+    identifies_you=ending(
+        "(?:youre|you are|you were|are you|arent you|you must be)(?: really| not| both)?", "your names?(?: is)?"
+    ),
     calls=word_set("""
         hey hi hello yo oh ah uh um er hmm ok okay alright well yes yeah yep no nope please sorry thanks bye goodbye
         goodnight morning evening night welcome congratulations look listen wait now so but dear wow god gosh whoa
@@ -99,9 +101,9 @@ GRAMMARS = {
     "de": _grammar(
         "ich bin|ich heisse|mein name ist|hier spricht|nenn mich|nennen sie mich",
         "du bist|bist du|sie sind|sind sie",
-        calls="hallo hey he hi ach oh na ja nein danke bitte tschüss morgen abend nacht schau sieh hör also okay gut mal",
+        calls="hallo hey he hi ach oh na ja nein danke bitte tschüss morgen abend nacht schau sieh hör also okay mal",
         conjunctions="und oder",
-        governors="mit von für bei nach über ohne gegen um ist war hat dass ob wenn weil als wie und oder der die den dem",
+        governors="mit von für bei nach über ohne gegen um ist war hat dass ob wenn weil als wie und oder der die",
         predicates="ist war hat hatte wird kann muss will soll sagt kommt geht und oder",
         clause_openers="ich du wir ihr sie es das was wo wie warum komm geh hör schau bitte lass",
     ),

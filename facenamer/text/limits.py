@@ -1,5 +1,6 @@
 """How much text is accepted. Each limit is far above a feature film, and is checked before the costly work."""
 
+import re
 from pathlib import Path
 
 from facenamer.errors import InputError
@@ -14,6 +15,8 @@ MAX_CAST_BYTES = 200_000
 MAX_CAST = 1_000
 MAX_NAME_CHARACTERS = 100
 
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]")  # colour codes, and the padding of old exports
+
 
 def check_count(path: Path, count: int, limit: int, unit: str) -> None:
     if count > limit:
@@ -23,4 +26,4 @@ def check_count(path: Path, count: int, limit: int, unit: str) -> None:
 def read_limited(path: Path, max_bytes: int) -> str:
     if path.is_file():
         check_count(path, path.stat().st_size, max_bytes, "bytes")
-    return read_text(path)
+    return _CONTROLS.sub("", read_text(path))

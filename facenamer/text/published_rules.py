@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from facenamer.script import Reference
 from facenamer.text.grammar import PREPOSITIONS, THIRD_PERSON_VERBS, ending
 from facenamer.text.spotting import Spot, Words
+from facenamer.text.words import word_set
 
+_WITH_IS = word_set("it's that's there's here's where's what's who's how's he's she's")
 _I_AM, _YOU_ARE = ending("i am", "im"), ending("you are", "youre")
 
 
@@ -38,7 +40,7 @@ def _verb_or_preposition(words: Words, spot: Spot) -> Reference | None:
     """R3, a verb in the third person singular of the present beside the name, and R4, a preposition before it."""
     before = words.folded[spot.start - 1] if words.joined(spot.start) else ""
     after = words.folded[spot.stop] if words.joined(spot.stop) else ""
-    has_verb = spot.has_clitic or after in THIRD_PERSON_VERBS or before in THIRD_PERSON_VERBS
+    has_verb = spot.has_clitic or after in THIRD_PERSON_VERBS or before in THIRD_PERSON_VERBS | _WITH_IS
     return Reference.THIRD_PERSON if has_verb or before in PREPOSITIONS else None
 
 

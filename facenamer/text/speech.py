@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from facenamer.errors import InputError
 from facenamer.footage import Floats
 
 _RATE_HZ = 8000
@@ -20,8 +21,10 @@ def speech_levels(video: Path, stretches_s: Sequence[tuple[float, float]]) -> tu
     """[window] each: a player's time, and the level then. Empty for a video with no sound that can be read."""
     import av
 
+    from facenamer.video.probe import open_container
+
     times, levels = [np.zeros(0)], [np.zeros(0)]
-    with suppress(av.FFmpegError, OSError, ValueError), video.open("rb") as file, av.open(file) as container:
+    with suppress(av.FFmpegError, InputError, ValueError), open_container(video) as container:
         for start_s, end_s in stretches_s if container.streams.audio else ():
             for time_s, samples in _chunks(container, start_s, end_s):
                 windows = samples[: len(samples) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)

@@ -17,6 +17,7 @@ _MAX_NAME_WORDS = 5
 CLITIC = re.compile(r"(?i)['’](?:s|ll|d)$")
 _SENTENCE_BREAK = re.compile(r"[.?!…:\"“”¿¡\n]|--|[-–—] ")
 _NOUN_MARKERS = word_set("at until till by before since in all of full pure one good")
+_EXCLAMATIONS = word_set("man boy girl guy guys woman dude kid baby people buddy honey")
 _BEFORE_PERSON = word_set("with tell ask told asked meet met call called about from where's i'm")
 _EVERYDAY = ENGLISH.calls | ENGLISH.governors | ENGLISH.predicates | ENGLISH.clause_openers | ENGLISH.determiners
 
@@ -197,7 +198,7 @@ class Spotter:
             return not raw.islower() or not (
                 before in ("a", "an", "the") or (casing.is_reliable and before in ENGLISH.determiners)
             )
-        if raw.islower() and casing.is_reliable:
+        if word in _EXCLAMATIONS or (raw.islower() and casing.is_reliable):
             return False
         earlier = words.folded[start - 2] if before and words.joined(start - 1) else ""
         if before in ENGLISH.determiners - {"that", "no", "her"} or before in _NOUN_MARKERS or after == "of":

@@ -28,8 +28,10 @@ class Stream:
 def _opened(video: Path) -> Iterator[Any]:
     import av
 
+    from facenamer.video.probe import open_container
+
     try:
-        with video.open("rb") as file, av.open(file, metadata_errors="replace") as container:
+        with open_container(video) as container:
             yield container
     except (av.FFmpegError, OSError) as error:
         raise InputError(f"{video}: its subtitles cannot be read: {error.strerror}") from error

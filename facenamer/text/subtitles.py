@@ -109,15 +109,14 @@ def _read_timed_blocks(path: Path, text: str) -> tuple[list[Cue], list[str]]:
                 blemishes.append(f"line {index + 1}: a second line of times in one cue")
         elif not row or (timings[index + 1] and _is_identifier(row, opens_block, is_vtt, blocks)):
             continue
-        elif row.isdigit() and _BROKEN_TIMING.match("".join(rows[index + 1 : index + 2])):
-            continue
         elif _BROKEN_TIMING.match(row):
             losses.append(f"line {index + 1}: the times '{row[:40]}' cannot be read, so that cue is left out")
             in_cue = False
         elif in_cue and opens_block and is_vtt and _VTT_ASIDE.match(row):
             in_cue = False
         elif in_cue and opens_block and len(blocks[-1]) > 1 and (is_vtt or row.isdigit()):
-            losses.append(f"line {index + 1}: text with no times is left out")
+            if not _BROKEN_TIMING.match("".join(rows[index + 1 : index + 2])):
+                losses.append(f"line {index + 1}: text with no times is left out")
             in_cue = False
         elif in_cue:
             blocks[-1].append(_WORD_TIME.sub("", row))

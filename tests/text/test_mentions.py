@@ -29,6 +29,7 @@ def found(text, rules="context"):
         ("My name is Alba Reyes.", "Alba1"),
         ("Alba Reyes, Harbour Police.", "Alba1"),
         ("What's your name?|Boris.", "Boris1"),
+        ("I'm the new tenant. Boris.|Alba.", "Boris1 Alba1"),
         ("Boris here.", "Boris1"),
         ("You must be Chandra.", "Chandra2"),
         ("Well, Boris, you tell Alba.", "Boris2 Alba3"),

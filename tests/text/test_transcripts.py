@@ -96,7 +96,8 @@ def test_headings_directions_and_voices():
 
 
 def test_fountain_marks():
-    text = ".THE PIER\n\nA GULL.\n\n@McCoy\n*Go* now. [[a note]]\n\n/* ALBA\nCut.\n*/\nCUT TO:\n\nALBA ^\nNo.\n\nALBA\nYes."
+    text = ".THE PIER\n\nA GULL.\n\n@McCoy\n*Go* now. [[a note]]\n\n"
+    text += "/* ALBA\nCut.\n*/\nCUT TO:\n\nALBA ^\nNo.\n\nALBA\nYes."
     assert speeches(text) == [("McCoy", "Go now."), ("Alba", "No."), ("Alba", "Yes.")]
     assert parse_transcript(text)[0][:2] == (Kind.HEADING, "THE PIER")
 

@@ -33,7 +33,7 @@ CAST = (
         ("<script>\n=1+1\n../x\n", [("<script>",), ("=1+1",), ("../x",)]),
         ("unknown\n", [("unknown (character)", "unknown")]),
         ("", []),
-        ("\x1b[32mAlba\x1b[0m\nBoris Lee\n", [("Alba",), ("Boris Lee",)]),
+        ("# The people of the harbour town\n" * 9 + "\x1b[32mAlba\x1b[0m\nBoris\x00\n", [("Alba",), ("Boris",)]),
     ],
 )
 def test_cast_file(tmp_path, text, expected):

@@ -12,6 +12,7 @@ from facenamer import __version__
 from facenamer.corrections.ledger import middle_faces
 from facenamer.episode import NOT_A_FACE, Show
 from facenamer.footage import Floats, Ints
+from facenamer.naming.active import centred_unit
 from facenamer.script import UNKNOWN
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def rounded(values: Floats, decimals: int) -> list[Any]:
 
 def split_rows(key: Ints, count: int) -> list[Ints]:
     """The rows that have each key from 0 to count - 1."""
-    return np.split(np.argsort(key, kind="stable"), np.cumsum(np.bincount(key, minlength=count)))[:count]
+    return list(np.split(np.argsort(key, kind="stable"), np.cumsum(np.bincount(key, minlength=count)))[:count])
 
 
 def find_people(run: "Run") -> tuple[Ints, list[str]]:
@@ -107,21 +108,18 @@ def screen_time(show: Show, person: Ints, count: int) -> Floats:
     order = np.argsort(start + shift)
     start, end = (start + shift)[order], (end + shift)[order]
     covered = np.maximum.accumulate(np.append(-np.inf, end))[:-1]
-    return np.bincount(person[order], np.maximum(end - np.maximum(start, covered), 0), count)
-
-
-def directions(show: Show) -> Floats:
-    """[track, dim], descriptors centred on the show and of length one, whatever the embedder's scale."""
-    descriptor = show.column("descriptor").astype(np.float32)
-    return _unit(descriptor - descriptor.sum(axis=0) / max(len(descriptor), 1))
+    return np.bincount(person[order], np.maximum(end - np.maximum(start, covered), 0), count).astype(float)
 
 
 def typicality(show: Show, group: Ints) -> Floats:
     """[track], the cosine between each track and the middle of its group."""
-    direction = directions(show)
+    if not len(group):
+        return np.zeros(0)
+    direction = centred_unit(show.column("descriptor").astype(np.float32))
     found, index = np.unique(group, return_inverse=True)
     member = csr_array((np.ones(len(index), np.float32), (index, np.arange(len(index)))), (len(found), len(index)))
-    return np.einsum("td,td->t", direction, _unit(member @ direction)[index])
+    middle = member @ direction
+    return np.einsum("td,td->t", direction, middle[index]) / np.linalg.norm(middle, axis=1).clip(min=1e-12)[index]
 
 
 def face_size(show: Show) -> Floats:
@@ -151,17 +149,13 @@ def _most_seen(names: list[str]) -> list[int]:
     return [index for index, name in enumerate(names[:room]) if name != NOT_A_FACE]
 
 
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-
-
 def _portraits(rows: Ints, appeal: Floats, group: Ints) -> list[int]:
     """The best faces of a person, with each of their groups shown in proportion to its size."""
     rows = rows[np.argsort(-appeal[rows], kind="stable")]
     found, index = np.unique(group[rows], return_inverse=True)
     turn = np.empty(len(rows))
     for members in split_rows(index, len(found)):
-        turn[members] = (np.arange(len(members)) + 0.5) / len(members)
+        turn[members] = np.arange(1, len(members) + 1) / len(members)
     return rows[np.argsort(turn, kind="stable")[:FACES_ON_A_CARD]].tolist()
 
 

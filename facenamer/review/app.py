@@ -1,5 +1,6 @@
 """The review's addresses. None takes a file's name: episodes and tracks are asked for by their place in the run."""
 
+import logging
 import secrets
 from dataclasses import asdict
 from functools import lru_cache
@@ -24,6 +25,8 @@ from facenamer.review.edits import Edit
 from facenamer.review.guard import OwnPageOnly
 from facenamer.review.live import LiveRun, Snapshot, StaleError
 from facenamer.review.questions import next_questions
+
+log = logging.getLogger(__name__)
 
 STATIC = Path(__file__).parent / "static"
 SCRIPTS = ("server.js", "player.js", "picker.js", "editing.js", "question.js", "keys.js", "review.js")
@@ -133,12 +136,17 @@ def make_app(live: LiveRun) -> Starlette:
         Route("/api/episodes/{episode:int}/faces", review.faces),
         Route("/api/episodes/{episode:int}/frames", review.frames),
     ]
-    handlers: dict[Any, Any] = {InputError: _refuse, ValidationError: _refuse}
+    handlers: dict[Any, Any] = {InputError: _refuse, ValidationError: _refuse, Exception: _fail}
     return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly)], exception_handlers=handlers)
 
 
 def _json(value: dict[str, Any]) -> Response:
     return Response(as_json(value), media_type="application/json")
+
+
+def _fail(request: Request, error: Exception) -> Response:
+    log.warning("%s failed: %r", request.url.path, error)
+    return PlainTextResponse(ascii(error), 500)
 
 
 def _refuse(request: Request, error: Exception) -> Response:

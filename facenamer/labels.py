@@ -11,6 +11,7 @@ from facenamer.episode import NOT_A_FACE, Show
 from facenamer.errors import InputError
 from facenamer.footage import Floats, Footage, Ints
 from facenamer.script import UNKNOWN
+from facenamer.spans import inside
 from facenamer.tables import Table, read_table
 
 log = logging.getLogger(__name__)
@@ -34,11 +35,7 @@ def track_at(footage: Footage, time_s: Floats, box: Floats) -> Ints:
     A track that is on screen at that very time wins over one across a cut, where another face may hold the place.
     """
     faces, tracks = footage.faces, footage.tracks
-    by_time = np.argsort(faces.time_s, kind="stable")
-    first = np.searchsorted(faces.time_s[by_time], time_s - NEAR_S)
-    count = np.searchsorted(faces.time_s[by_time], time_s + NEAR_S, side="right") - first
-    place = np.repeat(np.arange(len(time_s)), count)
-    face = by_time[np.arange(count.sum()) + np.repeat(first - (count.cumsum() - count), count)]
+    place, face = inside(faces.time_s, time_s - NEAR_S, time_s + NEAR_S)
     track = faces.track[face]
     overlap = box_overlap(faces.box[face], box[place])
     away_s = np.maximum(tracks.start_s[track] - time_s[place], time_s[place] - tracks.end_s[track]).clip(min=0)

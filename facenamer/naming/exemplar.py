@@ -11,10 +11,10 @@ from facenamer.errors import InputError
 from facenamer.footage import Floats, Ints
 from facenamer.naming.active import centred_unit
 from facenamer.naming.grouping import group_tracks
-from facenamer.naming.spans import inside, overlapping
 from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.naming.svm import balanced_hinges, fit_svms, shares
 from facenamer.settings import Settings
+from facenamer.spans import inside, overlapping
 
 LEAST_SPEECH_S = 0.5
 AGREEMENT = 0.75  # the share of a track's speech that must be one character's

@@ -11,9 +11,9 @@ from facenamer.naming.em.aligner import Aligner
 from facenamer.naming.em.frames import pair_frames, representative_faces
 from facenamer.naming.em.statistics import describe_frames
 from facenamer.naming.exemplar import speaking_names
-from facenamer.naming.spans import overlapping
 from facenamer.script import Character, Direction, Line, Mention, Reference, Script
 from facenamer.settings import Settings
+from facenamer.spans import overlapping
 
 CAST = (Character("Ada"), Character("Ben"), Character("Cy"))
 NAMES = ("Ada", "Ben", "Cy", "unknown")

@@ -40,6 +40,9 @@ def load(
         if not is_photo_folder(path):
             raise
         settings = pin_embedder([], settings, embedder)
+        if text and settings.method == "dialogue":
+            log.info("%s: captioned photos have no dialogue, so they are named by method=em", path.name)
+            settings = settings.model_copy(update={"method": "em"})
         return Loaded(load_captioned_photos(path, settings, problems), settings, problems)
     if text and not settings.one_show:
         refuse_mixed_shows(path, files)

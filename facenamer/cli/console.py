@@ -39,15 +39,15 @@ def _bar(task: str, total: float, unit: str) -> Iterator[Advance]:
 def showing_work() -> Iterator[None]:
     """Show the library's notices and progress on standard error."""
     logger, handler = logging.getLogger("facenamer"), _Notices()
-    level, handlers = logger.level, logger.handlers
+    level, handlers, propagate = logger.level, logger.handlers, logger.propagate
     logger.setLevel(logging.INFO)
-    logger.handlers = [handler]
+    logger.handlers, logger.propagate = [handler], False  # Hydra's root logger would say it all again
     try:
         with reporting_to(_bar):
             yield
     finally:
         logger.setLevel(level)
-        logger.handlers = handlers
+        logger.handlers, logger.propagate = handlers, propagate
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> None:

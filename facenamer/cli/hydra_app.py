@@ -62,6 +62,9 @@ def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags:
             failures.append(error)
             return None
 
+    if keys.get("hydra/launcher") == "ray" and not any("object_store_memory" in key for key in keys):
+        # The launcher's own default for this stops Ray from joining a running cluster.
+        keys = {**keys, "++hydra.launcher.ray.init.object_store_memory": "null"}
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, and not Hydra's traceback printer
     argv = sys.argv
     sys.argv = [argv[0], *flags, *(_override(key, value, is_sweep) for key, value in keys.items())]

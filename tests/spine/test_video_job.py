@@ -103,11 +103,12 @@ def test_cast_photos_name_a_video_without_subtitles(season, stills):
 
 @pytest.fixture(scope="module")
 def ray_cluster():
-    ray = pytest.importorskip("ray")
-    from ray.cluster_utils import Cluster
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on any system, keeps Ray to the loopback address
+        ray = pytest.importorskip("ray")
+        from ray.cluster_utils import Cluster
+
         small = {"object_store_memory": 100_000_000, "node_ip_address": "127.0.0.1"}
         cluster = Cluster(initialize_head=True, head_node_args={"num_cpus": 1, "include_dashboard": False, **small})
         cluster.add_node(num_cpus=1, **small)

@@ -19,7 +19,9 @@ SLIGHT_SHORTFALL_S = 1.0  # stated lengths are often off by a few frames
 
 def assemble(scans: list[Scan], missing_s: float, source: Source, sure_score: float) -> Footage:
     scan, origin = join_scans(scans)
-    real = are_faces(origin[scan.track], scan.score, len(origin), sure_score)
+    real = are_faces(
+        origin[scan.track], scan.score >= sure_score, (scan.until_s - scan.time_s)[scan.frame], len(origin)
+    )
     real &= np.bincount(origin[scan.sample_track], minlength=len(origin)) > 0
     row_of = np.where(real, real.cumsum() - 1, -1)[origin]
     faces, end_s = faces_of(scan, row_of, source)

@@ -11,7 +11,7 @@ from facenamer.extraction.recipe import Recipe, onnx_file
 from facenamer.faces.boxes import Detector
 from facenamer.faces.embedders import Embedder, load_embedder
 from facenamer.faces.mtcnn import Mtcnn
-from facenamer.faces.runtime import Batcher
+from facenamer.faces.runtime import Batcher, keep_freed_memory
 from facenamer.faces.weights import require_weights
 from facenamer.faces.yunet import Yunet
 from facenamer.settings.extraction import ExtractionSettings
@@ -39,6 +39,7 @@ def load_models(settings: ExtractionSettings) -> Models:
 @lru_cache(maxsize=1)
 def _load(device: torch.device, yunet: Path | None, embedder: str, weights: Path, checksums: tuple[str, ...]) -> Models:
     """The checksums only make sure that a file that was replaced is loaded again."""
+    keep_freed_memory()
     detector = Yunet(yunet, device) if yunet else Mtcnn(device)
     models = Models(
         device, detector, load_embedder(embedder, weights, device), Batcher(device, 8, 256), Batcher(device, 32, 2048)

@@ -12,6 +12,7 @@ from facenamer.extraction.models import load_models
 from facenamer.extraction.portraits import Portraits
 from facenamer.extraction.recipe import PRESETS, Recipe
 from facenamer.extraction.scan import Scan
+from facenamer.faces.runtime import true_float32
 from facenamer.footage import Footage, Shots, Source
 from facenamer.settings.extraction import ExtractionSettings
 
@@ -31,6 +32,7 @@ def read_photo(path: Path) -> Image.Image:
 
 
 @torch.inference_mode()
+@true_float32()
 def describe_photo(photo: Image.Image, recipe: Recipe, settings: ExtractionSettings, source: Source) -> Footage:
     models, size = load_models(settings), recipe.preset.working_size(*photo.size)
     pictures = torch.from_numpy(np.array(photo.resize(size)))[None].to(models.device)
@@ -39,7 +41,7 @@ def describe_photo(photo: Image.Image, recipe: Recipe, settings: ExtractionSetti
     found = detector.search(pictures, first, min_face_px)
     # A second look, as a followed face has, places the landmarks better. With no track to judge by, it is also the judge.
     found = detector.look_at(pictures, found.frame, found.box)
-    found = found.take(found.score > (detector.found_score + 3 * detector.sure_score) / 4)
+    found = found.take(found.score > detector.sure_score)
     found = found.take((found.box[:, 2:] - found.box[:, :2]).prod(1).argsort(descending=True))
 
     track, portraits = np.arange(len(found.frame)), Portraits(models, recipe.preset.samples)

@@ -14,6 +14,7 @@ from facenamer.faces.alignment import placement, yaw_deg
 from facenamer.faces.boxes import Found, squared
 from facenamer.faces.clothing import BINS, clothing_counts
 from facenamer.faces.crops import crop, warp
+from facenamer.faces.runtime import in_few_shapes
 from facenamer.footage import Bools, Floats, Ints
 
 FEWEST_SAMPLES = 3
@@ -58,7 +59,7 @@ class Portraits:
 
         best = {number: row for row in np.argsort(merit, kind="stable") for number in [int(track[row])]}
         better = [row for number, row in best.items() if merit[row] > self.best.get(number, (0.0,))[0]]
-        heads = crop(pictures, chosen.frame[better], squared(chosen.box[better], THUMBNAIL_CONTEXT), THUMBNAIL_PX)
+        heads = crop(pictures, chosen.frame[better], _head(chosen.box[better], pictures), THUMBNAIL_PX)
         for row, pixels in zip(better, heads.permute(0, 2, 3, 1).byte().cpu().numpy(), strict=True):
             self.best[int(track[row])] = (float(merit[row]), pixels)
 
@@ -69,7 +70,9 @@ class Portraits:
         descriptors = [torch.zeros(0, self.models.embedder.dim)]
         if len(rows):
             chips = torch.cat(self.chips)[torch.from_numpy(rows).to(self.models.device)]
-            descriptors = self.models.chips(lambda batch: self.models.embedder.embed(batch.float()), chips)
+            descriptors = self.models.chips(
+                lambda batch: in_few_shapes(self.models.embedder.embed, batch.float()), chips
+            )
         thumbnails = [_jpeg(self.best[number][1]) if keep else b"" for number, keep in enumerate(wanted)]
         return {
             "sample_track": track[rows],
@@ -100,6 +103,14 @@ class Portraits:
 
     def _quota(self, faces: Ints) -> Ints:
         return np.minimum(faces, np.maximum(FEWEST_SAMPLES, np.round(self.density * np.sqrt(faces)))).astype(np.intp)
+
+
+def _head(box: Tensor, pictures: Tensor) -> Tensor:
+    """The square around each face, shrunk and moved to lie inside the picture."""
+    square, limit = squared(box, THUMBNAIL_CONTEXT), box.new_tensor([pictures.shape[2], pictures.shape[1]])
+    half = ((square[:, 2:] - square[:, :2]) / 2).clamp(max=min(pictures.shape[1:3]) / 2)
+    centre = ((square[:, :2] + square[:, 2:]) / 2).clamp(half, limit - half)
+    return torch.cat([centre - half, centre + half], 1)
 
 
 def _jpeg(pixels: Any) -> bytes:

@@ -18,6 +18,7 @@ EXTRACTION_VERSION = 1  # rises with every change that gives other tracks or des
 class Preset:
     per_second: float  # frames looked at
     search_s: float  # between searches of the whole frame
+    glance_s: float  # between searches for faces of twice the least size and more
     min_face: float  # as a share of the height of a 16:9 picture of the same area
     samples: float  # a track of n faces has this many times the root of n embedded
     most_pixels: int  # a larger picture is scaled down
@@ -33,9 +34,9 @@ class Preset:
 
 
 PRESETS = {
-    "fast": Preset(6, 2.0, 0.09, 0.7, 2048 * 1088, rough_decoding=True),
-    "balanced": Preset(8, 1.0, 0.06, 1.0, 2048 * 1088),
-    "thorough": Preset(12, 0.33, 0.035, 1.5, 4096 * 2176),
+    "fast": Preset(6, 3.0, 1.0, 0.09, 0.7, 2048 * 1088, rough_decoding=True),
+    "balanced": Preset(8, 2.0, 0.67, 0.06, 1.0, 2048 * 1088),
+    "thorough": Preset(12, 0.75, 0.25, 0.035, 1.5, 4096 * 2176),
 }
 
 
@@ -67,10 +68,10 @@ class Recipe:
         """Equal only where descriptors can be compared."""
         return f"onnx:{self.own_weights['onnx'][:12]}" if self.embedder == "onnx" else self.embedder
 
-    @property
-    def key(self) -> str:
-        digest = hashlib.sha256(json.dumps([EXTRACTION_VERSION, asdict(self)], sort_keys=True).encode()).hexdigest()
-        return f"{self.embedder}-{digest[:12]}"
+    def key(self, kind: str = "video") -> str:
+        """`kind` is how the file is read: FFmpeg would take a photo for a video of one frame."""
+        facts = json.dumps([EXTRACTION_VERSION, kind, asdict(self)], sort_keys=True)
+        return f"{self.embedder}-{hashlib.sha256(facts.encode()).hexdigest()[:12]}"
 
 
 def onnx_file(settings: ExtractionSettings) -> Path:

@@ -72,11 +72,13 @@ class Scanner:
                 torch.cuda.current_stream().synchronize()
 
         frames, columns = timeline.finish(), tracker.finish()
-        wanted = are_faces(columns["track"], columns["score"], tracker.linker.count, self.models.detector.sure_score)
+        time_s, until_s = frames["time_s"][columns["frame"]], frames["until_s"][columns["frame"]]
+        is_sure = columns["score"] >= self.models.detector.sure_score
+        wanted = are_faces(columns["track"], is_sure, until_s - time_s, tracker.linker.count)
         # A weak track at the part's edge may be the end of a good one next door.
-        frame, time_s = columns["frame"], frames["time_s"][columns["frame"]]
-        at_edge = (time_s < part.start_s + LONGEST_GAP_S) | (frames["until_s"][frame] > part.end_s - LONGEST_GAP_S)
-        wanted[columns["track"][at_edge | (frame == 0)]] = True
+        wanted[columns["track"][(time_s < part.start_s + LONGEST_GAP_S) | (until_s > part.end_s - LONGEST_GAP_S)]] = (
+            True
+        )
         with self.stages("describe"):
             described = portraits.finish(wanted)
         scale = np.divide(self.displayed, self.size, dtype=np.float32)

@@ -21,7 +21,7 @@ from facenamer.footage import Floats, Ints
 
 LOOK_CELLS = 8  # along each side of the face, in what linking knows of its appearance
 LOOK_DIM = 3 * LOOK_CELLS**2
-DUMP = None
+GLANCE = 2  # times the smallest face, which leaves a quarter of the work
 
 
 class Tracker:
@@ -41,7 +41,8 @@ class Tracker:
         """The faces of the block's new frames in order of time, and their tracks."""
         detector, on_device = self.models.detector, partial(torch.tensor, dtype=torch.long, device=pictures.device)
         with self.stages("search"):
-            seeds = join([self.last, detector.search(pictures, on_device(block.searched), self.min_face_px)])
+            searches = ((block.searched, self.min_face_px), (block.glanced, GLANCE * self.min_face_px))
+            seeds = join([self.last, *(detector.search(pictures, on_device(rows), px) for rows, px in searches)])
         with self.stages("follow"):
             faces = follow(detector, pictures, on_device(block.shots), seeds, block.first_new)
             faces = Found(*(column[len(self.last.frame) :] for column in faces))
@@ -54,8 +55,6 @@ class Tracker:
                 track = self._link(block, frame, faces.box.cpu().numpy(), looks)
             with self.stages("lips"):
                 self._record(faces, track, self._lip_motion(frame, track, patches), first_frame)
-                if DUMP is not None:
-                    DUMP.append((np.array(block.times_s)[frame], faces.box.numpy(), patches.round().byte().numpy()))
         tail = slice(np.searchsorted(frame, len(pictures) - 1), None)
         self.last = Found(torch.zeros_like(faces.frame[tail]), *(column[tail] for column in faces[1:]))
         self.last_track, self.last_patches = track[tail], patches[tail]

@@ -14,14 +14,15 @@ from facenamer.extraction.models import load_models
 from facenamer.extraction.recipe import Recipe
 from facenamer.extraction.scan import Scan
 from facenamer.extraction.scanning import Scanner
-from facenamer.faces.runtime import is_out_of_memory
+from facenamer.faces.runtime import is_out_of_memory, true_float32
 from facenamer.progress import progress
 from facenamer.settings.extraction import ExtractionSettings
 from facenamer.video.decoders import Part, Sampling, open_decoder
 from facenamer.video.probe import VideoInfo
 
-MOST_WORKERS = 8  # more only queue for Python's lock
-SHORTEST_PART_S, LONGEST_PART_S = 4.0, 30.0
+# More than these take memory and queue for Python's lock. MPS may be used by only one thread at a time.
+USUAL_WORKERS = {"cpu": 4, "cuda": 8, "mps": 1}
+FEWEST_PARTS, SHORTEST_PART_S, LONGEST_PART_S = 8, 4.0, 30.0
 log = logging.getLogger(__name__)
 
 
@@ -32,13 +33,14 @@ def scan_video(info: VideoInfo, recipe: Recipe, settings: ExtractionSettings, sl
     sampling = Sampling(
         size=scanner.size,
         per_second=recipe.preset.per_second,
-        part_s=min(max((info.duration_s or float("inf")) / MOST_WORKERS, SHORTEST_PART_S), LONGEST_PART_S),
+        part_s=min(max((info.duration_s or float("inf")) / FEWEST_PARTS, SHORTEST_PART_S), LONGEST_PART_S),
         hardware=str(device) if device.type == "cuda" and settings.hardware_decoding else None,
         rough=recipe.preset.rough_decoding,
     )
     decoder = open_decoder(recipe.decoder, info, sampling)
     parts, cores = decoder.parts(), torch.get_num_threads()
-    opening = list(itertools.islice(parts, settings.decode_workers or min(cores, MOST_WORKERS)))
+    wanted = settings.decode_workers or min(cores, USUAL_WORKERS[device.type])
+    opening = list(itertools.islice(parts, wanted if decoder.side_by_side and device.type != "mps" else 1))
     workers = len(opening)
     threads = max(1, cores // workers)
     parts = itertools.chain((opening.pop(0) for _ in range(workers)), parts)
@@ -88,10 +90,10 @@ def _pool(workers: int, threads: int, scanner: Scanner) -> Iterator[ThreadPoolEx
             torch.cuda.set_device(device)
             torch.cuda.set_stream(torch.cuda.Stream(device))
 
-    # MPS may be used by only one thread at a time.
-    pool = ThreadPoolExecutor(1 if device.type == "mps" else workers, "extraction", prepare)
+    pool = ThreadPoolExecutor(workers, "extraction", prepare)
     try:
-        yield pool
+        with true_float32():
+            yield pool
     except Exception as error:
         if is_out_of_memory(error):
             raise InputError(

@@ -46,9 +46,9 @@ def overlap(first: Tensor, second: Tensor, of_smaller: bool = False) -> Tensor:
 
 
 def squared(box: Tensor, times: float = 1.0) -> Tensor:
-    """The square around each box [face, 4], enlarged `times` times."""
+    """The square around each box [face, 4], enlarged `times` times, in whole pixels."""
     centre, half = (box[:, :2] + box[:, 2:]) / 2, (box[:, 2:] - box[:, :2]).amax(1, keepdim=True) * (times / 2)
-    return torch.cat([centre - half, centre + half], 1)
+    return torch.cat([centre - half, centre + half], 1).round_()
 
 
 def suppress(frame: Tensor, box: Tensor, score: Tensor, limit: float, of_smaller: bool = False) -> Tensor:

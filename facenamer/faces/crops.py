@@ -4,22 +4,38 @@ Only the pixels that are needed are read, as one 32-bit word each, so the cost d
 picture is ever turned into floats. Beyond a picture's edge its last pixel repeats.
 """
 
+from functools import lru_cache
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+OFF_THE_LINE = 0.002  # keeps a tap on the border of two pixels from falling differently on two devices
 
-def crop(pictures: Tensor, frame: Tensor, box: Tensor, size: int, taps: int = 2) -> Tensor:
-    """Boxes [face, 4] as floats [face, rgb, size, size] in 0..255, each pixel the mean of `taps` x `taps` read ones."""
+
+def crop(pictures: Tensor, frame: Tensor, box: Tensor, size: int | tuple[int, int], taps: int = 2) -> Tensor:
+    """Boxes [face, 4] as floats [face, rgb, *size] in 0..255, each pixel the mean of `taps` x `taps` read ones."""
     _, height, width, _ = pictures.shape
-    along = ((torch.arange(size * taps, device=box.device) + 0.5) / (size * taps)).view(size, taps).T
-    places = torch.lerp(box[:, :2, None, None], box[:, 2:, None, None], along).long()  # [face, (x, y), tap, size]
-    columns = places[:, 0].clamp(0, width - 1).transpose(0, 1)
-    rows = ((places[:, 1].clamp(0, height - 1) + frame[:, None, None] * height) * width).transpose(0, 1)
-    index = rows[:, None, :, :, None] + columns[None, :, :, None, :]  # [tap, tap, face, size, size]
+    high, wide = (size, size) if isinstance(size, int) else size
+
+    def places(axis: int, count: int, limit: int) -> Tensor:
+        """[tap, face, count]"""
+        along = _tap_shares(count, taps, box.device)
+        return (torch.lerp(box[:, axis, None], box[:, axis + 2, None], along) + OFF_THE_LINE).int().clamp_(0, limit - 1)
+
+    rows = (places(1, high, height) + frame.int()[:, None] * height) * width
+    index = rows[:, None, :, :, None] + places(0, wide, width)[None, :, :, None, :]  # [tap, tap, face, high, wide]
     read = pictures.view(torch.int32).flatten().index_select(0, index.flatten())
-    total = read.view(torch.uint8).view(taps * taps, len(box), size, size, 4).short().sum(0, dtype=torch.int16)
+    total, *others = read.view(torch.uint8).view(taps * taps, len(box), high, wide, 4).short()
+    for other in others:  # several times quicker than sum()
+        total += other
     return total.float().mul_(1 / taps**2)[..., :3].permute(0, 3, 1, 2)
+
+
+@lru_cache(maxsize=64)
+def _tap_shares(count: int, taps: int, device: torch.device) -> Tensor:
+    """[tap, 1, count], how far along a box each tap lies."""
+    return ((torch.arange(count * taps) + 0.5) / (count * taps)).view(count, taps).T[:, None].contiguous().to(device)
 
 
 def warp(pictures: Tensor, frame: Tensor, to_picture: Tensor, size: int) -> Tensor:
@@ -38,16 +54,15 @@ def warp(pictures: Tensor, frame: Tensor, to_picture: Tensor, size: int) -> Tens
 
 
 def resample(images: Tensor, to_image: Tensor, size: int) -> Tensor:
-    """Images [n, channel, h, w] under affine maps [n, 2, 3] between squares that run from -1 to 1."""
+    """Square images [n, channel, side, side] under affine maps [n, 2, 3] between squares that run from -1 to 1."""
     along = (2 * torch.arange(size, device=images.device) + 1) / size - 1
     x, y, shift = to_image[:, None, None].unbind(-1)
     grid = (x * along[:, None] + shift) + y * along[:, None, None]
-    return functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
+    edge = 1 - 1 / images.shape[3]  # MPS has no padding_mode="border"
+    return functional.grid_sample(images, grid.clamp_(-edge, edge), align_corners=False)
 
 
-def shrink(pictures: Tensor, height: int, width: int) -> Tensor:
+def shrink(pictures: Tensor, frames: Tensor, height: int, width: int) -> Tensor:
     """Whole pictures as floats [frame, rgb, height, width] in 0..255."""
-    planes = pictures.permute(0, 3, 1, 2)
-    if planes.device.type != "cpu":  # only the CPU scales bytes, and there it is several times quicker
-        planes = planes.float()
-    return functional.interpolate(planes, (height, width), mode="bilinear", antialias=True)[:, :3].float()
+    whole = torch.tensor([0.0, 0, pictures.shape[2], pictures.shape[1]], device=pictures.device).expand(len(frames), 4)
+    return crop(pictures, frames, whole, (height, width), taps=2 if pictures.shape[1] < 4 * height else 3)

@@ -1,4 +1,8 @@
-"""MTCNN as a batched cascade that stays on the device: propose windows, sift them, then place box and landmarks."""
+"""MTCNN as a batched cascade that stays on the device: propose windows, sift them, then place box and landmarks.
+
+It computes in float32 on every device. Each box decides where the next crop is cut, so the rounding of half precision
+would grow into differences of pixels between devices.
+"""
 
 from functools import partial
 
@@ -10,19 +14,17 @@ from facenamer.faces.boxes import Found, join, squared, suppress
 from facenamer.faces.crops import crop
 from facenamer.faces.mtcnn_nets import Net
 from facenamer.faces.pyramid import Pyramid, pyramid_for
-from facenamer.faces.runtime import Batcher, quick_dtype
+from facenamer.faces.runtime import Batcher
 
-PROPOSED_SCORE, SIFTED_SCORE = 0.6, 0.7
+PROPOSED_SCORE, SIFTED_SCORE = 0.8, 0.5
 MOST_PROPOSALS = 1500  # a frame; bounds the work on a picture of noise or a pattern
 
 
 class Mtcnn:
-    found_score, kept_score, sure_score = 0.7, 0.5, 0.97
+    found_score, kept_score, sure_score = 0.7, 0.5, 0.91
 
-    def __init__(self, device: torch.device, dtype: torch.dtype | None = None) -> None:
-        self.pnet, self.rnet, self.onet = (
-            Net(name, device, dtype or quick_dtype(device)) for name in ("pnet", "rnet", "onet")
-        )
+    def __init__(self, device: torch.device) -> None:
+        self.pnet, self.rnet, self.onet = (Net(name, device) for name in ("pnet", "rnet", "onet"))
         self.frames, self.small_crops, self.crops = (
             Batcher(device, 1, 16),
             Batcher(device, 64, 4096),
@@ -36,7 +38,7 @@ class Mtcnn:
             return Found.none(pictures.device)
         frame, box = map(torch.cat, zip(*proposals, strict=True))
 
-        sifted = torch.cat(self.small_crops(lambda *where: self.rnet(crop(pictures, *where, 24)), frame, box))
+        sifted = torch.cat(self.small_crops(lambda *where: self.rnet(crop(pictures, *where, 24, taps=1)), frame, box))
         score = sifted[:, 0].sigmoid()
         rows = (score > SIFTED_SCORE).nonzero()[:, 0]
         frame, box = frame[rows], squared(_shifted(box[rows], sifted[rows]))
@@ -50,7 +52,7 @@ class Mtcnn:
         return join([Found.none(box.device), *self.crops(partial(self._place, pictures), frame, squared(box))])
 
     def _propose(self, pictures: Tensor, pyramid: Pyramid, frames: Tensor) -> tuple[Tensor, Tensor]:
-        windows = self.pnet(pyramid(pictures.index_select(0, frames)))
+        windows = self.pnet(pyramid(pictures, frames))
         score = windows[..., 0].sigmoid() * pyramid.inside
         # Neighbouring windows see the same face, so only a peak among them goes on.
         score = score * (score == functional.max_pool2d(score, 3, 1, 1))
@@ -61,9 +63,16 @@ class Mtcnn:
         return frames[which], squared(_shifted(pyramid.box[row, column], windows[which, row, column]))
 
     def _place(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Found:
-        placed = self.onet(crop(pictures, frame, square, 48))
+        placed = self.onet(_lifted(crop(pictures, frame, square, 48)))
         landmarks = torch.lerp(square[:, None, :2], square[:, None, 2:], placed[:, 5:].view(-1, 2, 5).mT)
         return Found(frame, _shifted(square, placed), placed[:, 0].sigmoid(), landmarks)
+
+
+def _lifted(crops: Tensor) -> Tensor:
+    """Dark crops, brightened by a gamma. As they are, dark skin in dim light scores too low to be kept."""
+    light = crops.add_(0.5).mul_(1 / 256)
+    gamma = (-0.85 / light.mean((1, 2, 3), keepdim=True).log()).clamp_(0.5, 1)
+    return light.contiguous(memory_format=torch.channels_last).log_().mul_(gamma).exp_().mul_(256).sub_(0.5)
 
 
 def _shifted(box: Tensor, output: Tensor) -> Tensor:

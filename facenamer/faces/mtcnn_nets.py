@@ -1,6 +1,6 @@
 """MTCNN's three networks (Zhang et al. 2016), with the weights that facenet-pytorch ships.
 
-They compute what facenet-pytorch's PNet, RNet and ONet do, about three times as fast on a CPU. Its package is not
+They compute what facenet-pytorch's PNet, RNet and ONet do, about twice as fast on a CPU. Its package is not
 imported, since that takes seconds.
 """
 
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from facenamer.faces.runtime import in_few_shapes
 from facenamer.faces.weights import packaged_file
 
 POOLS = {"pnet": (2, 0, 0), "rnet": (3, 3, 0), "onet": (3, 3, 2, 0)}  # the window after each convolution; 0 is none
@@ -18,17 +19,17 @@ POOLS = {"pnet": (2, 0, 0), "rnet": (3, 3, 0), "onet": (3, 3, 2, 0)}  # the wind
 class Net:
     """Pixels [n, rgb, h, w] in 0..255 to [n, (rows, columns for pnet), (face logit, 4 box shifts, 10 landmarks)]."""
 
-    def __init__(self, name: str, device: torch.device, dtype: torch.dtype) -> None:
+    def __init__(self, name: str, device: torch.device) -> None:
         path = packaged_file("facenet_pytorch", f"data/{name}.pt")
         if path is None:
             raise ModuleNotFoundError("facenet-pytorch, which holds MTCNN's weights, is not installed")
         state: dict[str, Tensor] = torch.load(path, device, weights_only=True)
-        self.dtype, depth = dtype, len(POOLS[name])
+        depth = len(POOLS[name])
         self.layers = [
             (
-                state[f"conv{n}.weight"].to(dtype, memory_format=torch.channels_last),
-                state[f"conv{n}.bias"].to(dtype),
-                state[f"prelu{n}.weight"].to(dtype),
+                state[f"conv{n}.weight"].contiguous(memory_format=torch.channels_last),
+                state[f"conv{n}.bias"],
+                state[f"prelu{n}.weight"],
                 pool,
             )
             for n, pool in enumerate(POOLS[name], 1)
@@ -42,14 +43,17 @@ class Net:
         self.head = [torch.cat([rows[1:2] - rows[:1], rows[2:]]) for rows in (weight, bias)]
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        x = (pixels - 127.5).mul_(1 / 128).to(self.dtype, memory_format=torch.channels_last)
+        return in_few_shapes(self._forward, pixels)
+
+    def _forward(self, pixels: Tensor) -> Tensor:
+        x = (pixels - 127.5).mul_(1 / 128).contiguous(memory_format=torch.channels_last)
         for weight, bias, slope, pool in self.layers:
             x = _prelu(functional.conv2d(x, weight, bias).permute(0, 2, 3, 1), slope)
             x = (_max_pool(x, pool) if pool else x).permute(0, 3, 1, 2)
         if not self.dense:
-            return functional.linear(x.permute(0, 2, 3, 1).float(), *self.head)
+            return functional.linear(x.permute(0, 2, 3, 1), *self.head)
         weight, bias, slope = self.dense
-        hidden = functional.linear(x.permute(0, 3, 2, 1).flatten(1).float(), weight, bias)
+        hidden = functional.linear(x.permute(0, 3, 2, 1).flatten(1), weight, bias)
         return functional.linear(functional.prelu(hidden, slope), *self.head)
 
 

@@ -34,10 +34,10 @@ class Pyramid:
             inside |= here
         self.box, self.inside = box.to(device), inside.to(device)
 
-    def __call__(self, pictures: Tensor) -> Tensor:
+    def __call__(self, pictures: Tensor, frames: Tensor) -> Tensor:
         """Floats [frame, rgb, height, width] in 0..255."""
-        mosaic = torch.full((len(pictures), *self.size, 3), GREY, device=pictures.device).permute(0, 3, 1, 2)
-        level = shrink(pictures, *self.levels[0][2:])
+        mosaic = torch.full((len(frames), *self.size, 3), GREY, device=pictures.device).permute(0, 3, 1, 2)
+        level = shrink(pictures, frames, *self.levels[0][2:])
         for top, left, high, wide in self.levels:
             if level.shape[2:] != (high, wide):
                 level = functional.interpolate(level, (high, wide), mode="bilinear")

@@ -1,6 +1,7 @@
 """How the networks run on a device: in which precision, and in what batches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -18,12 +19,38 @@ def quick_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if abilities.get("avx512_bf16") and torch.backends.mkldnn.is_available() else torch.float32
 
 
+@contextmanager
+def true_float32() -> Iterator[None]:
+    """Keep cuDNN from rounding float32 convolutions to ten bits, as it does by default."""
+    allowed, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = allowed
+
+
+def keep_freed_memory() -> None:
+    """Halves the cost of a network on Linux, where each large tensor is otherwise mapped and zeroed anew.
+
+    Once glibc has freed a mapped block, of up to 32 MB, it serves smaller ones from memory that it keeps.
+    """
+    torch.empty(31 << 20, dtype=torch.uint8)
+
+
 def is_out_of_memory(error: BaseException) -> bool:
     """CUDA has an error type for it. MPS, cuDNN, cuBLAS and ONNX Runtime only say so."""
     said = str(error).lower()
     return isinstance(error, torch.OutOfMemoryError) or any(
         words in said for words in ("out of memory", "alloc_failed", "failed to allocate")
     )
+
+
+def in_few_shapes(network: Callable[[Tensor], Tensor], batch: Tensor) -> Tensor:
+    """cuDNN plans anew for every shape that it meets, so on CUDA a batch is padded to a power of two."""
+    rows = len(batch)
+    if batch.is_cuda:
+        batch = torch.cat([batch, batch[: (1 << (rows - 1).bit_length()) - rows]])
+    return network(batch)[:rows]
 
 
 class Batcher:

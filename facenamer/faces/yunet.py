@@ -48,7 +48,7 @@ class Yunet:
     def _search_at(self, pictures: Tensor, scale: float, frames: Tensor) -> Found:
         _, height, width, _ = pictures.shape
         high, wide = max(1, round(height * scale)), max(1, round(width * scale))
-        small = shrink(pictures.index_select(0, frames), high, wide)
+        small = shrink(pictures, frames, high, wide)
         score, points = self._candidates(functional.pad(small, (0, -wide % STRIDES[-1], 0, -high % STRIDES[-1])))
         which, cell = (score > self.found_score).nonzero().unbind(1)
         points = points[which, cell] * points.new_tensor([width / wide, height / high])

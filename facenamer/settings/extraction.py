@@ -25,6 +25,9 @@ class ExtractionSettings(BaseSettings):
         description="Smallest face to search for, as a share of the picture's height; else the preset's",
     )
     decode_workers: int | None = Field(
-        None, ge=1, le=64, description="Parts of one video that are extracted side by side; else one a core, up to 8"
+        None,
+        ge=1,
+        le=64,
+        description="Parts of one video that are extracted side by side; else one a core, up to 4 (8 on CUDA)",
     )
     hardware_decoding: bool = Field(True, description="With device=cuda, decode on the GPU where it can")

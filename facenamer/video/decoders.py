@@ -32,6 +32,7 @@ class Part:
 
 
 class Decoder(Protocol):
+    side_by_side: bool  # whether several parts may be decoded at once
     missing_s: float  # how much of the stated length the file lacks; known once `parts` has ended
 
     def parts(self) -> Iterator[Part]:

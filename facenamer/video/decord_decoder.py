@@ -4,13 +4,15 @@ import importlib.util
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby, pairwise
 from typing import Any
 
+import av
 import numpy as np
 
 from facenamer.errors import InputError
 from facenamer.video.decoders import Frame, Part, Sampling, first_of_each_slot
-from facenamer.video.packets import Demuxer
+from facenamer.video.packets import Demuxer, hole_starts
 from facenamer.video.picture import HLG, PQ
 from facenamer.video.probe import VideoInfo, open_container
 
@@ -40,36 +42,42 @@ def _refusal(info: VideoInfo, what: str) -> InputError:
 class DecordDecoder:
     """decord counts frames, and starts its clock at the first one. The times therefore come from the packets."""
 
+    side_by_side = False  # its seeking is not exact, so one reader goes through the parts in order
+
     def __init__(self, info: VideoInfo, sampling: Sampling) -> None:
         self.info, self.sampling = info, sampling
+        self._reader: Any = None
+        self._position = 0
         with open_container(info.path) as container:
             demuxer = Demuxer(container, info)
-            rows = sorted(
-                (coded.time_s, coded.length_s, coded.after_hole, coded.packet.is_discard) for coded in demuxer
-            )
-        self.times_s, lengths_s, holes, hidden = np.array(rows).T
-        self.end_s = self.times_s[-1] + lengths_s[-1]
+            no_bytes = av.Packet()
+            timings = [coded._replace(packet=no_bytes) for coded in demuxer]
+        self.times_s = np.sort([timing.time_s for timing in timings])
+        self.end_s = max(timing.time_s + timing.length_s for timing in timings)
         self.missing_s = max(0.0, info.duration_s - max(self.end_s, demuxer.reached_s))
-        if holes.any() or hidden.any():
+        if hole_starts(timings) or self.times_s[0] < 0:
             raise _refusal(info, "a damaged or trimmed video")
 
     def parts(self) -> Iterator[Part]:
-        """A single part: decord's seeking is not exact, and it decodes on threads of its own."""
-        start_s = max(0.0, self.times_s[0])
-        yield Part(start_s, self.end_s, partial(self._frames, start_s))
+        wanted_s = sorted(first_of_each_slot(self.times_s.tolist(), self.sampling.per_second))
+        spans_s = pairwise([*wanted_s, self.end_s])
+        for _, group in groupby(spans_s, lambda span_s: span_s[0] // self.sampling.part_s):
+            spans = list(group)
+            yield Part(spans[0][0], spans[-1][1], partial(self._frames, spans))
 
-    def _frames(self, start_s: float, threads: int) -> Iterator[Frame]:
+    def _frames(self, spans_s: list[tuple[float, float]], threads: int) -> Iterator[Frame]:
         import decord  # only now: importing it before CUDA starts can crash the process
 
-        wanted_s = sorted(first_of_each_slot(self.times_s[self.times_s >= start_s].tolist(), self.sampling.per_second))
-        until_s = dict(zip(wanted_s, [*wanted_s[1:], self.end_s], strict=True))
         try:
-            reader = self._open(decord, threads)
-            # Only next() is used. After get_batch, an idle reader decodes ahead until memory runs out.
-            for time_s in self.times_s.tolist():
-                picture = reader.next()
-                if time_s in until_s:
-                    yield Frame(time_s, until_s[time_s], np.pad(picture.asnumpy(), ((0, 0), (0, 0), (0, 1))))
+            for time_s, until_s in spans_s:
+                number = int(np.searchsorted(self.times_s, time_s))
+                if self._reader is None or number < self._position:
+                    self._reader, self._position = self._open(decord, threads), 0
+                # Only next() is used. After get_batch, an idle reader decodes ahead until memory runs out.
+                for _ in range(self._position, number + 1):
+                    picture = self._reader.next()
+                self._position = number + 1
+                yield Frame(time_s, until_s, np.pad(picture.asnumpy(), ((0, 0), (0, 0), (0, 1))))
         except (decord.DECORDError, RuntimeError, StopIteration) as error:
             raise _refusal(self.info, "this video, which it fails to read") from error
 

@@ -1,8 +1,9 @@
 """The compressed pictures of a video in file order, on a player's clock, and their decoding."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from typing import NamedTuple
+from contextlib import nullcontext, suppress
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import av
 from av.container import InputContainer
@@ -18,7 +19,7 @@ class Coded(NamedTuple):
     packet: av.Packet
     time_s: float
     length_s: float
-    after_hole: bool  # the packets before this one could not be read
+    after_unread: bool  # bytes before this packet belong to no packet
 
 
 class Demuxer:
@@ -44,12 +45,12 @@ class Demuxer:
             stamp = next((value for value in (packet.dts, packet.pts) if value is not None), (due or 0) - shift)
             late_s = 0.0 if due is None else (stamp + shift - due) * self.tick_s
             if self.info.clock_may_jump and due is not None and not -1 < late_s < JUMP_S:
-                shift, late_s = due - stamp, 0.0
+                shift = due - stamp
             packet.pts, packet.dts = (stamp if packet.pts is None else packet.pts) + shift, stamp + shift
             length = packet.duration or usual_length
             due = stamp + shift + length
-            time_s = packet.pts * self.tick_s - self.info.origin_s
-            yield Coded(packet, time_s, length * self.tick_s, late_s > HOLE_S and unread > HOLE_BYTES)
+            time_s = round(packet.pts * self.tick_s - self.info.origin_s, 5) + 0.0  # the origin is a rounded number
+            yield Coded(packet, time_s, length * self.tick_s, unread > HOLE_BYTES)
             unread = 0
 
     def _readable(self) -> Iterator[av.Packet]:
@@ -59,21 +60,38 @@ class Demuxer:
                 return
 
 
+def hole_starts(packets: list[Coded]) -> list[float]:
+    """The times at which pictures are missing because their packets could not be read."""
+    shown = sorted(range(len(packets)), key=lambda row: packets[row].time_s)
+    return [
+        end_s
+        for early, late in pairwise(shown)
+        if packets[late].time_s - (end_s := packets[early].time_s + packets[early].length_s) > HOLE_S
+        and any(coded.after_unread for coded in packets[early + 1 : late + 1])
+    ]
+
+
 def decode(
     codec: av.VideoCodecContext, info: VideoInfo, packets: Iterable[Coded], wanted: set[float] | None = None
 ) -> Iterator[tuple[float, av.VideoFrame]]:
-    """The frames that can be decoded, with rising times. Given `wanted` times, only those and what they refer to."""
+    """The frames that can be decoded, with rising times. Given `wanted` times, only those and what they refer to.
+
+    Damaged packets are passed over. A hardware decoder's errors are raised, since the file may not be their cause.
+    """
     # AVI stores no display times: its frames come out in order and take the stored times in turn.
     in_turn = info.container in ("avi", "h264", "hevc")
-    waiting: dict[int | None, float] = {}
+    waiting: dict[Any, float] = {}  # times by pts
     latest_s = -float("inf")
     codec.flush_buffers()
 
     def timed(packet: av.Packet | None) -> Iterator[tuple[float, av.VideoFrame]]:
         nonlocal latest_s
-        with suppress(av.FFmpegError):
+        with nullcontext() if codec.is_hwaccel else suppress(av.FFmpegError):
             for frame in codec.decode(packet):
-                time_s = waiting.pop(min(waiting, key=waiting.__getitem__, default=0) if in_turn else frame.pts, None)
+                if in_turn and frame.key_frame and frame.pts in waiting:  # its own time is right: get back in step
+                    for lost in [pts for pts in waiting if pts < frame.pts]:
+                        del waiting[lost]
+                time_s = waiting.pop(min(waiting, default=0) if in_turn else frame.pts, None)
                 if time_s is not None and time_s > latest_s and (wanted is None or time_s in wanted):
                     latest_s = time_s
                     yield time_s, frame

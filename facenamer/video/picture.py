@@ -19,9 +19,11 @@ class Painter:
     def __init__(self, info: VideoInfo, size: tuple[int, int], layout: str) -> None:
         self.info, self.layout = info, layout
         self.stored_size = size[::-1] if info.quarter_turns % 2 else size
-        self.reformatter = VideoReformatter()
+        self.reformatter, self.repacker = VideoReformatter(), VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> Pixels:
+        if frame.format.name == "nv12":  # from a GPU; repacked, it gives the very pixels of a software decoder
+            frame = self.repacker.reformat(frame, format="yuv420p", threads=1)
         scaled = self.reformatter.reformat(frame, *self.stored_size, self.layout, threads=1)
         pixels = np.asarray(scaled.to_ndarray(), np.uint8)
         if frame.interlaced_frame and scaled.height == frame.height:  # scaling blends the fields by itself
@@ -29,7 +31,7 @@ class Painter:
             pixels[1:-1:2] = (pixels[:-2:2] >> 1) + (pixels[2::2] >> 1)
         if self.info.transfer in (PQ, HLG):
             pixels = _standard_range(self.info.transfer).take(pixels)
-        return np.rot90(pixels, self.info.quarter_turns)
+        return np.rot90(pixels, self.info.quarter_turns).copy() if self.info.quarter_turns else pixels
 
 
 @cache

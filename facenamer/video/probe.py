@@ -56,6 +56,8 @@ def probe(path: Path) -> VideoInfo:
         check_picture_size(path, width, height)
         quarter_turns = round(frame.rotation / 90) % 4
         origin_s = (container.start_time or 0) / av.time_base
+        if container.format.name == "avi" and (frame.time or 0) < 0.2:
+            origin_s = frame.time or 0.0  # AVI has no display times, and those made up for it start a frame late
         rate = stream.average_rate or stream.guessed_rate
         return VideoInfo(
             path=path,

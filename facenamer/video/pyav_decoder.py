@@ -11,7 +11,7 @@ from av.codec.hwaccel import HWAccel, hwdevices_available
 
 from facenamer.errors import InputError
 from facenamer.video.decoders import Frame, Part, Sampling, first_of_each_slot
-from facenamer.video.packets import Coded, Demuxer, decode
+from facenamer.video.packets import Coded, Demuxer, decode, hole_starts
 from facenamer.video.picture import Painter
 from facenamer.video.probe import VideoInfo, open_container
 
@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class PyAvDecoder:
+    side_by_side = True
+
     def __init__(self, info: VideoInfo, sampling: Sampling) -> None:
         self.info, self.sampling = info, sampling
         self.missing_s = 0.0
@@ -54,10 +56,24 @@ class PyAvDecoder:
         # A slot's first frame in file order is nearly always one that others refer to, so it has to be decoded anyway.
         wanted = first_of_each_slot([coded.time_s for coded in shown], self.sampling.per_second)
         wanted |= self._lone_key_frames(shown)
-        ends_s = sorted({*wanted, *_hole_starts(packets), end_s})
+        ends_s = sorted({*wanted, *hole_starts(packets), end_s})
         paint = Painter(self.info, self.sampling.size, "rgba")
-        for time_s, frame in decode(self._codec(threads), self.info, packets, wanted):
+        for time_s, frame in self._decoded(packets, wanted, threads):
             yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], paint(frame))
+
+    def _decoded(self, packets: list[Coded], wanted: set[float], threads: int) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each thread keeps its decoder from part to part, since one on a GPU is slow to open."""
+        if not hasattr(self._thread, "container"):
+            self._thread.container = self._on_hardware() or self._on_cpu(threads)
+        done_s = -1.0
+        try:
+            for time_s, frame in decode(self._codec(), self.info, packets, wanted):
+                done_s = time_s
+                yield time_s, frame
+        except av.FFmpegError as error:
+            log.debug("Decoding on the CPU from here on: %s", error)
+            self._thread.container = self._on_cpu(threads)
+            yield from decode(self._codec(), self.info, packets, {time_s for time_s in wanted if time_s > done_s})
 
     @staticmethod
     def _lone_key_frames(shown: list[Coded]) -> set[float]:
@@ -65,15 +81,15 @@ class PyAvDecoder:
         keys = {coded.time_s for coded in shown if coded.packet.is_keyframe}
         return keys if 4 * len(keys) < len(shown) else {coded.time_s for coded in shown[:1]}
 
-    def _codec(self, threads: int) -> av.VideoCodecContext:
-        """This thread's decoder, kept from part to part, since one on a GPU is slow to open."""
-        if not hasattr(self._thread, "codec"):
-            self._thread.container = self._on_hardware() or open_container(self.info.path)
-            codec = self._thread.codec = self._thread.container.streams[self.info.stream].codec_context
-            if not codec.is_open:
-                codec.thread_type, codec.thread_count = "AUTO", threads
-                codec.options = {"skip_loop_filter": "all"} if self.sampling.rough else {}
-        return self._thread.codec
+    def _codec(self) -> av.VideoCodecContext:
+        return self._thread.container.streams[self.info.stream].codec_context
+
+    def _on_cpu(self, threads: int) -> av.container.InputContainer:
+        container = open_container(self.info.path)
+        codec = container.streams[self.info.stream].codec_context
+        codec.thread_type, codec.thread_count = "AUTO", threads
+        codec.options = {"skip_loop_filter": "all"} if self.sampling.rough else {}
+        return container
 
     def _on_hardware(self) -> av.container.InputContainer | None:
         """A container whose decoder runs on the device, if that has been seen to decode this video."""
@@ -87,11 +103,3 @@ class PyAvDecoder:
             log.debug("Decoding on the CPU, since %s cannot: %s", kind, error)
             return None
         return container
-
-
-def _hole_starts(packets: list[Coded]) -> Iterator[float]:
-    reached_s = None
-    for coded in packets:
-        if coded.after_hole and reached_s is not None:
-            yield reached_s
-        reached_s = max(reached_s or 0.0, coded.time_s + coded.length_s)

@@ -6,21 +6,25 @@ out from its neighbours and is not undone by the next frames.
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from facenamer.footage import Floats
+from facenamer.footage import Floats, Ints
 from facenamer.video.decoders import Frame
 from facenamer.video.picture import Pixels
 
-GRID = (12, 20)  # rows and columns of a thumbnail
-TAPS = 3  # pixels read along each side of a thumbnail's cell
+GRID = (10, 16)  # rows and columns of a thumbnail
+TAPS = 5  # pixels read along each side of a thumbnail's cell
 LEVELS = 6  # of each colour in a histogram
 LAYOUT_DIM, COLOUR_BINS = GRID[0] * GRID[1] * 3, LEVELS**3
 CONTEXT = 2  # frames on each side
-CUT_CHANGE, CUT_CONTRAST = 0.2, 0.16
+FLAT = 0.3  # the squared length of a layout that is mostly noise
+CUT_CHANGE, NEW_LAYOUT = 0.2, 0.7
+ONE_STRIP = 0.65  # of a change, in one row of the thumbnail
 SAME_MOMENT_S = 1e-3
 
 
@@ -33,29 +37,51 @@ class Look:
 
     @staticmethod
     def of(pixels: Pixels) -> "Look":
-        rows, columns = ((2 * np.arange(n * TAPS) + 1) * side // (2 * n * TAPS) for n, side in zip(GRID, pixels.shape))
-        taps = np.sqrt(pixels[rows[:, None], columns][..., :3] * np.float32(1 / 256))  # dark scenes have cuts too
-        cells = taps.reshape(GRID[0], TAPS, -1).sum(1).reshape(*GRID, TAPS, 3).sum(2).ravel() / TAPS**2
-        cells -= cells.mean()
-        bins = (taps * LEVELS).astype(np.intp).reshape(-1, 3) @ (LEVELS**2, LEVELS, 1)
-        colours = np.sqrt(np.bincount(bins, minlength=COLOUR_BINS) / len(bins), dtype=np.float32)
-        return Look(cells / np.sqrt(cells @ cells + 0.05), colours)
+        rows, columns = _tap_places(*pixels.shape[:2])
+        read = pixels.view(np.uint32)[..., 0].take(rows, 0).take(columns, 1).view(np.uint8).reshape(len(rows), -1, 4)
+        taps = np.sqrt(read * np.float32(1 / 256))  # dark scenes have cuts too
+        cells = taps.reshape(GRID[0], TAPS, -1).sum(1).reshape(*GRID, TAPS, 4).sum(2)[..., :3] / TAPS**2
+        # Black bars would make all pictures alike. Being whole rows or columns, they go with those means.
+        cells -= cells.mean(0)
+        layout = (cells - cells.mean(1, keepdims=True)).ravel()
+        red, green, blue, _ = (taps[::2, ::2] * LEVELS).astype(np.uint8).reshape(-1, 4).T
+        counts = np.bincount((red * LEVELS + green) * LEVELS + blue, minlength=COLOUR_BINS)
+        return Look(layout / np.sqrt(layout @ layout + FLAT), np.sqrt(counts / len(red), dtype=np.float32))
 
     def change_from(self, other: "Look") -> float:
         """0 for the same picture, and about 1 for unrelated ones."""
         moved = self.layout - other.layout
-        return float(moved @ moved / 2 + 1 - self.colours @ other.colours)
+        return float(moved @ moved) / 2 + self.recolouring(other)
+
+    def recolouring(self, other: "Look") -> float:
+        return 1 - float(self.colours @ other.colours)
+
+
+@cache
+def _tap_places(height: int, width: int) -> list[Ints]:
+    return [
+        (2 * np.arange(n * TAPS) + 1) * side // (2 * n * TAPS) for n, side in zip(GRID, (height, width), strict=True)
+    ]
 
 
 def is_cut(before: list[Look], after: list[Look]) -> bool:
     """Whether a shot ends between two runs of up to CONTEXT + 1 frames."""
-    if after[0].change_from(before[-1]) < CUT_CHANGE:
-        return False
-    across = min(late.change_from(early) for early in before[-CONTEXT:] for late in after[:CONTEXT])
-    steps = sorted(late.change_from(early) for run in (before, after) for early, late in zip(run, run[1:]))
-    usual = steps[-2] if len(steps) > 2 else min(steps, default=0.0)  # the largest may be another cut
     sudden = after[0].change_from(before[-1])
-    return across > CUT_CHANGE and sudden > 1.5 * usual + CUT_CONTRAST
+    if sudden < CUT_CHANGE:
+        return False
+    if any(late.change_from(early) < CUT_CHANGE for early in before[-CONTEXT:] for late in after[:CONTEXT]):
+        return False
+    by_row = ((after[0].layout - before[-1].layout) ** 2).reshape(GRID[0], -1).sum(1)
+    if by_row.max() / 2 > ONE_STRIP * sudden:  # a caption came or went
+        return False
+
+    def stands_out(change: Callable[[Look, Look], float], times: float, margin: float) -> bool:
+        steps = sorted(change(late, early) for run in (before, after) for early, late in pairwise(run))
+        usual = steps[-2] if len(steps) > 2 else min(steps, default=0.0)  # the largest may be another cut
+        return change(after[0], before[-1]) > times * usual + margin
+
+    # In fast action every frame has a new layout, and only the colours tell a cut.
+    return stands_out(Look.change_from, 2, 0.25) or (sudden > NEW_LAYOUT and stands_out(Look.recolouring, 2.5, 0.03))
 
 
 def with_cuts(frames: Iterator[Frame]) -> Iterator[tuple[Frame, Look, bool]]:

@@ -1,0 +1,189 @@
+"""One contract for both decoders: the picture that comes with a time is the one a player shows then."""
+
+import importlib.util
+import subprocess
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from facenamer.errors import InputError
+from facenamer.video import every_frame, frames_at, probe
+from facenamer.video.decoders import Sampling, check_decoder, open_decoder
+from tests.extraction.videos import HEIGHT, WIDTH, stamp_of, write_video
+
+UNEVEN_S = [n / 25 for n in range(100) if n < 30 or n % 3 == 0 or n > 80]
+KINDS = {
+    "plain.mp4": {},
+    "plain.mkv": {},
+    "long_runs_of_b_frames.mp4": {"options": {"x264-params": "bframes=16:b-adapt=0:b-pyramid=none"}},
+    "open_gop.mkv": {"options": {"x264-params": "open-gop=1:b-adapt=0:keyint=23"}},
+    "one_key_frame.mp4": {"options": {"g": "1000"}},
+    "variable_rate.mp4": {"times_s": UNEVEN_S},
+    "variable_rate.mkv": {"times_s": UNEVEN_S},
+    "late_start.mp4": {"start_s": 7},
+    "late_start.mkv": {"start_s": 7},
+    "turned_left.mp4": {"rotation": 90},
+    "upside_down.mp4": {"rotation": 180},
+    "turned_right_and_wide.mp4": {"rotation": 270, "pixel_aspect": Fraction(4, 3)},
+    "wide_pixels.mp4": {"pixel_aspect": 2},
+    "narrow_pixels.mkv": {"pixel_aspect": Fraction(8, 9)},
+    "ten_bits.mp4": {"codec": "libx265", "pix_fmt": "yuv420p10le"},
+    "vp9.webm": {"codec": "libvpx-vp9"},
+    "all_key_frames.mov": {"codec": "mjpeg", "pix_fmt": "yuvj420p"},
+    "broadcast.ts": {"start_s": 1000},
+    "clock_wraps.ts": {"start_s": 95442},
+    "interlaced.ts": {"codec": "mpeg2video", "options": {"flags": "+ildct+ilme", "bf": "2"}},
+    "dvd.mpg": {"codec": "mpeg2video", "options": {"bf": "2"}},
+    "xvid.avi": {"codec": "mpeg4", "options": {"bf": "2", "g": "12"}},
+    "h264.avi": {},
+    "bare_stream.h264": {},
+    "flash.flv": {},
+    "windows.wmv": {"codec": "wmv2"},
+}
+DECORD_READS = ("plain", "variable", "late", "turned_left", "upside", "wide", "narrow", "ten", "vp9", "open", "one")
+needs_decord = pytest.mark.skipif(not importlib.util.find_spec("decord"), reason="needs the decord extra")
+DECODERS = ["pyav", pytest.param("decord", marks=needs_decord)]
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def awkward(request, tmp_path_factory):
+    return write_video(tmp_path_factory.mktemp("awkward") / request.param, **KINDS[request.param])
+
+
+def sampled(path, decoder, size=None):
+    info = probe(path)
+    check_decoder(decoder, info)
+    opened = open_decoder(decoder, info, Sampling(size or (info.width, info.height), 8, part_s=1))
+    return [frame for part in opened.parts() for frame in part.frames(1)], opened
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_sampled_frames_carry_their_own_times(awkward, decoder):
+    try:
+        frames, opened = sampled(awkward, decoder)
+    except InputError as error:
+        assert decoder == "decord" and "use decoder=pyav" in str(error)
+        assert not awkward.name.startswith(DECORD_READS)
+        return
+    times_s = np.array([frame.time_s for frame in frames])
+    assert [stamp_of(frame.pixels) for frame in frames] == pytest.approx(times_s, abs=0.002)
+    assert times_s[0] == pytest.approx(0) and np.diff(times_s).min() > 0 and np.diff(times_s).max() <= 0.25
+    assert [frame.until_s for frame in frames] == pytest.approx([*times_s[1:], 4], abs=0.002)
+    assert opened.missing_s < 0.2
+
+
+def test_every_frame_and_frames_at_agree_with_the_stamps(awkward):
+    made_s = KINDS[awkward.name].get("times_s", np.arange(100) / 25)
+    shown = [(time_s, stamp_of(pixels)) for time_s, pixels in every_frame(awkward)]
+    assert np.array(shown) == pytest.approx(np.c_[made_s, made_s], abs=0.002)
+    asked_s = [3.5, 0.0, 0.98, 1.0, 2.03, 1.97, 99, -1]
+    expected_s = [max(s for s in made_s if s <= max(asked, 0)) for asked in asked_s]
+    assert [stamp_of(pixels) for pixels in frames_at(awkward, asked_s)] == pytest.approx(expected_s)
+
+
+@pytest.mark.parametrize(
+    "name", ["turned_left.mp4", "turned_right_and_wide.mp4", "wide_pixels.mp4", "narrow_pixels.mkv"]
+)
+def test_the_size_is_as_displayed(tmp_path, name):
+    video = write_video(tmp_path / name, seconds=0.2, **KINDS[name])
+    assert (probe(video).width, probe(video).height) == (WIDTH, HEIGHT)
+    assert next(frames_at(video, [0])).shape == (HEIGHT, WIDTH, 3)
+
+
+def test_frames_far_apart_are_found_by_seeking(tmp_path):
+    video = write_video(tmp_path / "long.mkv", seconds=60, rate=5)
+    assert [stamp_of(pixels) for pixels in frames_at(video, [1, 20.1, 20.3, 55])] == [1, 20, 20.2, 55]
+
+
+@pytest.mark.parametrize("second_start_s", [0, 5000])
+def test_time_runs_on_across_a_splice(tmp_path, second_start_s):
+    first = write_video(tmp_path / "a.ts", seconds=2, start_s=100)
+    second = write_video(tmp_path / "b.ts", times_s=np.arange(50, 100) / 25, start_s=second_start_s)
+    (tmp_path / "joined.ts").write_bytes(first.read_bytes() + second.read_bytes())
+    frames, opened = sampled(tmp_path / "joined.ts", "pyav")
+    assert [stamp_of(frame.pixels) for frame in frames] == pytest.approx([frame.time_s for frame in frames])
+    assert frames[-1].until_s == pytest.approx(4)
+    assert opened.missing_s == 0
+
+
+def test_a_gpu_that_cannot_decode_leaves_it_to_the_cpu(tmp_path):
+    info = probe(write_video(tmp_path / "plain.mp4", seconds=1))
+    (part,) = open_decoder("pyav", info, Sampling((WIDTH, HEIGHT), 8, hardware="cuda:99")).parts()
+    frames = list(part.frames(1))
+    assert len(frames) == 8 and [stamp_of(f.pixels) for f in frames] == pytest.approx([f.time_s for f in frames])
+
+
+@needs_decord
+def test_both_decoders_show_the_same_of_real_files(shared):
+    files = sorted([*(shared / "data/odd_video").iterdir(), shared / "data/clips/friends_dvt.mp4"])
+    refused = []
+    for path in files:
+        info = probe(path)
+        size = (info.width // 4 * 2, info.height // 4 * 2)
+        try:
+            check_decoder("decord", info)
+            (part,) = open_decoder("decord", info, Sampling(size, 8)).parts()
+            frame = next(frame for frame in part.frames(1) if frame.time_s > 0.2)
+        except InputError as error:
+            assert "use decoder=pyav" in str(error)
+            refused.append(path.name)
+            continue
+        ours = next(frames_at(path, [frame.time_s]))
+        means = [p[: len(p) // 4 * 4, :, :3].reshape(4, -1, 3).mean(1) for p in (ours, frame.pixels)]
+        assert means[0] == pytest.approx(means[1], abs=8), path.name
+    assert refused == ["derived_tos_interlaced_576i.ts", "shaka_tos_pts_rollover.ts", "torchcodec_nasa_13013_hdr.mp4"]
+
+
+@pytest.mark.parametrize(
+    ("name", "width", "height", "end_s"),
+    [
+        ("derived_tos_interlaced_576i.ts", 1024, 576, 12.05),
+        ("mediabunny_sar_2x1.mp4", 1280, 360, 5),
+        ("scenedetect_delayed_start.mp4", 480, 320, 0.96),
+        ("scenedetect_goldeneye-vfr-drop3.mp4", 1280, 544, 10),
+        ("scenedetect_issue-134-rotate.mp4", 544, 1280, 10.01),
+        ("shaka_tos_pts_rollover.ts", 640, 360, 20),
+        ("torchcodec_nasa_13013.mp4", 480, 270, 13.01),
+        ("torchcodec_nasa_13013_rotated.mp4", 270, 480, 0.57),
+        ("torchcodec_test_non_zero_start.mp4", 199, 112, 0.4),
+        ("torchcodec_testsrc2_odd_height_and_width_vp9.mp4", 321, 241, 1),
+    ],
+)
+def test_real_odd_files_are_whole(shared, name, width, height, end_s):
+    frames, opened = sampled(shared / "data/odd_video" / name, "pyav", (32, 32))
+    assert (opened.info.width, opened.info.height) == (width, height)
+    assert sum(frame.until_s - frame.time_s for frame in frames) == pytest.approx(end_s, abs=0.06)
+    assert frames[0].time_s < 0.06 and opened.missing_s < 0.1
+
+
+def test_hdr_is_given_the_contrast_of_the_same_picture_in_standard_range(shared):
+    hdr, plain = (
+        next(frames_at(shared / f"data/odd_video/torchcodec_nasa_13013{kind}.mp4", [10])) for kind in ("_hdr", "")
+    )
+    assert np.percentile(hdr, [10, 50, 90]) == pytest.approx(np.percentile(plain, [10, 50, 90]), abs=25)
+
+
+SLOW_CONSUMER = """
+import pathlib, resource, sys, time
+from facenamer.video import probe
+from facenamer.video.decoders import Sampling, open_decoder
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+parts = open_decoder(sys.argv[2], probe(pathlib.Path(sys.argv[1])), Sampling((1280, 768), 8)).parts()
+frames = (frame for part in parts for frame in part.frames(2))
+for _ in range(10):
+    next(frames)
+before = peak()
+time.sleep(1)
+count = sum(1 for _ in frames)
+print(count, peak() - before)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's account of memory")
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_memory_is_flat_under_a_slow_consumer(talk, decoder):
+    said = subprocess.run([sys.executable, "-c", SLOW_CONSUMER, talk, decoder], capture_output=True, check=True)
+    count, grown_mb = map(float, said.stdout.split())
+    assert count > 80 and grown_mb < 80  # the frames come to 340 MB

@@ -1,0 +1,178 @@
+"""Each network against its maker's own code."""
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from torch.nn import functional
+
+from facenamer.errors import InputError
+from facenamer.extraction import extract
+from facenamer.faces.boxes import overlap
+from facenamer.faces.embedders import load_embedder
+from facenamer.faces.mtcnn import Mtcnn
+from facenamer.faces.mtcnn_nets import Net
+from facenamer.faces.weights import FACENET_FILE, YUNET_FILE, find_weights, require_weights
+from tests.extraction.test_tracks import assert_is_the_conversation
+from tests.extraction.videos import head, scene
+
+CPU = torch.device("cpu")
+pytestmark = pytest.mark.usefixtures("no_gradients")
+
+
+def as_pictures(images):
+    return torch.from_numpy(np.stack([image.convert("RGBA") for image in images]))
+
+
+def as_chips(size):
+    return as_pictures([head("grace", size), head("eileen", size)])[..., :3].permute(0, 3, 1, 2).float()
+
+
+@pytest.mark.parametrize(("name", "shape"), [("pnet", (37, 50)), ("rnet", (24, 24)), ("onet", (48, 48))])
+def test_mtcnn_networks_equal_the_stock_ones(name, shape):
+    import facenet_pytorch
+
+    pixels = functional.interpolate(as_chips(64), shape)
+    *values, classes = getattr(facenet_pytorch, name[:2].upper() + "et")()((pixels - 127.5) / 128)
+    ours = Net(name, CPU)(pixels).movedim(-1, 1)
+    assert torch.allclose(ours[:, 0].sigmoid(), classes[:, 1], atol=1e-5)
+    assert torch.allclose(ours[:, 1:], torch.cat(values, 1), atol=1e-5)
+
+
+def test_the_cascade_finds_what_stock_detect_finds():
+    from facenet_pytorch import MTCNN
+
+    images = [
+        scene(0, ("grace", 80, 100), ("eileen", 230, 90)),
+        scene(1),
+        scene(2, ("eileen", 160, 96), side=260),
+        scene(0, ("grace", 200, 60), side=64),
+    ]
+    found = Mtcnn(CPU).search(as_pictures(images), torch.arange(4), 20)
+    assert found.frame.tolist() == [0, 0, 2, 3]
+    for frame in (0, 2, 3):
+        box, _, landmarks = MTCNN(keep_all=True).detect(images[frame], landmarks=True)
+        box, landmarks, ours = (
+            torch.tensor(box.tolist()),
+            torch.tensor(landmarks.tolist()),
+            found.take(found.frame == frame),
+        )
+        shared, match = overlap(ours.box[:, None], box).max(1)
+        assert shared.min() > 0.8
+        assert ((ours.landmarks - landmarks[match]).abs().amax((1, 2)) < 0.1 * (ours.box[:, 2] - ours.box[:, 0])).all()
+
+
+def test_batches_without_a_face_or_a_frame():
+    pictures, detector = as_pictures([Image.new("RGB", (64, 48))] * 2), Mtcnn(CPU)
+    for frames in (torch.arange(2), torch.arange(0)):
+        assert detector.search(pictures, frames, 20).landmarks.shape == (0, 5, 2)
+
+
+@pytest.mark.parametrize("place", [(18, 100), (302, 100), (160, 18), (160, 172)])
+def test_a_face_cut_by_the_edge_keeps_its_place(place):
+    images = [scene(0, ("eileen", 160, 100)), scene(0, ("eileen", *place))]
+    whole, cut = Mtcnn(CPU).search(as_pictures(images), torch.arange(2), 20).box
+    assert overlap(whole + (torch.tensor(place) - torch.tensor([160, 100])).repeat(2), cut) > 0.7
+
+
+def test_dlibs_network_equals_dlib():
+    dlib = pytest.importorskip("dlib")
+    path, chips = require_weights("dlib", None), as_chips(150)
+    model = dlib.face_recognition_model_v1(str(path))
+    theirs = torch.tensor(
+        [list(model.compute_face_descriptor(np.array(head(who, 150)))) for who in ("grace", "eileen")]
+    )
+    assert torch.allclose(load_embedder("dlib", path, CPU, torch.float32).embed(chips), theirs, atol=1e-5)
+    assert (load_embedder("dlib", path, CPU).embed(chips) - theirs).norm(dim=1).max() < 0.03  # people lie 0.6 apart
+
+
+def test_facenet_loads_and_preprocesses_as_its_own_package_does(tmp_path):
+    from facenet_pytorch import InceptionResnetV1, fixed_image_standardization
+
+    torch.manual_seed(0)
+    stock = InceptionResnetV1(classify=True, num_classes=10)  # the published file has a classifier too
+    for layer in stock.modules():
+        layer.momentum = 1.0
+    stock.train()(functional.interpolate(torch.randn(8, 3, 10, 10), 160))  # gives the batch norms their statistics
+    torch.save(stock.state_dict(), tmp_path / FACENET_FILE)
+    stock.eval().classify = False
+    ours = load_embedder("facenet", require_weights("facenet", tmp_path), CPU, torch.float32).embed(as_chips(160))
+    assert torch.allclose(ours, stock(fixed_image_standardization(as_chips(160))), atol=1e-3)
+    assert ours[0] @ ours[1] < 0.99
+    assert load_embedder("facenet", tmp_path / FACENET_FILE, CPU).embed(as_chips(160)).dtype == torch.float32
+
+
+def test_dinov2_loads_from_a_folder_and_preprocesses_as_transformers_does(tmp_path):
+    from transformers import BitImageProcessor, Dinov2Config, Dinov2Model
+    from transformers.image_utils import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+
+    stock = Dinov2Model(Dinov2Config(hidden_size=24, num_hidden_layers=1, num_attention_heads=2, patch_size=14)).eval()
+    stock.save_pretrained(tmp_path / "dinov2-small")
+    prepare = BitImageProcessor(
+        do_resize=False, do_center_crop=False, image_mean=IMAGENET_DEFAULT_MEAN, image_std=IMAGENET_DEFAULT_STD
+    )
+    theirs = stock(**prepare([head("grace", 112), head("eileen", 112)], return_tensors="pt")).pooler_output
+    ours = load_embedder("dinov2", find_weights("dinov2", tmp_path), CPU, torch.float32).embed(as_chips(112))
+    assert torch.allclose(ours, theirs, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["dlib", "facenet", "onnx"])
+def test_damaged_weights_get_one_line(tmp_path, name):
+    (tmp_path / "weights").write_bytes(require_weights("dlib", None).read_bytes()[:100_000])
+    with pytest.raises(InputError, match=r"^.*weights: .*(damaged|extra).*$"):
+        load_embedder(name, tmp_path / "weights", CPU)
+
+
+def write_onnx(path, batch="N", channels_last=False, scales_itself=False):
+    """A network whose descriptor is the mean of each colour in each cell of a 4 x 4 grid."""
+    helper = pytest.importorskip("onnx").helper
+    steps = [("Sub", ["mid"], {}), ("Div", ["mid"], {})] * scales_itself
+    steps += [("Transpose", [], {"perm": [0, 3, 1, 2]})] * channels_last
+    steps += [("AveragePool", [], {"kernel_shape": [28, 28], "strides": [28, 28]}), ("Flatten", [], {})]
+    nodes = [helper.make_node(op, [f"x{n}", *more], [f"x{n + 1}"], **keys) for n, (op, more, keys) in enumerate(steps)]
+    graph = helper.make_graph(
+        nodes,
+        "face",
+        [helper.make_tensor_value_info("x0", 1, [batch, 112, 112, 3] if channels_last else [batch, 3, 112, 112])],
+        [helper.make_tensor_value_info(f"x{len(steps)}", 1, [batch, 48])],
+        [helper.make_tensor("mid", 1, [], [127.5])] * scales_itself,
+    )
+    path.write_bytes(
+        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]).SerializeToString()
+    )
+    return path
+
+
+@pytest.mark.parametrize("form", [{}, {"batch": 1}, {"batch": 4}, {"channels_last": True}, {"scales_itself": True}])
+def test_onnx_files_of_each_usual_form_give_the_same(tmp_path, form):
+    expected = functional.normalize(functional.avg_pool2d(as_chips(112) / 127.5 - 1, 28).flatten(1))
+    embedder = load_embedder("onnx", write_onnx(tmp_path / "face.onnx", **form), CPU)
+    assert torch.allclose(embedder.embed(as_chips(112)), expected, atol=1e-5) and embedder.dim == 48
+
+
+def test_an_onnx_embedder_is_known_by_its_content(talk, tmp_path, settings):
+    settings = settings.model_copy(update={"embedder": "auto", "onnx_model": write_onnx(tmp_path / "face.onnx")})
+    first = extract(talk, settings)
+    write_onnx(tmp_path / "face.onnx", batch=1)
+    assert first.tracks.descriptor.shape == (6, 48)
+    assert (
+        first.source.embedder.startswith("onnx:") and extract(talk, settings).source.embedder != first.source.embedder
+    )
+
+
+def test_yunet_equals_opencvs(shared):
+    cv2, _ = pytest.importorskip("cv2"), pytest.importorskip("onnxruntime")
+    from facenamer.faces.yunet import SMALLEST_FACE, Yunet
+
+    path, image = shared / "data/models" / YUNET_FILE, scene(0, ("grace", 80, 100), ("eileen", 230, 90))
+    _, theirs = cv2.FaceDetectorYN.create(str(path), "", image.size, 0.7).detect(np.array(image)[..., ::-1].copy())
+    ours = Yunet(path, CPU).search(as_pictures([scene(1), image]), torch.arange(2), SMALLEST_FACE)
+    assert ours.frame.tolist() == [1, 1]
+    assert ours.box.numpy() == pytest.approx(np.c_[theirs[:, :2], theirs[:, :2] + theirs[:, 2:4]], abs=0.01)
+    assert ours.landmarks.flatten(1).numpy() == pytest.approx(theirs[:, 4:14], abs=0.01)
+
+
+def test_yunet_tracks_a_conversation(shared, talk, settings):
+    pytest.importorskip("onnxruntime")
+    footage = extract(talk, settings.model_copy(update={"detector": "yunet", "weights": shared / "data/models"}))
+    assert_is_the_conversation(footage, 6)

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from facenamer.video.decoders import Frame
+from facenamer.video.scenes import find_scenes
+from facenamer.video.shots import with_cuts
+from tests.extraction.videos import backdrop, scene
+
+
+def cuts_of(pictures):
+    frames = (Frame(n / 8, (n + 1) / 8, np.array(picture.convert("RGBA"))) for n, picture in enumerate(pictures))
+    return [n for n, (_, _, cut) in enumerate(with_cuts(frames)) if cut]
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        lambda picture: picture,
+        lambda picture: picture.convert("L"),
+        lambda picture: picture.point(lambda value: value // 5),
+        lambda picture: ImageOps.expand(picture, (0, 40)),
+        lambda picture: ImageOps.expand(picture, (60, 0)),
+    ],
+    ids=["plain", "grey", "dark", "letterbox", "pillarbox"],
+)
+def test_cuts_are_found_and_a_short_shot_too(shown):
+    assert cuts_of([shown(backdrop(seed)) for seed in [0] * 6 + [1] * 2 + [2] * 6]) == [6, 8]
+
+
+def test_a_flash_a_caption_and_a_pan_are_no_cuts():
+    still, wide = scene(0, ("grace", 100, 100)), backdrop(4, (1200, 192))
+    captioned = still.copy()
+    captioned.paste("white", (90, 172, 230, 190))
+    assert cuts_of([still] * 5 + [Image.new("RGB", still.size, "white")] + [still] * 5) == []
+    assert cuts_of([still] * 5 + [captioned] * 5) == []
+    assert cuts_of([wide.crop((x, 0, x + 320, 192)) for x in range(0, 880, 40)]) == []
+
+
+def test_scenes_end_where_colours_change_and_no_setup_returns():
+    place = np.repeat([0, 1, 2], [10, 16, 10])
+    colours = np.eye(3)[place] + 0.1 * np.random.default_rng(0).random((36, 3))
+    start_s = 5.0 * np.arange(36)
+    assert find_scenes(start_s, start_s + 5, colours, np.arange(36)).tolist() == place.tolist()
+    assert find_scenes(start_s, start_s + 5, np.ones((36, 3)), 2 * place + np.arange(36) % 2).tolist() == place.tolist()

@@ -41,7 +41,8 @@ class Table:
         )
 
     def texts(self, column: str) -> list[str]:
-        return pc.replace_substring_regex(self.cells[column], f"^'({FORMULA_START})", r"\1").to_pylist()
+        visible = pc.replace_substring_regex(self.cells[column], r"\x1b\[[\d;]*m|[\x00\x{200b}\x{feff}]", "")
+        return pc.replace_substring_regex(visible, f"^'({FORMULA_START})", r"\1").to_pylist()
 
     def numbers(self, column: str, *, optional: bool = False) -> Floats:
         """[row]. An optional column is NaN where it is blank or absent."""

@@ -1,6 +1,7 @@
 """The `facenamer` command. Each subcommand is a module here, imported only when it is called."""
 
 import importlib
+import io
 import os
 import sys
 from typing import NoReturn
@@ -30,6 +31,8 @@ def usage() -> str:
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not end the job
     sys.exit(run(sys.argv[1:] if arguments is None else arguments))
 
 

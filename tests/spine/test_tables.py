@@ -16,6 +16,7 @@ SAVED = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
     "title and empty rows": ("My labels,,\n\n" + CLEAN.replace("Zoë\n", "Zoë\n,,\n\n  \n")).encode(),
     "typed with spaces and capitals": CLEAN.replace(",", ", ").replace("track", "Track").encode(),
+    "invisible padding": CLEAN.replace("Boris", "Boris\u200b").encode(),
     "other order, more columns": "name,note,time_s,track\nZoë,a,0.5,1.0\nBoris,,12.25,2".encode(),
 }
 

@@ -1,6 +1,6 @@
 """Batched miSVM against scikit-learn's LinearSVC a character at a time, on the same bags and to the same objective.
 
-usage: python benchmarks/mil.py [SHOW ...] [--c C ...] [--device auto|cpu|cuda|mps]
+usage: python benchmarks/mil.py [SHOW ...] [--c C ...] [--threads N] [--device auto|cpu|cuda|mps]
 
 SHOW is a folder with subtitles, by default both shows of ../shared/data/kit. Both sides merge a track's repeats into
 one weighted row, relabel by one rule, and stop when relabelling changes the objective by under 0.1%. miSVM is not
@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
 
 from facenamer.device import pick_device
 from facenamer.episode import Hints
@@ -97,7 +98,10 @@ def main() -> int:
     parser.add_argument("shows", nargs="*", type=Path, default=[KIT / "bbt", KIT / "buffy"])
     parser.add_argument("--c", nargs="+", type=float, default=[0.3, 3.0, 30.0, 300.0])
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--threads", type=int, default=1, help="LinearSVC itself has only one")
     options = parser.parse_args()
+    torch.set_num_threads(options.threads)
+    threadpool_limits(options.threads)
     device = pick_device(options.device)
     print(f"{platform.platform()}, {device}, {torch.get_num_threads()} threads, best of {REPEATS} runs")
     slow_s, fast_s, ratios = np.array([row for show in options.shows for row in compare(show, options.c, device)]).T

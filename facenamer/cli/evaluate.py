@@ -24,7 +24,8 @@ PATHS = ("truth", "mentions", "speakers", "output")
 KEYS = ("run", *PATHS, "swap", "top", "rank")
 SWAPS = {"groups": ("groups",), "mentions": ("mentions",), "both": ("groups", "mentions")}
 # ranking.csv has the rest.
-RANKED_FIGURES = {*HEADLINES, "paper_accuracy", "named_precision", "named_recall", "named_f1", "average_precision"}
+NAME_FIGURES = ("paper_accuracy", "named_precision", "named_recall", "named_f1", "average_precision", "scored")
+RANKED_FIGURES = {*HEADLINES, *NAME_FIGURES, "accuracy_without_swap"}
 
 
 def run(arguments: list[str]) -> int:
@@ -81,7 +82,7 @@ def _top(keys: dict[str, str]) -> int | None:
 
 
 def _print_ranking(ranking: Ranking) -> None:
-    shown = {"job", *ranking.entries[0].keys, ranking.figure, "deviation", "accuracy_without_swap", *RANKED_FIGURES}
+    shown = {"job", *ranking.entries[0].keys, ranking.figure, "deviation", *RANKED_FIGURES}
     _print_rows([{name: cell for name, cell in row.items() if name in shown} for row in ranking.table()])
 
 

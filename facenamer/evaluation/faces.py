@@ -1,5 +1,6 @@
 """How well a run names faces."""
 
+import logging
 from collections import Counter
 
 import numpy as np
@@ -14,6 +15,8 @@ from facenamer.naming.mention_bags import BAGGINGS, mention_bags
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 
+log = logging.getLogger(__name__)
+
 MISSED = "(no track)"
 
 
@@ -25,6 +28,8 @@ def score_faces(run: Run, truth: TrueFaces, top: int | None = None) -> Evaluatio
         commonest = Counter(truth.name[is_scored & (truth.name != UNKNOWN)]).most_common(top)
         is_scored &= np.isin(truth.name, [name for name, _ in commonest])
     faces = truth[is_scored]
+    if not is_scored.any():
+        log.warning("No face is left to score, because the method was told all their names; every figure is 0")
     found = faces.row >= 0
     # Row -1, a face with no track, reads the value after the last.
     given = np.append(without_walk_ons(run.name, truth.name, run), MISSED)[faces.row]

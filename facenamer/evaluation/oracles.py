@@ -38,7 +38,7 @@ def _with_mentions(show: Show, path: Path) -> Show:
     """Episodes that the file does not speak of keep their own mentions."""
     table, episodes = read_truth(path, show, MENTIONS)
     truth = [each for each in true_mentions(table, episodes, show) if each.reference != NOT_THE_CHARACTER]
-    new_names = sorted({each.name for each in truth} - {*show.names, ""})
+    new_names = sorted({each.name for each in truth} - set(show.names))
     cast = {character.name: character for character in (*show.cast, *map(Character, new_names))}
     placed: dict[int, list[Mention]] = {index: [] for index in episodes.tolist()}
     for each in truth:

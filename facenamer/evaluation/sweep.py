@@ -1,5 +1,6 @@
 """The jobs of a sweep as one ranked table. Jobs that differ only in `seed` are one row."""
 
+import json
 import logging
 from collections import defaultdict
 from collections.abc import Callable
@@ -21,6 +22,10 @@ NOT_COMPARED = {"output", "seed", "truth", "cache"}
 LOWER_IS_BETTER = {"calibration_error", "non_faces_kept", "unlabelled"}
 
 
+def _as_typed(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 @dataclass(frozen=True, eq=False)
 class Entry:
     keys: dict[str, Any]  # the settings that differ within the sweep
@@ -30,11 +35,13 @@ class Entry:
         return [job.figures.get(figure, np.nan) for job in self.jobs.values()]
 
     def mean(self, figure: str) -> float:
-        return float(np.mean(self.values(figure)))
+        """A count that every job agrees on stays a whole number."""
+        values = self.values(figure)
+        return values[0] if len(set(values)) == 1 else float(np.mean(values))
 
     @property
     def label(self) -> str:
-        return " ".join(f"{key}={value}" for key, value in self.keys.items()) or f"job {','.join(self.jobs)}"
+        return " ".join(f"{key}={_as_typed(value)}" for key, value in self.keys.items()) or f"job {','.join(self.jobs)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +55,7 @@ class Ranking:
         return [
             {
                 "job": ",".join(entry.jobs),
-                **{key: str(value) for key, value in entry.keys.items()},
+                **{key: _as_typed(value) for key, value in entry.keys.items()},
                 self.figure: entry.mean(self.figure),
                 **({"deviation": float(np.std(entry.values(self.figure)))} if has_repeats else {}),
                 **{name: entry.mean(name) for name in dict.fromkeys(figures)},

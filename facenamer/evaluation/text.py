@@ -84,4 +84,4 @@ def score_speakers(run: Run, table: Table, episodes: Ints) -> Evaluation:
             near = np.flatnonzero((times[:, 0] < end_s[row]) & (times[:, 1] > start_s[row]))
             fit = {line: (len(spoken[line] & words(texts[row])), -len(spoken[line])) for line in near}
             right[row] = bool(fit) and speakers[max(fit, key=fit.__getitem__)] == true[row]
-    return Evaluation({"speaker_accuracy": share(right[true != ""])})
+    return Evaluation({"speaker_accuracy": share(right)})

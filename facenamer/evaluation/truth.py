@@ -1,6 +1,6 @@
 """Truth files, matched to a show: names by track or by place, mentions, and speakers."""
 
-import re
+import logging
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,15 +9,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from facenamer.episode import Show
+from facenamer.episode import NOT_A_FACE, Show
 from facenamer.errors import InputError
-from facenamer.files import read_text
 from facenamer.footage import Bools, Ints
 from facenamer.inputs import find_beside
 from facenamer.labels import BY_NUMBER, BY_PLACE, first_forms, locate_rows
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 from facenamer.tables import Table, read_table
+from facenamer.text import read_cast
+
+log = logging.getLogger(__name__)
 
 Texts = NDArray[np.object_]
 
@@ -26,15 +28,18 @@ SPEAKERS = ("start_s", "end_s", "text", "speaker")
 
 
 def read_truth(path: Path, show: Show, *forms: tuple[str, ...]) -> tuple[Table, Ints]:
-    """The file's rows about this show's episodes, and [row] the index of each one's episode."""
+    """The file's rows that name somebody in this show's episodes, and [row] the index of each one's episode."""
     table = read_table(path, *(forms or (BY_NUMBER, BY_PLACE, MENTIONS, SPEAKERS)))
     if "episode" not in table and len(show.episodes) > 1:
         raise InputError(f"{path}: has no episode column to tell the run's {len(show.episodes)} episodes apart")
     index = {episode.id.casefold(): i for i, episode in enumerate(show.episodes)}
     ids = table.texts("episode") if "episode" in table else [show.episodes[0].id] * len(table)
     episode = np.array([index.get(unicodedata.normalize("NFC", id).casefold(), -1) for id in ids], dtype=int)
-    if not (kept := episode >= 0).any():
-        raise InputError(f"{path}: has no row about this run, whose first episode is {show.episodes[0].id}")
+    is_named = np.array(table.texts("name" if "name" in table else "speaker"), dtype=object) != ""
+    if not (kept := (episode >= 0) & is_named).any():
+        raise InputError(f"{path}: names nobody in this run's episodes, the first of which is {show.episodes[0].id}")
+    if (others := (episode < 0).sum()) > 0:
+        log.info("%s: %d rows are about other episodes, such as %s", path.name, others, ids[episode.argmin()])
     return replace(table, cells=table.cells.filter(kept), line=table.line[kept]), episode[kept]
 
 
@@ -45,7 +50,10 @@ def has_form(table: Table, form: tuple[str, ...]) -> bool:
 def names_in(table: Table, column: str, show: Show) -> Texts:
     """[row], a column of names as the cast spells them."""
     typed = table.texts(column)
-    return np.array(list(map(first_forms(typed, show).__getitem__, typed)), dtype=object)
+    spelling = first_forms(typed, show)
+    if strangers := sorted(set(spelling.values()) - {*show.names, NOT_A_FACE}):
+        log.warning("%s: not in the run's cast, so never right: %s", table.path.name, ", ".join(strangers[:10]))
+    return np.array([spelling[text] for text in typed], dtype=object)
 
 
 def without_walk_ons(given: Iterable[str], true_names: Texts, run: Run) -> Texts:
@@ -55,7 +63,7 @@ def without_walk_ons(given: Iterable[str], true_names: Texts, run: Run) -> Texts
     """
     source = run.settings.input
     cast_file = find_beside(source, "cast.txt") if source and source.exists() else None
-    listed = [text.strip() for text in re.split("[,\n]", read_text(cast_file))] if cast_file else []
+    listed = [character.name for character in read_cast(cast_file)] if cast_file else []
     speakers = {line.speaker for episode in run.show.episodes for line in episode.script.lines}
     walk_ons = speakers - {*first_forms(listed, run.show).values(), *true_names} | {""}
     return np.array([UNKNOWN if name in walk_ons else name for name in given], dtype=object)
@@ -87,8 +95,7 @@ def true_faces(table: Table, episode: Ints, show: Show) -> TrueFaces:
     by_place = has_form(table, BY_PLACE)
     person = np.array([text.casefold() for text in table.texts("person")], dtype=object) if "person" in table else None
     faces = TrueFaces(locate_rows(table, _timeless(show)), episode, names_in(table, "name", show), person, by_place)
-    faces = faces[faces.name != ""]
-    if not len(faces.row) or (not by_place and (faces.row < 0).all()):
+    if not by_place and (faces.row < 0).all():
         raise InputError(f"{table.path}: names no track of this run")
     return faces
 

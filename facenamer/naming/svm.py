@@ -25,7 +25,8 @@ SMALLEST_GAP = 1e-6  # for objectives near 0
 FEWEST_STEPS, MOST_STEPS = 3, 12  # between checks of the gap
 MOST_CHECKS = 500
 RELAXATION = 1.8
-PENALTY_RANGE = (1e-8, 3.0)  # above it, the bias of a nearly flat objective creeps
+PENALTY_RANGE = (1e-8, 30.0)
+PENALTY_GROWTH = 1.5  # of its ceiling, for each check
 BALANCE = 2.0  # the spread of scores over that of scaled slopes at which ADMM is fastest
 DAMPING = 1e-5  # keeps singular Gram matrices positive in float32
 BLOCKS = 64
@@ -86,9 +87,10 @@ class Solver:
         for check in range(1, MOST_CHECKS + 1):
             if len(active := is_open.nonzero()[:, 0]) == 0:
                 break
-            # Rebalancing ever more seldom keeps ADMM's convergence.
-            steps, rebalance = min(FEWEST_STEPS + check - 1, MOST_STEPS), check.bit_count() == 1 and check > 1
-            self._advance(hinges.select(active), active, steps, rebalance)
+            # The penalty changes ever more seldom, which keeps ADMM's convergence. It may grow only slowly, because
+            # under a high one the bias of a nearly flat objective creeps.
+            ceiling = min(check * PENALTY_GROWTH, PENALTY_RANGE[1]) if check > 1 and check.bit_count() == 1 else None
+            self._advance(hinges.select(active), active, min(FEWEST_STEPS + check - 1, MOST_STEPS), ceiling)
             is_open = is_open & ~self.is_within(tolerance)
         else:
             log.warning("%d SVMs stopped short of their optimum; a smaller C is easier to solve", is_open.sum())
@@ -99,7 +101,8 @@ class Solver:
         """[problem], whether the objective is proven to be that near its optimum."""
         return self.gap <= tolerance * self.objective + SMALLEST_GAP
 
-    def _advance(self, hinges: Hinges, active: Tensor, steps: int, rebalance: bool) -> None:
+    def _advance(self, hinges: Hinges, active: Tensor, steps: int, ceiling: float | None) -> None:
+        """Take steps in the active problems. With a ceiling, then rebalance their penalties up to it."""
         state = (self.plane, self.score, self.point, self.factor, self.importance, self.penalty)
         plane, score, point, factor, importance, penalty = (x.index_select(0, active) for x in state)
         stiffness = (penalty * importance).clamp_(min=TINY)
@@ -115,10 +118,10 @@ class Solver:
             plane += torch.linalg.solve_triangular(factor, half_solved, upper=True)[:, :, 0]
             score = plane @ self.rows.T
             point.add_(score - proximal, alpha=RELAXATION)
-        if rebalance:
+        if ceiling:
             spread = proximal - (shares(importance) * proximal).sum(dim=1, keepdim=True)
             slopes, scores = ((importance * x.square()).sum(dim=1, keepdim=True) + TINY for x in (slope, spread))
-            new = (penalty * (BALANCE * (slopes / scores).sqrt()).clamp(0.1, 10)).clamp(*PENALTY_RANGE)
+            new = (penalty * (BALANCE * (slopes / scores).sqrt()).clamp(0.1, 10)).clamp(PENALTY_RANGE[0], ceiling)
             point = score + (point - score) * (penalty / new)
             self.penalty[active], self.factor[active] = new, self._factorise(new, self.gram[active])
         objective = plane[:, :-1].square().sum(dim=1) / 2 + hinges.loss(score)

@@ -97,8 +97,14 @@ def test_other_episodes_are_passed_over_but_a_lost_track_is_a_miss(made_up, tmp_
     write_csv(tmp_path / "truth.csv", "episode,track,name,person", rows)
     assert headline_metric(run, tmp_path / "truth.csv") == 3 / 4
     write_csv(tmp_path / "truth.csv", "episode,track,name,person", rows[4:5])
-    with pytest.raises(InputError, match="has no row about this run"):
+    with pytest.raises(InputError, match="names nobody in this run"):
         evaluate(run, tmp_path / "truth.csv")
+
+
+def test_a_misspelt_name_is_pointed_out(made_up, tmp_path, caplog):
+    write_csv(tmp_path / "truth.csv", "episode,track,name", [("s01e01", 0, "Albba"), ("s01e01", 1, " BORIS")])
+    evaluate(made_up[0], tmp_path / "truth.csv")
+    assert caplog.messages == ["truth.csv: not in the run's cast, so never right: Albba"]
 
 
 def test_truth_by_place(made_up, tmp_path):

@@ -39,7 +39,7 @@ def describe_photo(photo: Image.Image, recipe: Recipe, settings: ExtractionSetti
     detector, first = models.detector, torch.zeros(1, dtype=torch.long, device=models.device)
     min_face_px = min(preset.min_face_px(*size) for preset in (recipe.preset, PRESETS["thorough"]))
     found = detector.search(pictures, first, min_face_px)
-    # A second look, as a followed face has, places the landmarks better. With no track to judge by, it is also the judge.
+    # A second look, as a followed face has, places the landmarks better. Its score is the verdict.
     found = detector.look_at(pictures, found.frame, found.box)
     found = found.take(found.score > detector.sure_score)
     found = found.take((found.box[:, 2:] - found.box[:, :2]).prod(1).argsort(descending=True))

@@ -1,18 +1,23 @@
 """Where the time goes."""
 
+import json
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+STAGES = ("decode", "search", "follow", "link", "lips", "describe")
+
 
 class Stages:
-    """Seconds spent in each named stage, summed over the threads. Time in an inner stage counts for that one alone."""
+    """Seconds spent in each stage, summed over the threads. Time in an inner stage counts for that one alone."""
 
     def __init__(self) -> None:
-        self.seconds: dict[str, float] = Counter()  # type: ignore[assignment]
+        self.seconds, self._started = dict.fromkeys(STAGES, 0.0), time.perf_counter()
         self._lock, self._thread = threading.Lock(), threading.local()
+
+    def __str__(self) -> str:
+        return json.dumps(self.seconds | {"wall": time.perf_counter() - self._started})
 
     @contextmanager
     def __call__(self, name: str) -> Iterator[None]:

@@ -33,7 +33,7 @@ class Tracker:
         self.rows: list[dict[str, Any]] = []
         # Of the previous block's last frame:
         self.last = Found.none(models.device)
-        self.last_track = np.zeros(0, np.intp)
+        self.last_track: Ints = np.zeros(0, np.intp)
         self.last_patches = torch.zeros(0, lips.SIZE, lips.SIZE, device=models.device)
         self._record(self.last, self.last_track, np.zeros(0, np.float32), 0)
 

@@ -64,7 +64,7 @@ def scan_video(info: VideoInfo, recipe: Recipe, settings: ExtractionSettings, sl
             while len(running) > at_most:
                 for done in wait(running, return_when=FIRST_COMPLETED).done:
                     running.remove(done)
-                    start_s, end_s = done.result().span_s.clip(max=info.duration_s or None)
+                    start_s, end_s = done.result().span_s.clip(max=info.duration_s or float("inf"))
                     advance(round(end_s) - round(start_s))
 
         for number, part in enumerate(parts):
@@ -72,7 +72,7 @@ def scan_video(info: VideoInfo, recipe: Recipe, settings: ExtractionSettings, sl
             running.add(started[-1])
             wait_until(workers)  # one part waits its turn, and the rest of the file stays unread
         wait_until(0)
-    log.debug("Seconds by stage: %s", dict(scanner.stages.seconds))
+    log.debug("Seconds by stage: %s", scanner.stages)
     scans = [future.result() for future in started]
     if not any(len(scan.time_s) for scan in scans):
         raise InputError(f"{info.path}: no picture can be decoded")

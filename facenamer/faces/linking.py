@@ -57,7 +57,7 @@ class Linker:
         self.open, self.ends = self.open[:0], None
 
     def link(self, faces: Ends, previous_s: float) -> Ints:
-        """Track numbers for one frame's faces. A track seen in the previous frame stays open however long ago it was."""
+        """Track numbers for one frame's faces. A track of the previous frame is open however long ago that was."""
         track = np.full(len(faces.time_s), -1, np.intp)
         waiting = self.open[:0]
         if self.ends is not None:

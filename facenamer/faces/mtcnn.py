@@ -38,7 +38,7 @@ class Mtcnn:
             return Found.none(pictures.device)
         frame, box = map(torch.cat, zip(*proposals, strict=True))
 
-        sifted = torch.cat(self.small_crops(lambda *where: self.rnet(crop(pictures, *where, 24, taps=1)), frame, box))
+        sifted = torch.cat(self.small_crops(partial(self._sift, pictures), frame, box))
         score = sifted[:, 0].sigmoid()
         rows = (score > SIFTED_SCORE).nonzero()[:, 0]
         frame, box = frame[rows], squared(_shifted(box[rows], sifted[rows]))
@@ -61,6 +61,9 @@ class Mtcnn:
         best = score.argsort(descending=True, stable=True)[: MOST_PROPOSALS * len(frames)]
         which, row, column = which[best], row[best], column[best]
         return frames[which], squared(_shifted(pyramid.box[row, column], windows[which, row, column]))
+
+    def _sift(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Tensor:
+        return self.rnet(crop(pictures, frame, square, 24, taps=1))
 
     def _place(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Found:
         placed = self.onet(_lifted(crop(pictures, frame, square, 48)))

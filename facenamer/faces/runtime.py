@@ -15,7 +15,7 @@ def quick_dtype(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         return torch.float16
     # Older releases of torch cannot say, and stay with float32.
-    abilities = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
+    abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
     return torch.bfloat16 if abilities.get("avx512_bf16") and torch.backends.mkldnn.is_available() else torch.float32
 
 

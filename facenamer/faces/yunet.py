@@ -21,7 +21,7 @@ CROP, CONTEXT = 96, 2.0  # a known face is looked for in a square this many time
 
 
 class Yunet:
-    found_score, kept_score, sure_score = 0.7, 0.55, 0.85
+    found_score, kept_score, sure_score = 0.7, 0.5, 0.78
 
     def __init__(self, path: Path, device: torch.device) -> None:
         model = read_model(path)

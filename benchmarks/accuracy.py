@@ -8,13 +8,13 @@ those cells need `--held-out`, a folder from `scripts/fit_dialogue.py --held-out
 """
 
 import argparse
+import logging
 import re
 import sys
-from functools import cache
 from pathlib import Path
 
 from facenamer.cli.arguments import settings_from, split_arguments
-from facenamer.episode import Hints
+from facenamer.episode import Hints, Show
 from facenamer.evaluation import evaluate
 from facenamer.files import write_text
 from facenamer.labels import read_labels
@@ -29,7 +29,7 @@ INPUTS = {
     "buffy": ("kit/buffy", "kit/truth/buffy.names.csv"),
     "film": ("film/tears_of_steel", "film/truth/tears_of_steel.sightings.csv"),
 }
-AS_IN_THE_PAPER = "mil_tune_on=first mil_prior=false mil_unknown_below=null"
+AS_IN_THE_PAPER = "mention_rules=published mil_tune_on=first mil_prior=false mil_unknown_below=null"
 MIL_TABLE_4 = {  # with VGG descriptors: The Big Bang Theory, Buffy
     "nsk": ("0.674", "0.498"),
     "smil": ("0.566", "0.469"),
@@ -65,19 +65,23 @@ def main() -> int:
     parser.add_argument("--write", action="store_true")
     parser.add_argument("keys", nargs="*")
     options = parser.parse_args()
-    load = cache(lambda path, use: load_show(path, settings_from(split_arguments([*options.keys, use])[1])))
+    logging.getLogger("facenamer.evaluation").setLevel(logging.ERROR)  # only a transcript gives some true names
+    shows: dict[tuple[str, ...], Show] = {}
 
     def cell(name: str, keys: str, transcripts: str) -> str:
         path, truth = (options.data / part for part in INPUTS[name])
-        use, is_film = f"transcripts={transcripts}", name == "film"
-        arguments = [*options.keys, *keys.split(), use, f"input={path}"]
+        is_film = name == "film"
+        arguments = [*options.keys, *keys.split(), f"transcripts={transcripts}", f"input={path}"]
         if "mil_tune_on" in keys and is_film:
             return ""  # one episode leaves none to score
         if "method=dialogue" in keys and not is_film:
             if not options.held_out:
                 return "[held out](dialogue.md)"
             arguments.append(f"dialogue_weights={options.held_out / f'without-{name}.json'}")
-        settings, show = settings_from(split_arguments(arguments)[1]), load(path, use)
+        settings = settings_from(split_arguments(arguments)[1])
+        if (reading := (name, transcripts, settings.mention_rules)) not in shows:
+            shows[reading] = load_show(path, settings)
+        show = shows[reading]
         naming = name_show(show, settings, Hints(truth=read_labels(truth, show) if settings.mil_tune_on else {}))
         figures = evaluate(Run(path, settings, show, naming), truth).figures
         shown = ("named_precision", "named_recall") if is_film else ("accuracy", "paper_accuracy")

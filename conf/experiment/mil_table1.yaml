@@ -2,3 +2,4 @@
 # MIL paper, table 1: tracks, mentions and unknowns of each episode, in evaluate.py's table of episodes.
 method: mil
 transcripts: ignore
+mention_rules: published

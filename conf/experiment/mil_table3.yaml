@@ -2,3 +2,4 @@
 # MIL paper, table 3: the quality of scene and shot bags, in evaluate.py's table of bags.
 method: mil
 transcripts: ignore
+mention_rules: published

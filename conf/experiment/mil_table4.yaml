@@ -3,6 +3,7 @@
 # For its two descriptors, add embedder=dlib,facenet.
 method: mil
 transcripts: ignore
+mention_rules: published
 mil_tune_on: first
 mil_prior: false
 mil_unknown_below: null

@@ -25,7 +25,7 @@ KEYS = ("run", *PATHS, "swap", "top", "rank")
 SWAPS = {"groups": ("groups",), "mentions": ("mentions",), "both": ("groups", "mentions")}
 # ranking.csv has the rest.
 NAME_FIGURES = ("paper_accuracy", "named_precision", "named_recall", "named_f1", "average_precision", "scored")
-RANKED_FIGURES = {*HEADLINES, *NAME_FIGURES, "accuracy_without_swap"}
+RANKED_FIGURES = {*HEADLINES, *NAME_FIGURES, "accuracy_without_swap", "reference_1", "reference_2", "reference_3"}
 
 
 def run(arguments: list[str]) -> int:

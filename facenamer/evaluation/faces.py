@@ -127,7 +127,7 @@ def bag_quality(show: Show, true_name: dict[int, str]) -> Rows:
                         "bags": len(hits),
                         "correct": share(np.array([hit.any() == is_positive for hit in hits])),
                         "tracks": sum(map(len, hits)),
-                        "density": float(np.mean([hit.mean() for hit in hits])),
+                        "density": share(np.concatenate(hits)),
                     }
                 )
     return rows

@@ -3,7 +3,8 @@
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from facenamer.errors import InputError
+from facenamer.evaluation import truth
 from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.folders import NAMING
 from facenamer.progress import progress
@@ -75,10 +77,25 @@ def find_jobs(folder: Path) -> list[Path]:
     return jobs
 
 
+@contextmanager
+def _saying_once(logger: logging.Logger) -> Iterator[None]:
+    """Every job would repeat what there is to say about the truth file."""
+    first: dict[str, logging.LogRecord] = {}
+
+    def is_new(record: logging.LogRecord) -> bool:
+        return first.setdefault(record.getMessage(), record) is record
+
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)
+
+
 def rank_jobs(jobs: list[Path], score: Callable[[Run], Evaluation], figure: str | None = None) -> Ranking:
     """Score the runs one at a time, and rank them by `figure`, or by their headline accuracy."""
     settings, evaluations = {}, {}
-    with progress("Scoring", len(jobs), "job") as advance:
+    with progress("Scoring", len(jobs), "job") as advance, _saying_once(logging.getLogger(truth.__name__)):
         for job in jobs:
             run = load_run(job)
             settings[job.name] = run.settings.model_dump(mode="json", exclude=NOT_COMPARED)

@@ -60,8 +60,10 @@ def test_a_sweep_is_ranked_with_seeds_averaged(made_up, tmp_path, capsys):
     for job, (each, c, seed) in enumerate([(worse, 1.0, 0), (run, 1.0, 1), (run, 9.0, 0), (run, 9.0, 1)]):
         save(each, tmp_path / str(job), mil_c=c, seed=seed)
     (tmp_path / "4").mkdir()
-    assert command(["evaluate", f"run={tmp_path}", f"truth={truth}"]) == 0
-    assert "did not finish: job 4" in capsys.readouterr().err
+    (tmp_path / "t.csv").write_text(truth.read_text() + "s09e09,0,Alba,Alba\n")
+    assert command(["evaluate", f"run={tmp_path}", f"truth={tmp_path / 't.csv'}"]) == 0
+    notices = capsys.readouterr().err
+    assert "did not finish: job 4" in notices and notices.count("about other episodes") == 1
     rows = read_rows(tmp_path / "evaluation/ranking.csv")
     assert [(row["job"], row["mil_c"]) for row in rows] == [("2,3", "9.0"), ("0,1", "1.0")]
     figures = [float(row[name]) for row in rows for name in ("accuracy", "deviation")]
@@ -94,6 +96,6 @@ def test_experiments_give_the_papers_jobs(experiment, tmp_path):
 
     jobs = []
     launch(jobs.append, {"experiment": experiment, "input": str(tmp_path), "output": str(tmp_path / "out")}, [])
-    count = {"mil_table4": 6, "mil_figure3": 6, "mil_table5": 2, "mil_shot_bags": 2}.get(experiment, 1)
-    assert len({(job.method, job.loss, job.bagging) for job in jobs}) == len(jobs) == count
+    count = {"mil_table4": 6, "mil_figure3": 6, "mil_table2": 2, "mil_table5": 2, "mil_shot_bags": 2}.get(experiment, 1)
+    assert len({(job.method, job.loss, job.bagging, job.mention_rules) for job in jobs}) == len(jobs) == count
     assert all((job.method, job.transcripts) in (("mil", "ignore"), ("exemplar", "use")) for job in jobs)

@@ -10,6 +10,7 @@ import torch
 from facenamer.episode import Exemplars, Hints
 from facenamer.errors import InputError
 from facenamer.evaluation import evaluate
+from facenamer.evaluation.faces import bag_quality
 from facenamer.labels import read_labels
 from facenamer.naming import name_show, with_hinted_names
 from facenamer.naming.mention_bags import mention_bags
@@ -180,9 +181,15 @@ def test_cuda_agrees_with_the_cpu(made_up):
     assert (given(name(made_up[0], device="cuda")) == given(name(made_up[0], device="cpu"))).mean() > 0.98
 
 
-def test_bbt_beats_the_paper_from_bags_like_its_own(shared):
+def test_bbt_beats_the_paper(shared):
     settings = Settings(method="mil", transcripts="ignore")
     show = load_show(shared / "data/kit/bbt", settings)
     scored = evaluate(Run(shared, settings, show, name_show(show, settings)), shared / "data/kit/truth/bbt.names.csv")
     assert scored.figures["paper_accuracy"] >= 0.67
-    assert [row["correct"] for row in scored.tables["bags"]] == pytest.approx([0.96, 0.465, 0.595, 0.923], abs=0.1)
+
+
+def test_bbt_bags_are_like_the_papers_table_3(shared):
+    show = load_show(shared / "data/kit/bbt", Settings(transcripts="ignore", mention_rules="published"))
+    rows = bag_quality(show, read_labels(shared / "data/kit/truth/bbt.names.csv", show))
+    assert [row["correct"] for row in rows] == pytest.approx([0.96, 0.465, 0.595, 0.923], abs=0.1)
+    assert [row["density"] for row in rows] == pytest.approx([0.23, 0.11, 0.29, 0.07], abs=0.03)

@@ -2,6 +2,7 @@
 # The S column of the MIL paper's table 5.
 method: mil
 transcripts: ignore
+mention_rules: published
 mil_tune_on: first
 mil_prior: false
 mil_unknown_below: null

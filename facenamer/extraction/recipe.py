@@ -34,9 +34,9 @@ class Preset:
 
 
 PRESETS = {
-    "fast": Preset(6, 3.0, 1.0, 0.09, 0.7, 2048 * 1088, rough_decoding=True),
-    "balanced": Preset(8, 2.0, 0.67, 0.06, 1.0, 2048 * 1088),
-    "thorough": Preset(12, 0.75, 0.25, 0.035, 1.5, 4096 * 2176),
+    "fast": Preset(6, 4.0, 1.33, 0.09, 0.7, 2048 * 1088, rough_decoding=True),
+    "balanced": Preset(8, 3.0, 1.0, 0.06, 1.0, 2048 * 1088),
+    "thorough": Preset(12, 1.0, 0.33, 0.035, 1.5, 4096 * 2176),
 }
 
 

@@ -54,11 +54,11 @@ class Mtcnn:
     def _propose(self, pictures: Tensor, pyramid: Pyramid, frames: Tensor) -> tuple[Tensor, Tensor]:
         windows = self.pnet(pyramid(pictures, frames))
         score = windows[..., 0].sigmoid() * pyramid.inside
-        # Neighbouring windows see the same face, so only a peak among them goes on.
-        score = score * (score == functional.max_pool2d(score, 3, 1, 1))
         which, row, column = (score > PROPOSED_SCORE).nonzero().unbind(1)
-        score = score[which, row, column]
-        best = score.argsort(descending=True, stable=True)[: MOST_PROPOSALS * len(frames)]
+        # Neighbouring windows see the same face, so only a peak among them goes on.
+        around = functional.pad(score, (1, 1, 1, 1)).unfold(1, 3, 1).unfold(2, 3, 1)[which, row, column].flatten(1)
+        peaks = (around[:, 4] == around.amax(1)).nonzero()[:, 0]
+        best = peaks[around[peaks, 4].argsort(descending=True, stable=True)[: MOST_PROPOSALS * len(frames)]]
         which, row, column = which[best], row[best], column[best]
         return frames[which], squared(_shifted(pyramid.box[row, column], windows[which, row, column]))
 

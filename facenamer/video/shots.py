@@ -28,6 +28,15 @@ ONE_STRIP = 0.65  # of a change, in one row of the thumbnail
 SAME_MOMENT_S = 1e-3
 
 
+def _averaging(cells: int) -> Floats:
+    """[cell, tap]: each cell's mean less that of all. Black bars would make pictures alike, and go with those means."""
+    return np.kron(np.eye(cells) - 1 / cells, np.full(TAPS, 1 / TAPS))
+
+
+DOWN = _averaging(GRID[0]).astype(np.float32)
+ACROSS = np.kron(_averaging(GRID[1]), np.eye(3, 4)).T.astype(np.float32)  # drops each pixel's unused byte
+
+
 @dataclass(frozen=True, eq=False)
 class Look:
     """A frame in a few hundred numbers."""
@@ -38,13 +47,10 @@ class Look:
     @staticmethod
     def of(pixels: Pixels) -> "Look":
         rows, columns = _tap_places(*pixels.shape[:2])
-        read = pixels.view(np.uint32)[..., 0].take(rows, 0).take(columns, 1).view(np.uint8).reshape(len(rows), -1, 4)
+        read = pixels.view(np.uint32)[rows[:, None], columns, 0].view(np.uint8)
         taps = np.sqrt(read * np.float32(1 / 256))  # dark scenes have cuts too
-        cells = taps.reshape(GRID[0], TAPS, -1).sum(1).reshape(*GRID, TAPS, 4).sum(2)[..., :3] / TAPS**2
-        # Black bars would make all pictures alike. Being whole rows or columns, they go with those means.
-        cells -= cells.mean(0)
-        layout = (cells - cells.mean(1, keepdims=True)).ravel()
-        red, green, blue, _ = (taps[::2, ::2] * LEVELS).astype(np.uint8).reshape(-1, 4).T
+        layout = (DOWN @ taps @ ACROSS).ravel()
+        red, green, blue, _ = (taps[::2] * LEVELS).astype(np.uint8).reshape(-1, 8).T[:4]
         counts = np.bincount((red * LEVELS + green) * LEVELS + blue, minlength=COLOUR_BINS)
         return Look(layout / np.sqrt(layout @ layout + FLAT), np.sqrt(counts / len(red), dtype=np.float32))
 

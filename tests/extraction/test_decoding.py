@@ -1,15 +1,17 @@
 """One contract for both decoders: the picture that comes with a time is the one a player shows then."""
 
 import importlib.util
+import itertools
 import subprocess
 import sys
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 
 from facenamer.errors import InputError
-from facenamer.video import every_frame, frames_at, probe
+from facenamer.video import every_frame, frames_at, probe, pyav_decoder
 from facenamer.video.decoders import Sampling, check_decoder, open_decoder
 from tests.extraction.videos import HEIGHT, WIDTH, stamp_of, write_video
 
@@ -113,6 +115,20 @@ def test_a_gpu_that_cannot_decode_leaves_it_to_the_cpu(tmp_path):
     (part,) = open_decoder("pyav", info, Sampling((WIDTH, HEIGHT), 8, hardware="cuda:99")).parts()
     frames = list(part.frames(1))
     assert len(frames) == 8 and [stamp_of(f.pixels) for f in frames] == pytest.approx([f.time_s for f in frames])
+
+
+def test_a_gpu_that_fails_in_a_part_leaves_the_rest_to_the_cpu(tmp_path, monkeypatch):
+    decode = pyav_decoder.decode
+
+    def fails_once(*arguments):
+        monkeypatch.setattr(pyav_decoder, "decode", decode)
+        yield from itertools.islice(decode(*arguments), 3)
+        raise av.error.MemoryError(12, "Cannot allocate memory")
+
+    video = write_video(tmp_path / "plain.mp4", seconds=2)
+    expected_s = [frame.time_s for frame in sampled(video, "pyav")[0]]
+    monkeypatch.setattr(pyav_decoder, "decode", fails_once)
+    assert [stamp_of(frame.pixels) for frame in sampled(video, "pyav")[0]] == pytest.approx(expected_s)
 
 
 @needs_decord

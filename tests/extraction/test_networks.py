@@ -72,7 +72,9 @@ def test_batches_without_a_face_or_a_frame():
 def test_a_face_cut_by_the_edge_keeps_its_place(place):
     images = [scene(0, ("eileen", 160, 100)), scene(0, ("eileen", *place))]
     whole, cut = Mtcnn(CPU).search(as_pictures(images), torch.arange(2), 20).box
-    assert overlap(whole + (torch.tensor(place) - torch.tensor([160, 100])).repeat(2), cut) > 0.7
+    moved, limit = whole + (torch.tensor(place) - torch.tensor([160, 100])).repeat(2), torch.tensor([320, 192] * 2)
+    assert (moved < 0).any() or (moved > limit).any()
+    assert overlap(*(box.relu().minimum(limit) for box in (moved, cut))) > 0.7
 
 
 def test_dlibs_network_equals_dlib():

@@ -21,23 +21,34 @@ from facenamer.naming.dialogue.scores import Evidence
 from facenamer.naming.dialogue.screen import Screen, pool_sightings
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.naming.grouping import find_grouping
+from facenamer.naming.grouping.context import track_scenes
+from facenamer.naming.grouping.looks import all_descriptors
 from facenamer.script import UNKNOWN, Reference, Script
 from facenamer.settings import Settings
 
 RIDGE = 2.0
 MISSED = 0.2
-STEPS = 900
-PULL = 0.002  # towards the starting values, for weights that the shows say little about
+STEPS = 1500
+RECAST = 0.1  # of the characters of a changed copy get a second face
+NAMELESS = 0.15  # and are never named
+PULL = 0.005  # towards the starting values, for weights that the shows say little about
 
 # Where the joint fit starts. `floor` and `burst` are logits; `unseen`, `shape` and `rate` are logarithms.
 START: Weights = {
-    "tag": {"floor": -2.5, "burst": -1.0, "unseen": -2.5, "shape": 1.0, "rate": 0.0},
-    "introduction": {"floor": -2.0, "burst": 0.0, "unseen": -2.0, "shape": -1.0, "rate": 0.0},
-    "address": {"floor": -3.0, "burst": -1.0, "unseen": -2.5, "shape": 0.5, "rate": 0.0},
-    "talk": {"floor": -1.0, "burst": 0.0, "unseen": -0.5, "shape": -0.5, "rate": 0.0},
+    "tag": {"floor": -3.0, "burst": -2.0, "unseen": -3.0, "shape": 1.0, "rate": 0.0},
+    "introduction": {"floor": -2.0, "burst": 0.0, "unseen": -2.5, "shape": -1.0, "rate": 0.0},
+    "address": {"floor": -3.0, "burst": -1.0, "unseen": -3.0, "shape": 0.5, "rate": -0.5},
+    "talk": {"floor": -1.0, "burst": -0.5, "unseen": -0.5, "shape": -0.5, "rate": -0.5},
     "action": {"floor": -1.5, "burst": 0.0, "unseen": -2.0, "shape": 0.0, "rate": 0.0},
-    "prior": {"on_screen": 1.0, "screen_time": 0.7, "talkative": 1.0, "alike": 3.0, "alike_from": 2.5},
-    "membership": {"alike": 3.0, "alike_from": 2.8, "size": 0.5, "own": 2.0},
+    "prior": {
+        "on_screen": 2.5,
+        "screen_time": 2.0,
+        "second_face": -1.5,
+        "talkative": 3.5,
+        "alike": 2.0,
+        "alike_from": 2.0,
+    },
+    "membership": {"alike": 3.0, "alike_from": 2.5, "size": 0.5, "own": 2.0},
 }
 
 
@@ -154,7 +165,9 @@ def _conditional_logit(tables: list[Tensor], rights: list[Tensor]) -> Tensor:
 def fit_joint(shows: list[Labelled], pointers: Weights) -> Weights:
     """The rest, by the log loss of the final probabilities: over whole shows, episodes and short excerpts."""
     random = np.random.default_rng(0)
-    cases = [_Case(show, truth, pointers) for labelled in shows for show, truth in _variants(labelled, random)]
+    plain = [variant for labelled in shows for variant in _variants(labelled, random)]
+    changed = [_changed(show, truth, random) for show, truth in plain]
+    cases = [_Case(show, truth, pointers) for show, truth in plain + changed]
     start = torch.tensor([value for table in START.values() for value in table.values()])
     vector = start.clone().requires_grad_()
 
@@ -162,7 +175,7 @@ def fit_joint(shows: list[Labelled], pointers: Weights) -> Weights:
         each = iter(values.unbind())
         return {part: {name: next(each) for name in table} for part, table in START.items()}
 
-    optimizer = torch.optim.Adam([vector], lr=0.04)
+    optimizer = torch.optim.Adam([vector], lr=0.025)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, STEPS)
     for index in np.concatenate([random.permutation(len(cases)) for _ in range(STEPS)])[:STEPS]:
         optimizer.zero_grad()
@@ -178,17 +191,21 @@ class _Case:
         self.grouping = find_grouping(show, Settings(), Hints())
         self.clues = gather_clues(show, self.grouping.group, pointers)
         self.neighbours, self.seconds = find_neighbours(self.grouping), screen_time(show, self.grouping)
+        # By tracks alone the leads would be all that counts, and names would be pressed on every large group.
+        weight = torch.from_numpy(np.bincount(self.grouping.group)[self.grouping.group] ** -0.5).float()
+        self.weight = weight / weight.sum()
         names = np.array(show.names)
+        truth = np.where(np.isin(truth, names[self.clues.name.numpy()]), truth, UNKNOWN)  # never named: rightly unknown
         # A transcript's walk-on parts are `unknown` to the truth.
         walk_on = ~np.isin(names, truth) & np.isin(np.arange(len(names)), self.clues.name[self.clues.kind == TAG])
         self.right = torch.from_numpy((truth[:, None] == names) | ((truth == UNKNOWN)[:, None] & walk_on))
 
     def loss(self, weights: Weights) -> Tensor:
         names, groups = self.right.shape[1] - 1, self.grouping.count
-        prior = Prior(self.grouping, self.seconds, self.clues.exposure[TAG], torch.zeros(names, groups), weights)
+        prior = Prior(self.grouping, self.seconds, torch.zeros(names, groups), weights)
         of_group = assign(Evidence(self.clues, names, weights), prior, torch.full((groups,), NOBODY))
         probability = blend(self.neighbours, of_group, weights)[self.grouping.appearance]
-        return -((probability * self.right).sum(1) + 1e-3).log().mean()
+        return -((probability * self.right).sum(1) + 1e-3).log() @ self.weight
 
 
 def _variants(labelled: Labelled, random: np.random.Generator) -> Iterator[tuple[Show, np.ndarray]]:
@@ -197,10 +214,10 @@ def _variants(labelled: Labelled, random: np.random.Generator) -> Iterator[tuple
         for episode in show.episodes:
             truth, length_s = labelled.truth[episode.id], episode.footage.tracks.end_s.max()
             yield replace(show, episodes=(episode,)), truth
-            for excerpt_s in (150, 300, 300, 600, 600) if show is labelled.subtitled else (150, 400):
+            for excerpt_s in (150, 300, 300, 600, 600) if show is labelled.subtitled else (100, 150, 200, 400):
                 start_s = random.uniform(0, max(length_s - excerpt_s, 0))
                 part, kept = excerpt(episode, start_s, start_s + excerpt_s)
-                if kept.sum() > 1 and part.script.lines:
+                if kept.sum() > 5 and part.script.lines:
                     # People list the characters of what they have at hand, and a few more.
                     listed = {
                         *truth[kept],
@@ -211,6 +228,26 @@ def _variants(labelled: Labelled, random: np.random.Generator) -> Iterator[tuple
                         Show((part,), tuple(c for c in show.cast if c.name in listed or random.random() < 0.2)),
                         truth[kept],
                     )
+
+
+def _changed(show: Show, truth: np.ndarray, random: np.random.Generator) -> tuple[Show, np.ndarray]:
+    """With what the kit lacks and other videos have: characters with a second face, and leads whom nobody names."""
+    descriptor, scene = all_descriptors(show), track_scenes(show)
+    centre, axes = descriptor.mean(axis=0), random.permutation(descriptor.shape[1])
+    for name in show.names[:-1]:
+        if random.random() < RECAST:
+            other = (truth == name) & (random.random(scene.max() + 1) < 0.4)[scene]
+            descriptor[other] = centre + (descriptor[other] - centre)[:, axes]
+    speakers = {line.speaker for episode in show.episodes for line in episode.script.lines}
+    cast = tuple(each for each in show.cast if each.name in speakers or random.random() > NAMELESS)
+    episodes, kept = [], []
+    for index, episode in enumerate(show.episodes):
+        tracks = replace(episode.footage.tracks, descriptor=descriptor[show.rows(index)])
+        footage, found = _worsened(replace(episode.footage, tracks=tracks), random)
+        episodes.append(replace(episode, footage=footage))
+        kept.append(found)
+    truth = np.where(np.isin(truth, [each.name for each in cast]), truth, UNKNOWN)
+    return Show(tuple(episodes), cast), truth[np.concatenate(kept)]
 
 
 def excerpt(episode: Episode, start_s: float, end_s: float) -> tuple[Episode, np.ndarray]:

@@ -11,6 +11,7 @@ as far as the places where names are said fit the picture better than chance.
 import torch
 from torch import Tensor
 
+from facenamer.naming.dialogue.clues import TAG
 from facenamer.naming.dialogue.priors import Prior
 from facenamer.naming.dialogue.scores import Evidence, small_sets
 
@@ -20,7 +21,7 @@ SETTLED = 0.97
 ROUNDS = 16
 DAMPING = 0.4
 NOBODY = -1
-TEXT_FITS = 2.5  # log odds, before any clue is read
+TEXT_FITS = 3.0  # log odds, before any clue is read
 
 
 def assign(evidence: Evidence, prior: Prior, given: Tensor) -> Tensor:
@@ -41,8 +42,8 @@ def _passes(evidence: Evidence, prior: Prior, given: Tensor) -> tuple[Tensor, Te
     in_play = (evidence.is_said[:, None] | (prior.resemblance > 0)).expand(names, groups)
     sets, support = small_sets(min(SHORT_LIST, groups)), torch.tensor(0.0)
     for turn in range(PASSES if in_play.any() else 0):
-        each = prior.of_each_group(owner, free & in_play)
         left = evidence.explained_away(owner)
+        each = prior.of_each_group(owner, free & in_play, left.clues.exposure[TAG])
         candidate = (each + left.of_each_group(owner)).topk(sets.shape[1], dim=1).indices
         how_often, where = left.of_sets(owner, candidate, sets)
         score = how_often + prior.of_sets(owner, each, candidate, sets)

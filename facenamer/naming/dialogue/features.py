@@ -17,6 +17,7 @@ from facenamer.script import Line
 Features = dict[str, Tensor]
 
 CANDIDATES = 10
+PART_FROM = -3.5  # log share of screen time below which a face is ever more likely an extra's
 LONGEST_CALL = 18  # characters
 SENTENCE_ENDS = tuple(".!?\"'”»)♪。！？؟।")
 QUESTION_MARKS = ("?", "？", "؟")
@@ -147,13 +148,15 @@ def being_addressed(spans: Spans, lines: Sequence[Line], join: Features, speaker
     """The person spoken to is silent, is cut to, and answers. One who is called in a word or two may be further off."""
     spoke_last, answers = (_other_speaker(join, speaker, step).gather(1, spans.person) for step in (1, -1))
     speaks = _speaks(spans, speaker)
+    silent, cut_to = 1 - speaker.gather(1, spans.person), spans.between(spans.end_s, spans.end_s + 2)["share"]
+    listens = silent * (0.5 * spans.during["seen"] + 0.3 * cut_to)
+    asks = torch.tensor([line.text.endswith(QUESTION_MARKS) for line in lines])[:, None]  # it may turn to somebody new
     is_call = torch.tensor([len(line.text) <= LONGEST_CALL for line in lines])[:, None].expand_as(speaks)
     return {
-        **{name: spans.presence[name] for name in ("seen", "seen_close", "seen_in_scene", "seen_in_episode")},
+        "seen_close": spans.presence["seen_close"],
+        "has_a_part": spans.presence["seen_in_episode"].clamp(max=PART_FROM),
         "speaks": speaks,
-        "answers": answers.sqrt(),
-        "takes_a_turn": (answers + 0.6 * spoke_last + 0.03).log(),
-        "cut_to": spans.between(spans.end_s, spans.end_s + 1.5)["share"],
+        "in_the_exchange": (answers + (0.7 - 0.4 * asks) * spoke_last + listens + 0.04).log(),
         "call": is_call.float(),
         "call_seen_close": is_call * spans.presence["seen_close"],
         "call_speaks": is_call * speaks,
@@ -177,7 +180,7 @@ def _other_speaker(join: Features, speaker: Tensor, step: int) -> Tensor:
     """[line, person]: who speaks the nearest line of somebody else's, before it (`step` 1) or after it (-1)."""
     found, still_same = torch.zeros_like(speaker), torch.ones(len(speaker))
     for lines in range(step, 5 * step, step):
-        still_same = still_same * shifted(join["near"], lines - max(step, 0)).sqrt()
+        still_same = still_same * shifted(join["near"], lines - max(step, 0)) ** 2
         other = shifted(speaker, lines)
         found += still_same[:, None] * other * (1 - speaker)
         still_same = still_same * (other * speaker).sum(1)

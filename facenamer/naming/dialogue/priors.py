@@ -12,12 +12,14 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
+from torch.nn.functional import logsigmoid
 
+from facenamer.naming.dialogue.features import PART_FROM
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.naming.grouping.context import pair_matrix
 from facenamer.naming.grouping.looks import Grouping
 
-SECOND_FACE = -2.0  # log odds that a character also has a face that looks like a stranger's
+TALKER_LINES = (5.0, 15.0)  # a face may seem to speak a few lines by chance; past many it is no surer
 TWO_AT_ONCE = -5.0  # log odds, for a name on two faces of one picture
 
 
@@ -25,14 +27,14 @@ TWO_AT_ONCE = -5.0  # log odds, for a name on two faces of one picture
 class Prior:
     grouping: Grouping
     seconds: Tensor  # [group] on screen
-    tagged_lines: Tensor  # [group], how many lines with a known speaker it seems to speak
     resemblance: Tensor  # [name, group], log likelihood ratios from photos and saved models
     weights: Weights
 
     @cached_property
     def _drawn(self) -> Tensor:
         """[group], the log probability of being the one that a name picks."""
-        return (self.weights["prior"]["screen_time"] * (self.seconds + 0.5).log()).log_softmax(0)
+        weights, share = self.weights["prior"], ((self.seconds + 0.5) / (self.seconds + 0.5).sum()).log()
+        return (weights["screen_time"] * logsigmoid(share - PART_FROM)).log_softmax(0)
 
     @cached_property
     def _direction(self) -> Tensor:
@@ -50,16 +52,20 @@ class Prior:
         deviations = (likeness - strangers.mean) / strangers.spread
         return (weights["alike"] * (deviations - weights["alike_from"])).clamp(max=3)
 
-    def of_each_group(self, owner: Tensor, usable: Tensor) -> Tensor:
-        """[name, group]: the log odds of adding one group to those that a name holds by `owner` [group]."""
+    def of_each_group(self, owner: Tensor, usable: Tensor, lines_left: Tensor) -> Tensor:
+        """[name, group]: the log odds of adding one group to those that a name holds by `owner` [group].
+
+        `lines_left` [group] are the transcript's lines that it seems to speak and no named group accounts for.
+        """
         weights, (held,) = self.weights["prior"], torch.where(owner >= 0)
         nothing = torch.zeros_like(self.resemblance)
         alike = self._alike(self._direction[held] @ self._direction.T).exp()
-        further = (nothing.index_add(0, owner[held], alike) + (SECOND_FACE + self._drawn).exp()).log()
+        further = (nothing.index_add(0, owner[held], alike) + (weights["second_face"] + self._drawn).exp()).log()
         further = further.index_add(0, owner[held], torch.from_numpy(self._clash[held.numpy()].toarray()))
         has_face = torch.isin(torch.arange(len(nothing)), owner)[:, None]
         odds = torch.where(has_face, further, weights["on_screen"] + self._drawn)
-        return torch.where(usable, odds + weights["talkative"] * self.tagged_lines.log1p() + self.resemblance, -1e4)
+        talk = weights["talkative"] * (lines_left.clamp(max=TALKER_LINES[1]) / TALKER_LINES[0]).log1p()
+        return torch.where(usable, odds + talk + self.resemblance, -1e4)
 
     def of_sets(self, owner: Tensor, each: Tensor, candidate: Tensor, sets: Tensor) -> Tensor:
         """[name, set], for the `small_sets` of candidates [name, slot], given `of_each_group`."""
@@ -69,7 +75,10 @@ class Prior:
         alike = self._alike((direction @ direction.mT)[:, one, other])
         # As the second group of a pair, the smaller one is not drawn afresh as a first face would be.
         smaller = torch.minimum(drawn[:, one], drawn[:, other])
-        second = torch.logaddexp(alike - smaller, torch.tensor(SECOND_FACE)) - self.weights["prior"]["on_screen"]
+        second = (
+            torch.logaddexp(alike - smaller, torch.as_tensor(self.weights["prior"]["second_face"]))
+            - self.weights["prior"]["on_screen"]
+        )
         has_face = torch.isin(torch.arange(len(candidate)), owner)[:, None]
         pair = second * ~has_face
         if slots > 1:

@@ -25,8 +25,8 @@ class Preset:
     rough_decoding: bool = False
 
     def working_size(self, width: int, height: int) -> tuple[int, int]:
-        scale = min(1.0, math.sqrt(self.most_pixels / (width * height)))
-        return max(1, round(width * scale)), max(1, round(height * scale))
+        divisor = math.ceil(math.sqrt(width * height / self.most_pixels))
+        return max(1, width // divisor), max(1, height // divisor)
 
     def min_face_px(self, width: int, height: int) -> float:
         """Never under 16 pixels, where nothing tells one face from another."""

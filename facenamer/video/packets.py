@@ -12,6 +12,7 @@ from facenamer.video.probe import VideoInfo
 
 JUMP_S = 10.0  # a longer step of a broadcast clock is a splice, as it is to FFmpeg
 HOLE_S, HOLE_BYTES = 0.3, 2048  # time that passes over unread bytes is damage; without them, it is a held picture
+LONGEST_HOLD_S = 3600.0  # of one picture, in a file that states no length
 READ_ATTEMPTS = 100
 
 
@@ -29,10 +30,11 @@ class Demuxer:
         self.container, self.info = container, info
         self.tick_s = float(container.streams[info.stream].time_base or 1)
         self.reached_s = 0.0  # by any stream, since sound may go on after the last picture
+        self._due: int | None = None  # the next packet's expected decoding time, in ticks
+        self._shift = 0  # of the clock, by splices
 
     def __iter__(self) -> Iterator[Coded]:
-        usual_length = max(1, round(1 / (self.info.frame_rate or 25) / self.tick_s))
-        due, shift, read_to, unread = None, 0, None, 0
+        read_to, unread = None, 0
         for packet in self._readable():
             if packet.pos is not None:
                 unread += max(0, packet.pos - read_to) if read_to is not None else 0
@@ -40,22 +42,35 @@ class Demuxer:
             if packet.pts is not None and packet.time_base:
                 end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base) - self.info.origin_s
                 self.reached_s = max(self.reached_s, end_s)
-            if packet.stream_index != self.info.stream:
-                continue
-            stamp = next((value for value in (packet.dts, packet.pts) if value is not None), (due or 0) - shift)
-            late_s = 0.0 if due is None else (stamp + shift - due) * self.tick_s
-            if self.info.clock_may_jump and due is not None and not -1 < late_s < JUMP_S:
-                shift = due - stamp
-            packet.pts, packet.dts = (stamp if packet.pts is None else packet.pts) + shift, stamp + shift
-            length = packet.duration or usual_length
-            due = stamp + shift + length
-            time_s = round(packet.pts * self.tick_s - self.info.origin_s, 5) + 0.0  # the origin is a rounded number
-            yield Coded(packet, time_s, length * self.tick_s, unread > HOLE_BYTES)
-            unread = 0
+            if packet.stream_index == self.info.stream:
+                yield Coded(packet, *self._mend_times(packet), unread > HOLE_BYTES)
+                unread = 0
+
+    def _mend_times(self, packet: av.Packet) -> tuple[float, float]:
+        """Gives the packet's time and length in seconds."""
+        length = packet.duration or max(1, round(1 / (self.info.frame_rate or 25) / self.tick_s))
+        stamps = [stamp + self._shift for stamp in (packet.dts, packet.pts) if stamp is not None] or [self._due or 0]
+        dts, pts = stamps[0], stamps[-1]
+        due = dts if self._due is None else self._due
+        if self.info.clock_may_jump:
+            length = min(length, round(0.5 / self.tick_s))  # there it is only FFmpeg's guess
+            pts = pts if abs(pts - dts) * self.tick_s < JUMP_S else dts
+            if not -1 < (dts - due) * self.tick_s < JUMP_S:
+                self._shift += due - dts
+                dts, pts = due, pts + due - dts
+        else:  # here a leap past the file's end is a damaged timestamp
+            end_s = self.info.duration_s or self._time_s(due) + LONGEST_HOLD_S
+            dts, pts = (at if self._time_s(at) < max(end_s, self._time_s(due)) + JUMP_S else due for at in (dts, pts))
+        packet.dts, packet.pts, self._due = dts, pts, dts + length
+        return self._time_s(pts), length * self.tick_s
+
+    def _time_s(self, stamp: int) -> float:
+        return round(stamp * self.tick_s - self.info.origin_s, 5) + 0.0  # the origin is itself a rounded number
 
     def _readable(self) -> Iterator[av.Packet]:
         for _ in range(READ_ATTEMPTS):
-            with suppress(av.FFmpegError):  # most containers find their feet again after damage
+            # Most containers find their feet again after damage. PyAV's IndexError is for a stream that began midway.
+            with suppress(av.FFmpegError, IndexError):
                 yield from (packet for packet in self.container.demux() if packet.size)
                 return
 

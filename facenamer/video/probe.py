@@ -94,7 +94,7 @@ def _main_stream(container: InputContainer, path: Path) -> av.VideoStream:
 
 
 def _first_frame(container: InputContainer, stream: av.VideoStream, path: Path) -> av.VideoFrame:
-    with suppress(av.FFmpegError):
+    with suppress(av.FFmpegError, IndexError):
         for packet in itertools.islice(container.demux(stream), PROBED_PACKETS):
             with suppress(av.FFmpegError):
                 for frame in packet.decode():

@@ -59,7 +59,8 @@ class PyAvDecoder:
         ends_s = sorted({*wanted, *hole_starts(packets), end_s})
         paint = Painter(self.info, self.sampling.size, "rgba")
         for time_s, frame in self._decoded(packets, wanted, threads):
-            yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], paint(frame))
+            if not frame.is_corrupt:  # patched up by the decoder; left out, it counts as damage
+                yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], paint(frame))
 
     def _decoded(self, packets: list[Coded], wanted: set[float], threads: int) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each thread keeps its decoder from part to part, since one on a GPU is slow to open."""

@@ -8,6 +8,7 @@ import pytest
 from facenamer.errors import InputError
 from facenamer.extraction import check_video, extract
 from facenamer.video import probe
+from tests.extraction.test_decoding import sampled
 from tests.extraction.videos import conversation, person_at, write_video
 
 
@@ -122,3 +123,15 @@ def test_damage_in_the_middle_loses_only_the_middle(whole, tmp_path, settings):
     time_s = footage.faces.time_s
     assert time_s.min() == 0 and time_s.max() > 7.7 and not ((time_s > 2.8) & (time_s < 4.3)).any()
     assert_on_the_right_faces(footage, (time_s < 2.3) | (time_s >= 5))
+
+
+@pytest.mark.parametrize("container", ["mkv", "ts", "flv", "avi"])
+def test_scattered_damage_never_crashes_or_runs_away(tmp_path, container):
+    stored = np.frombuffer(write_video(tmp_path / f"a.{container}", conversation, 6).read_bytes(), np.uint8)
+    for seed in range(12):
+        random, spoilt = np.random.default_rng(seed), stored.copy()
+        places = random.integers(len(stored) // 5, len(stored), len(stored) // 100)
+        spoilt[places] = random.integers(0, 256, len(places))
+        spoilt.tofile(tmp_path / f"b.{container}")
+        frames, _ = sampled(tmp_path / f"b.{container}", "pyav", (32, 32))
+        assert frames[0].time_s == 0 and frames[-1].until_s < 60

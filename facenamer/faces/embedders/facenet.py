@@ -11,8 +11,8 @@ from facenamer.faces.alignment import template
 from facenamer.faces.embedders import Embedder
 
 SIZE = 160
-# The network learnt from MTCNN's boxes with a margin, stretched square; the landmarks of a frontal face fall here.
-LANDMARKS = [(52.0, 64.0), (108.0, 64.0), (80.0, 92.0), (56.0, 118.0), (104.0, 118.0)]
+# The network takes MTCNN's box with a small margin, in which a frontal face's landmarks fall about here.
+LANDMARKS = [(50.5, 64.0), (109.5, 64.0), (80.0, 93.0), (56.0, 122.0), (104.0, 122.0)]
 
 
 def load(path: Path, device: torch.device, dtype: torch.dtype) -> Embedder:

@@ -22,7 +22,7 @@ from facenamer.faces.runtime import is_out_of_memory
 from facenamer.video.decoders import Frame, Part
 from facenamer.video.shots import COLOUR_BINS, CONTEXT, LAYOUT_DIM, Look, with_cuts
 
-BLOCK_BYTES = {"cpu": 160 << 20, "mps": 256 << 20, "cuda": 512 << 20}
+BLOCK_BYTES = 160 << 20  # the same on every device, since where a block ends has a slight effect on the tracks
 LONGEST_BLOCK, SHORTEST_BLOCK = 256, 2  # frames
 
 
@@ -38,7 +38,7 @@ class Scanner:
 
     def __post_init__(self) -> None:
         self.size = self.preset.working_size(*self.displayed)
-        fits = BLOCK_BYTES[self.models.device.type] // (4 * self.size[0] * self.size[1])
+        fits = BLOCK_BYTES // (4 * self.size[0] * self.size[1])
         self.block_frames = min(max(fits, 6), LONGEST_BLOCK)
         self._thread = threading.local()
 
@@ -76,9 +76,8 @@ class Scanner:
         is_sure = columns["score"] >= self.models.detector.sure_score
         wanted = are_faces(columns["track"], is_sure, until_s - time_s, tracker.linker.count)
         # A weak track at the part's edge may be the end of a good one next door.
-        wanted[columns["track"][(time_s < part.start_s + LONGEST_GAP_S) | (until_s > part.end_s - LONGEST_GAP_S)]] = (
-            True
-        )
+        at_edge = (time_s < part.start_s + LONGEST_GAP_S) | (until_s > part.end_s - LONGEST_GAP_S)
+        wanted[columns["track"][at_edge]] = True
         with self.stages("describe"):
             described = portraits.finish(wanted)
         scale = np.divide(self.displayed, self.size, dtype=np.float32)

@@ -22,6 +22,7 @@ from facenamer.video.probe import VideoInfo
 
 # More than these take memory and queue for Python's lock. MPS may be used by only one thread at a time.
 USUAL_WORKERS = {"cpu": 4, "cuda": 8, "mps": 1}
+MOST_THREADS = 4  # of a worker, whose batches are small
 FEWEST_PARTS, SHORTEST_PART_S, LONGEST_PART_S = 8, 4.0, 30.0
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,8 @@ def scan_video(info: VideoInfo, recipe: Recipe, settings: ExtractionSettings, sl
     sampling = Sampling(
         size=scanner.size,
         per_second=recipe.preset.per_second,
-        part_s=min(max((info.duration_s or float("inf")) / FEWEST_PARTS, SHORTEST_PART_S), LONGEST_PART_S),
+        part_s=min(max((info.duration_s or float("inf")) / MOST_THREADS = 4  # of a worker, whose batches are small
+FEWEST_PARTS, SHORTEST_PART_S), LONGEST_PART_S),
         hardware=str(device) if device.type == "cuda" and settings.hardware_decoding else None,
         rough=recipe.preset.rough_decoding,
     )
@@ -42,7 +44,7 @@ def scan_video(info: VideoInfo, recipe: Recipe, settings: ExtractionSettings, sl
     wanted = settings.decode_workers or min(cores, USUAL_WORKERS[device.type])
     opening = list(itertools.islice(parts, wanted if decoder.side_by_side and device.type != "mps" else 1))
     workers = len(opening)
-    threads = max(1, cores // workers)
+    threads = min(max(1, cores // workers), MOST_THREADS)
     parts = itertools.chain((opening.pop(0) for _ in range(workers)), parts)
 
     def work(number: int, part: Part) -> Scan:

@@ -72,7 +72,7 @@ def probe(path: Path) -> VideoInfo:
             transfer=int(frame.color_trc),
             container=container.format.name.split(",")[0],
             codec=stream.codec_context.codec.canonical_name,
-            clock_may_jump=bool(container.format.flags & int(av.format.Flags.ts_discont.value)),
+            clock_may_jump=bool(container.format.flags & av.format.Flags.ts_discont.value),  # type: ignore[operator]
         )
 
 

@@ -34,8 +34,7 @@ def scan_video(info: VideoInfo, recipe: Recipe, settings: ExtractionSettings, sl
     sampling = Sampling(
         size=scanner.size,
         per_second=recipe.preset.per_second,
-        part_s=min(max((info.duration_s or float("inf")) / MOST_THREADS = 4  # of a worker, whose batches are small
-FEWEST_PARTS, SHORTEST_PART_S), LONGEST_PART_S),
+        part_s=min(max((info.duration_s or float("inf")) / FEWEST_PARTS, SHORTEST_PART_S), LONGEST_PART_S),
         hardware=str(device) if device.type == "cuda" and settings.hardware_decoding else None,
         rough=recipe.preset.rough_decoding,
     )

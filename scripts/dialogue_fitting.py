@@ -12,14 +12,14 @@ from facenamer.episode import Episode, Hints, Show
 from facenamer.footage import Bools, Footage
 from facenamer.naming.dialogue import screen_time
 from facenamer.naming.dialogue.assignment import NOBODY, assign
-from facenamer.naming.dialogue.clues import KINDS, TAG, gather_clues
+from facenamer.naming.dialogue.clues import TAG, gather_clues
 from facenamer.naming.dialogue.faces import blend, find_neighbours
 from facenamer.naming.dialogue.features import Features, Spans
 from facenamer.naming.dialogue.pointers import PARTS, Chooser, point, stack, with_elsewhere
 from facenamer.naming.dialogue.priors import Prior
 from facenamer.naming.dialogue.scores import Evidence
 from facenamer.naming.dialogue.screen import Screen, pool_sightings
-from facenamer.naming.dialogue.weights import Weights
+from facenamer.naming.dialogue.weights import Weights, load_weights
 from facenamer.naming.grouping import find_grouping
 from facenamer.naming.grouping.context import track_scenes
 from facenamer.naming.grouping.looks import all_descriptors
@@ -88,7 +88,10 @@ def fit_pointers(shows: list[Labelled]) -> Weights:
                 right = torch.from_numpy(name[spans.person[rows]] == np.array(meant)[:, None])
                 tables.append(stack(features)[rows])
                 rights.append(torch.cat([right, ~right.any(1, keepdim=True)], 1))
-        weights[part] = dict(zip(("near", *features), _conditional_logit(tables, rights).tolist(), strict=True))
+        if tables:
+            weights[part] = dict(zip(("near", *features), _conditional_logit(tables, rights).tolist(), strict=True))
+        else:
+            weights[part] = load_weights()[part]  # these shows have no example of it
     return weights
 
 
@@ -202,7 +205,7 @@ class _Case:
 
     def loss(self, weights: Weights) -> Tensor:
         names, groups = self.right.shape[1] - 1, self.grouping.count
-        prior = Prior(self.grouping, self.seconds, torch.zeros(names, groups), weights)
+        prior = Prior(self.grouping, self.seconds, self.clues.exposure[TAG], torch.zeros(names, groups), weights)
         of_group = assign(Evidence(self.clues, names, weights), prior, torch.full((groups,), NOBODY))
         probability = blend(self.neighbours, of_group, weights)[self.grouping.appearance]
         return -((probability * self.right).sum(1) + 1e-3).log() @ self.weight

@@ -12,7 +12,7 @@ class DialogueSettings(BaseSettings):
         default=0.0, ge=0, le=1, description="A name that is less likely than this is written as unknown."
     )
     group_threshold: float = Field(
-        default=2.4,
+        default=2.35,
         gt=0,
         allow_inf_nan=False,
         description="How much more alike than strangers one person's faces are, in standard deviations.",

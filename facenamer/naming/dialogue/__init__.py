@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 from facenamer.episode import Hints, Naming, Show
-from facenamer.footage import Floats, Ints
+from facenamer.footage import Ints
 from facenamer.naming.dialogue.assignment import NOBODY, assign
-from facenamer.naming.dialogue.clues import gather_clues
+from facenamer.naming.dialogue.clues import TAG, gather_clues
 from facenamer.naming.dialogue.explain import find_reasons, find_speakers
 from facenamer.naming.dialogue.faces import blend, find_neighbours, resemblance
 from facenamer.naming.dialogue.priors import Prior
@@ -19,6 +19,7 @@ from facenamer.naming.grouping.looks import Grouping
 from facenamer.settings import Settings
 
 STUBBORN = 0.9  # a name this likely does not yield to labels at the rim of its group
+SAME_APPEARANCE = 0.98  # that a track is the same person as a labelled one of its appearance
 
 
 def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
@@ -27,7 +28,9 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     clues = gather_clues(show, grouping.group, weights)
     evidence = Evidence(clues, len(show.cast), weights)
     resembles = resemblance(grouping, hints.exemplars, show.names, settings.group_threshold)
-    prior = Prior(grouping, screen_time(show, grouping), torch.from_numpy(resembles).float(), weights)
+    prior = Prior(
+        grouping, screen_time(show, grouping), clues.exposure[TAG], torch.from_numpy(resembles).float(), weights
+    )
 
     labelled = np.array(list(hints.labels), dtype=int)
     label = np.array([show.names.index(name) for name in hints.labels.values()], dtype=int)
@@ -38,7 +41,8 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     # The user has spoken for these appearances, so other groups' looks no longer pull at them.
     pinned = np.unique(grouping.appearance[list(hints.groups)])
     probability[pinned] = of_group.numpy()[grouping.appearance_group[pinned]]
-    probability[grouping.appearance[labelled]] = np.eye(len(show.names))[label]
+    shown = grouping.appearance[labelled]
+    probability[shown] = SAME_APPEARANCE * np.eye(len(show.names))[label] + (1 - SAME_APPEARANCE) * probability[shown]
 
     best = of_group.argmax(1)
     reasons = find_reasons(evidence, best.masked_fill(best == len(show.cast), NOBODY), show.names)

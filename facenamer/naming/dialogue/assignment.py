@@ -11,7 +11,6 @@ as far as the places where names are said fit the picture better than chance.
 import torch
 from torch import Tensor
 
-from facenamer.naming.dialogue.clues import TAG
 from facenamer.naming.dialogue.priors import Prior
 from facenamer.naming.dialogue.scores import Evidence, small_sets
 
@@ -43,7 +42,7 @@ def _passes(evidence: Evidence, prior: Prior, given: Tensor) -> tuple[Tensor, Te
     sets, support = small_sets(min(SHORT_LIST, groups)), torch.tensor(0.0)
     for turn in range(PASSES if in_play.any() else 0):
         left = evidence.explained_away(owner)
-        each = prior.of_each_group(owner, free & in_play, left.clues.exposure[TAG])
+        each = prior.of_each_group(owner, free & in_play)
         candidate = (each + left.of_each_group(owner)).topk(sets.shape[1], dim=1).indices
         how_often, where = left.of_sets(owner, candidate, sets)
         score = how_often + prior.of_sets(owner, each, candidate, sets)
@@ -64,7 +63,7 @@ def marginals(score: Tensor, candidate: Tensor, sets: Tensor, groups: int) -> Te
     A name tells each candidate the odds that it wants it, and a group tells each name how likely it is to be free.
     """
     # The sets with and without each slot, as [slot, set] indices; every slot is in equally many.
-    holding, lacking = (torch.where(sets.T == flag)[1].view(sets.shape[1], -1) for flag in (1, 0))
+    holding, lacking = (torch.where(flag == sets.T)[1].view(sets.shape[1], -1) for flag in (1, 0))
     available = torch.zeros(candidate.shape)
     for turn in range(ROUNDS):
         belief = score + available @ sets.T

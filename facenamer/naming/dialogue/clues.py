@@ -17,7 +17,7 @@ from facenamer.script import Reference, Script
 
 # Each kind of clue, and the pointer that says whom it means.
 KINDS = {
-    "tag": "speaker",
+    "tag": "tagged",
     "introduction": "speaker",
     "address": "addressee",
     "talk": "third_person",

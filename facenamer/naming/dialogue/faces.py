@@ -17,6 +17,7 @@ LARGEST_GROUPS = 256  # that an appearance is compared with, besides its own
 RIVALS = 3
 # The log likelihood ratio of a known face rises this fast with each standard deviation above strangers' likeness.
 RESEMBLANCE_SLOPE = 4.0
+RESEMBLANCE_LEAD = 0.3  # below the grouping's threshold, because a known face is expected to appear
 RESEMBLANCE_RANGE = (-4.0, 14.0)
 
 
@@ -80,7 +81,10 @@ def resemblance(grouping: Grouping, exemplars: Exemplars | None, names: tuple[st
     for name, rows in zip(known, members(person), strict=True):
         look = link(shown[rows] @ shown[rows].T, strangers.at(threshold))  # one name may have several faces
         deviations = strangers.deviations(averaging(look) @ shown[rows] @ groups.T)
-        each = RESEMBLANCE_SLOPE * (deviations - threshold / 2) + np.log(np.bincount(look) / len(look))[:, None]
+        each = (
+            RESEMBLANCE_SLOPE * (deviations - threshold + RESEMBLANCE_LEAD)
+            + np.log(np.bincount(look) / len(look))[:, None]
+        )
         ratios[name] = np.logaddexp.reduce(each)
     if unknown.any():
         ratios[known] -= np.logaddexp(ratios[-1], 0)

@@ -27,6 +27,7 @@ TWO_AT_ONCE = -5.0  # log odds, for a name on two faces of one picture
 class Prior:
     grouping: Grouping
     seconds: Tensor  # [group] on screen
+    tagged_lines: Tensor  # [group], how many lines with a known speaker it seems to speak
     resemblance: Tensor  # [name, group], log likelihood ratios from photos and saved models
     weights: Weights
 
@@ -52,11 +53,8 @@ class Prior:
         deviations = (likeness - strangers.mean) / strangers.spread
         return (weights["alike"] * (deviations - weights["alike_from"])).clamp(max=3)
 
-    def of_each_group(self, owner: Tensor, usable: Tensor, lines_left: Tensor) -> Tensor:
-        """[name, group]: the log odds of adding one group to those that a name holds by `owner` [group].
-
-        `lines_left` [group] are the transcript's lines that it seems to speak and no named group accounts for.
-        """
+    def of_each_group(self, owner: Tensor, usable: Tensor) -> Tensor:
+        """[name, group]: the log odds of adding one group to those that a name holds by `owner` [group]."""
         weights, (held,) = self.weights["prior"], torch.where(owner >= 0)
         nothing = torch.zeros_like(self.resemblance)
         alike = self._alike(self._direction[held] @ self._direction.T).exp()
@@ -64,7 +62,7 @@ class Prior:
         further = further.index_add(0, owner[held], torch.from_numpy(self._clash[held.numpy()].toarray()))
         has_face = torch.isin(torch.arange(len(nothing)), owner)[:, None]
         odds = torch.where(has_face, further, weights["on_screen"] + self._drawn)
-        talk = weights["talkative"] * (lines_left.clamp(max=TALKER_LINES[1]) / TALKER_LINES[0]).log1p()
+        talk = weights["talkative"] * (self.tagged_lines.clamp(max=TALKER_LINES[1]) / TALKER_LINES[0]).log1p()
         return torch.where(usable, odds + talk + self.resemblance, -1e4)
 
     def of_sets(self, owner: Tensor, each: Tensor, candidate: Tensor, sets: Tensor) -> Tensor:

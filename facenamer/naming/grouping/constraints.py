@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from facenamer.episode import Hints
-from facenamer.footage import Floats, Ints
+from facenamer.footage import Bools, Floats, Ints
 from facenamer.naming.grouping.linkage import averaging, members, renumber
 from facenamer.naming.grouping.looks import Grouping
 from facenamer.naming.grouping.metric import unit
 
 SPLIT_ROUNDS = 3
+SEVERAL_PEOPLE = 1.2  # standard deviations by which each part is more like itself than like the others
 FREE = -1
 
 
@@ -62,16 +63,35 @@ def _split(grouping: Grouping, key: Ints, detach: bool) -> Grouping:
         if seeds.max() or heir:
             start = np.full(len(rows), heir)
             start[keyed] = seeds
-            part[rows] = _follow(grouping.track_direction[rows], renumber(grouping.appearance[rows]), start, keyed)
+            part[rows] = _divide(grouping, rows, start, keyed)
     parts = part.max() + 1
     return replace(
         grouping, appearance=renumber(grouping.appearance * parts + part), group=renumber(grouping.group * parts + part)
     )
 
 
-def _follow(directions: Floats, appearance: Ints, part: Ints, fixed: np.ndarray) -> Ints:
-    """[track]: k-means from `part`, where fixed tracks stay and each track leans towards its own appearance."""
+def _divide(grouping: Grouping, rows: Ints, start: Ints, fixed: Bools) -> Ints:
+    """[row]: the parts of one group. It may be several people, or one with a few strays."""
+    # Without the metric, which has learnt to overlook whatever differs inside this group.
+    directions, appearance = (
+        unit(grouping.descriptor[rows] - grouping.metric.centre),
+        renumber(grouping.appearance[rows]),
+    )
     leaning = directions + (averaging(appearance) @ directions)[appearance]
-    for _ in range(SPLIT_ROUNDS):
-        part = np.where(fixed, part, (leaning @ unit(averaging(part) @ directions).T).argmax(axis=1))
-    return part
+
+    def nearest(known: Bools, part: Ints) -> Ints:
+        return np.where(fixed, start, (leaning @ unit(averaging(part[known]) @ directions[known]).T).argmax(axis=1))
+
+    def settle(part: Ints) -> Ints:
+        for _ in range(SPLIT_ROUNDS):
+            part = nearest(np.ones(len(rows), bool), part)
+        return part
+
+    if start.max() == start[fixed].max():
+        evenly = settle(nearest(fixed, start))
+        means = averaging(evenly) @ directions
+        likeness = means @ means.T
+        gap = np.minimum.outer(likeness.diagonal(), likeness.diagonal()) - likeness
+        if gap[np.triu_indices(len(gap), 1)].min() > SEVERAL_PEOPLE * grouping.strangers.spread:
+            return evenly
+    return settle(start)

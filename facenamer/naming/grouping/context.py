@@ -6,14 +6,15 @@ from scipy import sparse
 from facenamer.episode import Show
 from facenamer.footage import Floats, Footage, Ints
 from facenamer.labels import box_overlap
-from facenamer.naming.grouping.linkage import members, renumber
+from facenamer.naming.grouping.linkage import averaging, members, renumber
 
 LONGEST_SCENE_S = 240.0
 MOST_TRACKS_A_SCENE = 500
 NEVER = 1e6  # a penalty that no mean over a scene's pairs can outweigh
 SAME_PLACE = 0.3  # added to the likeness of faces that hold one place in a shot that recurs
 SAME_PLACE_OVERLAP = 0.3
-CLOTHING = 0.4  # times the Bhattacharyya coefficient of the histograms, less what is usual in the scene
+CLOTHING = 0.35  # times the Bhattacharyya coefficient of two histograms, less what is usual around them
+ONE_OUTFIT = 200  # appearances in a row, at most, among which clothes are compared
 
 
 def on_screen_together(show: Show) -> Ints:
@@ -50,7 +51,23 @@ def scene_context(show: Show, rows: Ints, together: sparse.csr_array) -> Floats:
     """[track, track]: what to add to the likeness between the faces of one scene's rows."""
     episode = int(show.track_episode[rows[0]])
     footage, tracks = show.episodes[episode].footage, rows - show.first_row[episode]
-    return _same_place(footage, tracks) + _same_clothes(footage, tracks) - NEVER * together[rows][:, rows].toarray()
+    clothes = 0.0 if footage.tracks.clothing is None else _same_clothes(footage.tracks.clothing[tracks])
+    return _same_place(footage, tracks) + clothes - NEVER * together[rows][:, rows].toarray()
+
+
+def episode_context(show: Show, appearance: Ints) -> sparse.csr_array:
+    """[appearance, appearance]: what clothes add to the likeness, since people wear them for a while."""
+    blocks = []
+    for index, episode in enumerate(show.episodes):
+        own, clothing = renumber(appearance[show.rows(index)]), episode.footage.tracks.clothing
+        if not len(own):
+            continue
+        if clothing is None:
+            blocks.append(sparse.csr_array((own.max() + 1,) * 2))
+        else:
+            mean = averaging(own) @ np.nan_to_num(clothing)
+            blocks += [_same_clothes(part) for part in np.array_split(mean, 1 + len(mean) // ONE_OUTFIT)]
+    return sparse.csr_array(sparse.block_diag(blocks))
 
 
 def _same_place(footage: Footage, tracks: Ints) -> Floats | float:
@@ -61,10 +78,10 @@ def _same_place(footage: Footage, tracks: Ints) -> Floats | float:
     return SAME_PLACE * ((setup[:, None] == setup) & (box_overlap(box[:, None], box) > SAME_PLACE_OVERLAP))
 
 
-def _same_clothes(footage: Footage, tracks: Ints) -> Floats | float:
-    if footage.tracks.clothing is None:
-        return 0.0
-    root = np.sqrt(footage.tracks.clothing[tracks])
+def _same_clothes(histograms: Floats) -> Floats:
+    """[face, face], from histograms [face, bin]; those that are NaN or empty say nothing."""
+    with np.errstate(invalid="ignore"):
+        root = np.sqrt(histograms / histograms.sum(axis=1, keepdims=True))
     alike = root @ root.T
     known = alike[np.triu(np.isfinite(alike), 1)]
-    return CLOTHING * np.nan_to_num(alike - np.median(known)) if len(known) else 0.0
+    return CLOTHING * np.nan_to_num(alike - (np.median(known) if len(known) else np.nan))

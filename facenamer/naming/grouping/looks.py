@@ -12,7 +12,13 @@ from scipy import sparse
 
 from facenamer.episode import Show
 from facenamer.footage import Floats, Ints
-from facenamer.naming.grouping.context import on_screen_together, pair_matrix, scene_context, track_scenes
+from facenamer.naming.grouping.context import (
+    episode_context,
+    on_screen_together,
+    pair_matrix,
+    scene_context,
+    track_scenes,
+)
 from facenamer.naming.grouping.linkage import averaging, blocks_of, link, link_in_blocks, members, renumber
 from facenamer.naming.grouping.metric import (
     Metric,
@@ -23,11 +29,13 @@ from facenamer.naming.grouping.metric import (
     unit,
 )
 
-INSIDE_A_SCENE = 0.4  # standard deviations added to the threshold, because a scene lights everybody alike
-IN_A_CROWD = 0.8  # and added from ten people up to a hundred, among whom more look alike by chance
+INSIDE_A_SCENE = 0.3  # standard deviations added to the threshold, because a scene lights everybody alike
+IN_A_CROWD = 0.9  # and added for a crowd, in which more people look alike by chance
+CROWD = (25, 100)  # groups: where it starts to count, and where it counts in full
+TOWARDS_SELF = 0.55  # with a sharp embedder, the threshold lies this far from strangers' likeness to a person's own
 TOGETHER_PENALTY = 2.0  # between appearances: many scenes of likeness outweigh one scene with a mirror
 METRIC_ROUNDS = 5
-BRIDGES = 2
+BRIDGES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +91,15 @@ def group_by_looks(show: Show, deviations: float) -> Grouping:
     appearance = _find_appearances(show, descriptor, together, within_tracks, deviations + INSIDE_A_SCENE)
     means = averaging(appearance) @ descriptor
     apart = _distinct(appearance[together])
-    penalty = TOGETHER_PENALTY * pair_matrix(apart, len(means))
+    penalty = TOGETHER_PENALTY * pair_matrix(apart, len(means)) - episode_context(show, appearance)
     group = np.arange(len(means))
     for _ in range(METRIC_ROUNDS):
         metric = fit_metric(means, group, within_tracks)
         directions = metric(means)
         strangers = measure_strangers(directions, apart)
-        threshold = strangers.at(deviations + IN_A_CROWD * np.clip(np.log10(group.max() + 1) - 1, 0, 1))
+        crowd = np.interp(np.log(group.max() + 1), np.log(CROWD), (0, IN_A_CROWD))
+        between = strangers.mean + TOWARDS_SELF * (_self_likeness(directions, group) - strangers.mean)
+        threshold = max(strangers.at(deviations + crowd), between)
         group = link_in_blocks(_bridged(directions, penalty, threshold), penalty, threshold)
     return Grouping(
         appearance, group[appearance], together, descriptor, within_tracks, metric, strangers, metric(descriptor)
@@ -109,6 +119,14 @@ def _find_appearances(
             appearance[rows] = rows[link(directions[rows] @ directions[rows].T + bonus, threshold)]
         appearance = renumber(appearance)
     return appearance
+
+
+def _self_likeness(directions: Floats, group: Ints) -> float:
+    """The mean likeness of an appearance to the others of its group; 1 while there are none."""
+    size = np.bincount(group)
+    square = np.square(averaging(group) @ directions).sum(axis=1)[size > 1]
+    size = size[size > 1]
+    return float(np.average((size * square - 1) / (size - 1), weights=size)) if len(size) else 1.0
 
 
 def _bridged(directions: Floats, penalty: sparse.csr_array, threshold: float) -> Floats:

@@ -46,25 +46,31 @@ def track_at(footage: Footage, time_s: Floats, box: Floats) -> Ints:
     return found
 
 
+def episode_indices(table: Table, show: Show) -> Ints:
+    """[table row]: the show's episode that each row is about; -1 for another."""
+    if "episode" not in table:
+        if len(show.episodes) > 1:
+            raise InputError(f"{table.path}: needs an episode column to tell {len(show.episodes)} episodes apart")
+        return np.zeros(len(table), dtype=int)
+    index = {episode.id.casefold(): number for number, episode in enumerate(show.episodes)}
+    ids = (unicodedata.normalize("NFC", id).casefold() for id in table.texts("episode"))
+    return np.array([index.get(id, -1) for id in ids], dtype=int)
+
+
 def locate_rows(table: Table, show: Show) -> Ints:
     """[table row]: the show's row that each row of a labels or truth table points at; -1 for none."""
-    if "episode" in table:
-        episode = np.array([unicodedata.normalize("NFC", id).casefold() for id in table.texts("episode")], dtype=str)
-    elif len(show.episodes) == 1:
-        episode = np.full(len(table), show.episodes[0].id.casefold())
-    else:
-        raise InputError(f"{table.path}: needs an episode column, because the show has {len(show.episodes)} episodes")
+    episode = episode_indices(table, show)
     # A place survives a new extraction and a number does not, so a file with both is read by place.
     by_place = all(column in table for column in BY_PLACE)
     key = np.column_stack([table.numbers("time_s"), table.boxes()]) if by_place else table.integers("track")
     rows = np.full(len(table), -1)
-    for each, first_row in zip(show.episodes, show.first_row, strict=False):
-        mine, numbers = episode == each.id.casefold(), each.footage.tracks.number
+    for index, each in enumerate(show.episodes):
+        mine, numbers = episode == index, each.footage.tracks.number
         if by_place:
             track = track_at(each.footage, key[mine, 0], key[mine, 1:])
         else:
             track = np.where(np.isin(key[mine], numbers), np.searchsorted(numbers, key[mine]), -1)
-        rows[mine] = np.where(track < 0, -1, track + first_row)
+        rows[mine] = np.where(track < 0, -1, track + show.first_row[index])
     return rows
 
 

@@ -1,7 +1,6 @@
 """Truth files, matched to a show: names by track or by place, mentions, and speakers."""
 
 import logging
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from facenamer.episode import NOT_A_FACE, Show
 from facenamer.errors import InputError
 from facenamer.footage import Bools, Ints
 from facenamer.inputs import find_beside
-from facenamer.labels import BY_NUMBER, BY_PLACE, first_forms, locate_rows
+from facenamer.labels import BY_NUMBER, BY_PLACE, episode_indices, first_forms, locate_rows
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 from facenamer.tables import Table, read_table
@@ -30,16 +29,13 @@ SPEAKERS = ("start_s", "end_s", "text", "speaker")
 def read_truth(path: Path, show: Show, *forms: tuple[str, ...]) -> tuple[Table, Ints]:
     """The file's rows that name somebody in this show's episodes, and [row] the index of each one's episode."""
     table = read_table(path, *(forms or (BY_NUMBER, BY_PLACE, MENTIONS, SPEAKERS)))
-    if "episode" not in table and len(show.episodes) > 1:
-        raise InputError(f"{path}: has no episode column to tell the run's {len(show.episodes)} episodes apart")
-    index = {episode.id.casefold(): i for i, episode in enumerate(show.episodes)}
-    ids = table.texts("episode") if "episode" in table else [show.episodes[0].id] * len(table)
-    episode = np.array([index.get(unicodedata.normalize("NFC", id).casefold(), -1) for id in ids], dtype=int)
+    episode = episode_indices(table, show)
     is_named = np.array(table.texts("name" if "name" in table else "speaker"), dtype=object) != ""
     if not (kept := (episode >= 0) & is_named).any():
         raise InputError(f"{path}: names nobody in this run's episodes, the first of which is {show.episodes[0].id}")
     if (others := (episode < 0).sum()) > 0:
-        log.info("%s: %d rows are about other episodes, such as %s", path.name, others, ids[episode.argmin()])
+        example = table.texts("episode")[episode.argmin()]
+        log.info("%s: %d rows are about other episodes, such as %s", path.name, others, example)
     return replace(table, cells=table.cells.filter(kept), line=table.line[kept]), episode[kept]
 
 

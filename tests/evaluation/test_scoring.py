@@ -112,7 +112,7 @@ def test_truth_by_place(made_up, tmp_path):
     count = write_sightings(run, made_up[1], truth)
     figures = evaluate(run, truth).figures
     assert (figures["scored"], figures["faces_found"], figures["non_faces_kept"]) == (count, 1 - 2 / count, 0.5)
-    with pytest.raises(InputError, match="no episode column"):
+    with pytest.raises(InputError, match="needs an episode column"):
         evaluate(made_up[0], truth)
 
 

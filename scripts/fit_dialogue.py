@@ -12,7 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from dialogue_fitting import Labelled, fit
+from dialogue_examples import Labelled
+from dialogue_fitting import fit
 
 from facenamer.episode import Show
 from facenamer.evaluation import evaluate
@@ -61,7 +62,8 @@ def report(labelled: Labelled, names_file: Path, settings: Settings) -> Iterator
     sure = [
         name_show(shuffled(show, seed), settings).probability[:, :-1].max(1) >= CONFIDENT for seed in range(SHUFFLES)
     ]
-    yield f"names shuffled      named at {CONFIDENT} or more: {np.mean(sure):.3f} of tracks, at worst {np.mean(sure, axis=1).max():.3f}"
+    shares = np.mean(sure, axis=1)
+    yield f"names shuffled      named at {CONFIDENT} or more: mean {shares.mean():.3f}, worst {shares.max():.3f}"
 
 
 def main() -> None:

@@ -63,8 +63,8 @@ def test_windows_agree_with_a_sum_over_cells(made):
 
 def test_a_sets_likelihood_is_the_formula(transcribed):
     show = transcribed.show
-    plain = {"floor": 0.0, "burst": -40.0, "unseen": 0.0, "shape": np.log(2), "rate": 0.0}
-    weights = load_weights() | dict.fromkeys(KINDS, {key: float(value) for key, value in plain.items()})
+    plain = {"floor": 0.0, "burst": -40.0, "unseen": 0.0, "shape": float(np.log(2)), "rate": 0.0}
+    weights = load_weights() | dict.fromkeys(KINDS, plain)
     clues = gather_clues(show, group_tracks(show, Settings(), Hints()), weights)
     clues.trust.fill_(1)
     owner, candidate = torch.tensor([2, -1, -1, -1, -1, -1]), torch.tensor([[3, 1, 4]] * 4)

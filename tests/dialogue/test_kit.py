@@ -1,4 +1,4 @@
-"""Guards on real tracks and text. The shipped weights have seen these shows: scripts/fit_dialogue.py gives fair figures."""
+"""Guards on real tracks and text. The shipped weights have seen these shows, so these are not fair figures."""
 
 from dataclasses import replace
 

@@ -63,7 +63,7 @@ def marginals(score: Tensor, candidate: Tensor, sets: Tensor, groups: int) -> Te
     A name tells each candidate the odds that it wants it, and a group tells each name how likely it is to be free.
     """
     # The sets with and without each slot, as [slot, set] indices; every slot is in equally many.
-    holding, lacking = (torch.where(flag == sets.T)[1].view(sets.shape[1], -1) for flag in (1, 0))
+    holding, lacking = (sets.T.eq(flag).nonzero()[:, 1].view(sets.shape[1], -1) for flag in (1, 0))
     available = torch.zeros(candidate.shape)
     for turn in range(ROUNDS):
         belief = score + available @ sets.T

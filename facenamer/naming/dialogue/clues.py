@@ -55,6 +55,8 @@ class Pointed:
 class Clues:
     """The clues of a whole show."""
 
+    exposure: Tensor  # [kind, group]
+    speakers: dict[int, tuple[Tensor, Tensor]]  # by episode: the speaker [line, person], and each person's group
     kind: Tensor  # [clue]
     name: Tensor  # [clue], an index into Show.names
     episode: Tensor  # [clue]
@@ -63,8 +65,6 @@ class Clues:
     burst: Tensor  # [clue]
     group: Tensor  # [clue, LIKELIEST]
     chance: Tensor  # [clue, LIKELIEST]
-    exposure: Tensor  # [kind, group]
-    speakers: dict[int, tuple[Tensor, Tensor]]  # by episode: the speaker [line, person], and each person's group
 
 
 @dataclass
@@ -153,4 +153,4 @@ def gather_clues(show: Show, group: Ints, weights: Weights) -> Clues:
             pointed.chance,
         )
         parts.append(tuple(column[name >= 0] for column in columns))
-    return Clues(*map(torch.cat, zip(*parts, strict=True)), exposure, speakers)
+    return Clues(exposure, speakers, *map(torch.cat, zip(*parts, strict=True)))

@@ -81,6 +81,10 @@ def speaking(spans: Spans) -> Features:
     return {
         **spans.presence,
         **{channel: during[channel] for channel in ("size", "off_centre", "profile", "lips")},
+        "fills_scene": (spans.presence["seen_in_scene"].exp() + 0.05).log(),
+        "cut_to": (
+            spans.between(start_s, start_s + 0.8)["seen"] - spans.between(start_s - 1.5, start_s - 0.7)["seen"]
+        ).relu(),
         "glimpsed": (4 * during["seen"]).clamp(max=1),
         "seen_long": seen_s.log1p(),
         "share_opening": opening["share"],

@@ -74,7 +74,7 @@ def point(screen: Screen, script: Script, choose: Choose) -> dict[str, Tensor]:
 
 
 def _when_tagged(spans: Spans, lines: Sequence[Line], speaker: Tensor) -> Tensor:
-    """The speaker, given that the line is tagged. Subtitles for the deaf mostly tag those who are out of the picture."""
+    """The speaker, given that the line is tagged. Subtitles for the deaf mostly tag those out of the picture."""
     odds = float(np.interp(np.mean([bool(line.speaker) for line in lines]), TAGGED_SHARES, UNSEEN_ODDS))
     seen = torch.zeros_like(speaker).scatter(1, spans.person, (3 * spans.during["seen"]).clamp(max=1))
     chance = speaker * (seen + odds * (1 - seen))

@@ -92,7 +92,7 @@ def group_by_looks(show: Show, deviations: float) -> Grouping:
     means = averaging(appearance) @ descriptor
     apart = _distinct(appearance[together])
     penalty = TOGETHER_PENALTY * pair_matrix(apart, len(means)) - episode_context(show, appearance)
-    group = np.arange(len(means))
+    group: Ints = np.arange(len(means))
     for _ in range(METRIC_ROUNDS):
         metric = fit_metric(means, group, within_tracks)
         directions = metric(means)
@@ -111,7 +111,7 @@ def _find_appearances(
 ) -> Ints:
     scenes, barred = members(track_scenes(show)), pair_matrix(together, len(descriptor))
     context = [scene_context(show, rows, barred) for rows in scenes]
-    appearance = np.arange(len(descriptor))
+    appearance: Ints = np.arange(len(descriptor))
     for _ in range(2):
         directions = fit_metric(descriptor, appearance, within_tracks)(descriptor)
         threshold = measure_strangers(directions, together).at(deviations)

@@ -33,7 +33,7 @@ class Metric:
 
 def scatter_within_tracks(show: Show) -> Floats | None:
     """[dim, dim]: the covariance of single faces about their track's mean, if the tracks come with any."""
-    scatter, freedom = 0.0, 0
+    scatter, freedom = np.zeros(()), 0
     for episode in show.episodes:
         if (samples := episode.footage.tracks.samples) is not None and len(samples):
             known = np.isfinite(samples[..., 0])

@@ -36,6 +36,7 @@ START: Weights = {
         "screen_time": 2.0,
         "second_face": -1.5,
         "talkative": 3.5,
+        "often_seen": 3.0,
         "alike": 2.0,
         "alike_from": 2.0,
     },
@@ -170,7 +171,7 @@ class _Case:
 
     def loss(self, weights: Weights) -> Tensor:
         names, groups = self.right.shape[1] - 1, self.grouping.count
-        prior = Prior(self.grouping, self.seconds, self.clues.exposure[TAG], torch.zeros(names, groups), weights)
+        prior = Prior(self.grouping, self.seconds, self.clues, torch.zeros(names, groups), weights)
         of_group = assign(Evidence(self.clues, names, weights), prior, torch.full((groups,), NOBODY))
         probability = blend(self.neighbours, of_group, weights)[self.grouping.appearance]
         return -((probability * self.right).sum(1) + 1e-3).log() @ self.weight

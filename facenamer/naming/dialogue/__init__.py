@@ -7,7 +7,7 @@ from torch import Tensor
 from facenamer.episode import Hints, Naming, Show
 from facenamer.footage import Ints
 from facenamer.naming.dialogue.assignment import NOBODY, assign
-from facenamer.naming.dialogue.clues import TAG, gather_clues
+from facenamer.naming.dialogue.clues import gather_clues
 from facenamer.naming.dialogue.explain import find_reasons, find_speakers
 from facenamer.naming.dialogue.faces import blend, find_neighbours, resemblance
 from facenamer.naming.dialogue.priors import Prior
@@ -28,9 +28,7 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     clues = gather_clues(show, grouping.group, weights)
     evidence = Evidence(clues, len(show.cast), weights)
     resembles = resemblance(grouping, hints.exemplars, show.names, settings.group_threshold)
-    prior = Prior(
-        grouping, screen_time(show, grouping), clues.exposure[TAG], torch.from_numpy(resembles).float(), weights
-    )
+    prior = Prior(grouping, screen_time(show, grouping), clues, torch.from_numpy(resembles).float(), weights)
 
     labelled = np.array(list(hints.labels), dtype=int)
     label = np.array([show.names.index(name) for name in hints.labels.values()], dtype=int)

@@ -2,7 +2,8 @@
 
 A name may be on screen or not. Its first group is more likely a long-seen one. A further group is likely if it
 looks like one that the name has, rare if it does not (another age, a disguise), and rarer still if the two are
-seen together. With a transcript, a group that talks a lot is seldom left without a name.
+seen together. A group that speaks many of a transcript's lines, or is long seen while others are called by name,
+is seldom left without one.
 """
 
 from dataclasses import dataclass
@@ -14,12 +15,14 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
+from facenamer.naming.dialogue.clues import ADDRESS, TAG, Clues
 from facenamer.naming.dialogue.features import PART_FROM
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.naming.grouping.context import pair_matrix
 from facenamer.naming.grouping.looks import Grouping
 
 TALKER_LINES = (5.0, 15.0)  # a face may seem to speak a few lines by chance; past many it is no surer
+DUE_ADDRESSES = 10.0  # missing this many of a face's share of them is half as odd as missing any number
 TWO_AT_ONCE = -5.0  # log odds, for a name on two faces of one picture
 
 
@@ -27,7 +30,7 @@ TWO_AT_ONCE = -5.0  # log odds, for a name on two faces of one picture
 class Prior:
     grouping: Grouping
     seconds: Tensor  # [group] on screen
-    tagged_lines: Tensor  # [group], how many lines with a known speaker it seems to speak
+    clues: Clues
     resemblance: Tensor  # [name, group], log likelihood ratios from photos and saved models
     weights: Weights
 
@@ -36,6 +39,14 @@ class Prior:
         """[group], the log probability of being the one that a name picks."""
         weights, share = self.weights["prior"], ((self.seconds + 0.5) / (self.seconds + 0.5).sum()).log()
         return (weights["screen_time"] * logsigmoid(share - PART_FROM)).log_softmax(0)
+
+    @cached_property
+    def _conspicuous(self) -> Tensor:
+        """[group], the log odds against its staying without a name through so many lines."""
+        weights, exposure = self.weights["prior"], self.clues.exposure
+        spoken = (exposure[TAG].clamp(max=TALKER_LINES[1]) / TALKER_LINES[0]).log1p()
+        due = (self.clues.kind == ADDRESS).sum() * exposure[ADDRESS] / exposure[ADDRESS].sum().clamp(min=1e-9)
+        return weights["talkative"] * spoken + weights["often_seen"] * due / (due + DUE_ADDRESSES)
 
     @cached_property
     def _direction(self) -> Tensor:
@@ -62,8 +73,7 @@ class Prior:
         further = further.index_add(0, owner[held], torch.from_numpy(self._clash[held.numpy()].toarray()))
         has_face = torch.isin(torch.arange(len(nothing)), owner)[:, None]
         odds = torch.where(has_face, further, weights["on_screen"] + self._drawn)
-        talk = weights["talkative"] * (self.tagged_lines.clamp(max=TALKER_LINES[1]) / TALKER_LINES[0]).log1p()
-        return torch.where(usable, odds + talk + self.resemblance, -1e4)
+        return torch.where(usable, odds + self._conspicuous + self.resemblance, -1e4)
 
     def of_sets(self, owner: Tensor, each: Tensor, candidate: Tensor, sets: Tensor) -> Tensor:
         """[name, set], for the `small_sets` of candidates [name, slot], given `of_each_group`."""

@@ -9,14 +9,15 @@ from facenamer.settings.base import BaseSettings
 
 class TextSettings(BaseSettings):
     transcripts: Literal["use", "ignore"] = Field(
-        "use", description="Whether transcripts give speakers, stage directions and more of the cast"
+        default="use", description="Whether transcripts give speakers, stage directions and more of the cast."
     )
     language: str | None = Field(
-        None, description="The subtitles to take, as de, ger or German; by default English, else the first at hand"
+        default=None,
+        description="The subtitles to take, as de, ger or German; by default English, else the first at hand.",
     )
     mention_rules: Literal["context", "published"] = Field(
-        "context", description="How a spoken name is classed; published is the MIL paper's rules R1 to R5"
+        default="context", description="How a spoken name is classed; published is the MIL paper's rules R1 to R5."
     )
     ner_model: str = Field(
-        "dslim/bert-base-NER", description="Hub name or folder of the model that finds a cast in bare dialogue"
+        default="dslim/bert-base-NER", description="Hub name or folder of the model that finds a cast in bare dialogue."
     )

@@ -116,8 +116,8 @@ def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) ->
     strays: Found = defaultdict(list)
     for stem, kind, file in files:
         if kind not in ("video", "faces", ""):
-            id = owner(id_of(stem, file), kind)
-            (episodes[id] if id else strays)[kind].append(file)
+            home = owner(id_of(stem, file), kind)
+            (episodes[home] if home else strays)[kind].append(file)
     if say_strays:
         _place_strays(list(episodes.values()), strays)
     return episodes

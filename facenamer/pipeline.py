@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from facenamer.episode import Naming, Show
+from facenamer.episode import Exemplars, Naming, Show
 from facenamer.errors import InputError
 from facenamer.folders import MODEL, NAMING, check_output, claim_output, default_output, find_run
 from facenamer.hints import check_hint_files, gather_hints, with_user_labels
 from facenamer.loading import load
 from facenamer.naming import name_show, with_hinted_names
 from facenamer.run import Run, load_run
+from facenamer.script import Character
 from facenamer.settings import Settings
 from facenamer.writing import write_run
 
@@ -31,12 +32,7 @@ def name_job(settings: Settings) -> Run:
     with _recording() as notices:
         path, folder = _places(settings)
         check_hint_files(settings)
-        embedder, known, saved = None, (), None
-        if settings.model:
-            from facenamer.naming.model import load_model
-
-            file = settings.model if settings.model.is_file() else find_run(settings.model) / MODEL
-            embedder, known, saved = load_model(file)
+        embedder, known, saved = _saved_model(settings.model) if settings.model else (None, (), None)
         loaded = load(path, settings.model_copy(update={"output": folder}), embedder=embedder, known=known)
         claim_output(folder)
         hints = gather_hints(loaded.show, loaded.settings, folder, saved)
@@ -75,6 +71,12 @@ def open_run(folder: Path | str) -> Run:
     run = load_run(folder)
     hints = with_user_labels(run.hints, run.show, run.settings, run.folder)
     return run if (hints.labels, hints.groups) == (run.hints.labels, run.hints.groups) else name_again(run)
+
+
+def _saved_model(path: Path) -> tuple[str, tuple[Character, ...], Exemplars]:
+    from facenamer.naming.model import load_model
+
+    return load_model(path if path.is_file() else find_run(path) / MODEL)
 
 
 def _places(settings: Settings, default_suffix: str = "") -> tuple[Path, Path]:

@@ -16,4 +16,4 @@ class WorkerSettings(BaseSettings):
     )
     worker_gpus: int = Field(default=1, ge=0, le=1, description="GPUs that a cluster's worker asks for, if it has any.")
     worker_cpus: int = Field(default=4, ge=1, description="Cores that a cluster's worker asks for.")
-    slurm: dict[str, Any] = Field(default={}, description="More submitit parameters, such as `{slurm_partition:gpu}`.")
+    slurm: dict[str, Any] = Field(default={}, description="More submitit parameters, as `+slurm.slurm_partition=gpu`.")

@@ -13,7 +13,6 @@ defaults:
   - _self_
   - experiment: null
   - override hydra/job_logging: none
-  - override hydra/hydra_logging: default
 
 hydra:
   # A single run writes to `output` alone, and job n of a sweep to `output`/n.
@@ -25,3 +24,12 @@ hydra:
     subdir: ${hydra.job.num}
   job:
     name: facenamer
+  # Hydra's own notices, without every library's.
+  hydra_logging:
+    root:
+      level: WARNING
+    loggers:
+      hydra:
+        level: INFO
+      hydra_plugins:
+        level: INFO

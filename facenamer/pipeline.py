@@ -87,6 +87,10 @@ def _places(settings: Settings, default_suffix: str = "") -> tuple[Path, Path]:
         raise InputError(f"{settings.input}: no such file or folder")
     folder = settings.output or Path(f"{default_output(settings.input)}{default_suffix}")
     check_output(folder, settings.input)
+    if settings.device not in ("auto", "cpu") and settings.cluster == "none":
+        from facenamer.device import pick_device
+
+        pick_device(settings.device)
     return settings.input, folder
 
 

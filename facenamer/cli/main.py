@@ -31,6 +31,7 @@ def usage() -> str:
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not end the job
     sys.exit(run(sys.argv[1:] if arguments is None else arguments))

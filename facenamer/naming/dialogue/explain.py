@@ -12,7 +12,7 @@ MOST_REASONS = 12
 WEAKEST_REASON = 0.1
 # How a mention changes the odds that its bearer speaks this line, and the next one.
 ODDS_OF_SPEAKING = {INTRODUCTION: (10.0, 1.0), ADDRESS: (0.03, 1.5), TALK: (0.05, 0.5)}
-LEAST_SPEAKER_CHANCE = 0.2
+LEAST_SPEAKER_CHANCE = 0.45
 
 
 def find_reasons(evidence: Evidence, owner: Tensor, names: tuple[str, ...]) -> dict[str, tuple[Reason, ...]]:

@@ -150,18 +150,21 @@ def turn_taking(spans: Spans, join: Features, alone: Tensor) -> Features:
 
 def being_addressed(spans: Spans, lines: Sequence[Line], join: Features, speaker: Tensor) -> Features:
     """The person spoken to is silent, is cut to, and answers. One who is called in a word or two may be further off."""
-    spoke_last, answers = (_other_speaker(join, speaker, step).gather(1, spans.person) for step in (1, -1))
+    before, after = (_other_speaker(join, speaker, step) for step in (1, -1))
+    spoke_last, answers = before.gather(1, spans.person), after.gather(1, spans.person)
+    goes_on = (shifted(after, -1) * speaker).sum(1, keepdim=True)  # the same speaker again, after the answer
     speaks = _speaks(spans, speaker)
     silent, cut_to = 1 - speaker.gather(1, spans.person), spans.between(spans.end_s, spans.end_s + 2)["share"]
     listens = silent * spans.during["seen"]
     looked_at = 0.5 * listens / listens.sum(1, keepdim=True).clamp(min=1) + 0.3 * silent * cut_to
     asks = torch.tensor([line.text.endswith(QUESTION_MARKS) for line in lines])[:, None]  # it may turn to somebody new
+    turns = (1 + 0.55 * asks) * (0.7 + 0.8 * goes_on) * answers + (0.7 - 0.45 * asks) * spoke_last
     is_call = torch.tensor([len(line.text) <= LONGEST_CALL for line in lines])[:, None].expand_as(speaks)
     return {
         "seen_close": spans.presence["seen_close"],
         "has_a_part": spans.presence["seen_in_episode"].clamp(max=PART_FROM),
         "speaks": speaks,
-        "in_the_exchange": (answers + (0.7 - 0.4 * asks) * spoke_last + looked_at + 0.04).log(),
+        "in_the_exchange": (turns + looked_at + 0.04).log(),
         "call": is_call.float(),
         "call_seen_close": is_call * spans.presence["seen_close"],
         "call_speaks": is_call * speaks,

@@ -11,8 +11,8 @@ from facenamer.naming.grouping.linkage import averaging, members, renumber
 LONGEST_SCENE_S = 240.0
 MOST_TRACKS_A_SCENE = 500
 NEVER = 1e6  # a penalty that no mean over a scene's pairs can outweigh
-SAME_PLACE = 0.3  # added to the likeness of faces that hold one place in a shot that recurs
-SAME_PLACE_OVERLAP = 0.3
+SAME_PLACE = 0.1  # added to the likeness of faces that hold one place in a shot that recurs
+SAME_PLACE_OVERLAP = 0.5
 CLOTHING = 0.35  # times the Bhattacharyya coefficient of two histograms, less what is usual around them
 ONE_OUTFIT = 200  # appearances in a row, at most, among which clothes are compared
 

@@ -29,7 +29,7 @@ from facenamer.naming.grouping.metric import (
     unit,
 )
 
-INSIDE_A_SCENE = 0.3  # standard deviations added to the threshold, because a scene lights everybody alike
+INSIDE_A_SCENE = 0.6  # standard deviations added to the threshold, because a scene lights everybody alike
 IN_A_CROWD = 0.9  # and added for a crowd, in which more people look alike by chance
 CROWD = (25, 100)  # groups: where it starts to count, and where it counts in full
 TOWARDS_SELF = 0.55  # with a sharp embedder, the threshold lies this far from strangers' likeness to a person's own

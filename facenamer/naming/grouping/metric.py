@@ -13,7 +13,7 @@ ROUND_WEIGHT = 1.5
 WITHIN_TRACK_WEIGHT = 1.0
 LEAST_SPREAD = 2.0  # of many people's faces, over that inside a track
 USUAL_SPREAD = 0.17  # of the centred cosine between strangers; it stands in where few are seen together
-USUAL_PAIRS = 10
+USUAL_PAIRS = (10, 40)  # what a mean of 0 and that spread weigh; a spread takes more pairs to measure
 
 
 def unit(vectors: Floats) -> Floats:
@@ -81,5 +81,5 @@ def measure_strangers(directions: Floats, together: Ints) -> Strangers:
         return Strangers(0.0, USUAL_SPREAD)
     likeness = np.einsum("pd,pd->p", directions[together[:, 0]], directions[together[:, 1]])
     low, middle, high = np.quantile(likeness, [0.16, 0.5, 0.84])
-    trust = len(together) / (len(together) + USUAL_PAIRS)
-    return Strangers(trust * middle, trust * (high - low) / 2 + (1 - trust) * USUAL_SPREAD)
+    for_mean, for_spread = (len(together) / (len(together) + usual) for usual in USUAL_PAIRS)
+    return Strangers(for_mean * middle, for_spread * (high - low) / 2 + (1 - for_spread) * USUAL_SPREAD)

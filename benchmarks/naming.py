@@ -65,7 +65,7 @@ def measure(show: Show) -> dict[str, float]:
         "groups": naming.group.max() + 1,
         "naming, s": naming_s,
         "peak, MB": peak_mb,
-        "peak over one episode's, MB": peak_mb - warm_mb,
+        "MB for each further episode": (peak_mb - warm_mb) / max(len(show.episodes) - 1, 1),
         "slowest answer, s": max(answers_s),
     }
 

@@ -80,7 +80,7 @@ def test_equal_descriptors_are_one_person(clip):
 @pytest.mark.parametrize("context", ["clothing", "setup"])
 def test_clothes_and_recurring_shots_settle_a_doubtful_pair(clip, context):
     faces = np.eye(12, 64)
-    faces[1] = 0.43 * faces[0] + 0.9 * faces[1]
+    faces[1] = 0.53 * faces[0] + 0.85 * faces[1]
     same = [0, 0, *range(1, 11)]
     extra = {"clothing": np.eye(11)[same]} if context == "clothing" else {"setup": same}
     assert groups(clip(in_turn(faces))).tolist() == list(range(12))

@@ -157,7 +157,8 @@ def being_addressed(spans: Spans, lines: Sequence[Line], join: Features, speaker
     silent, cut_to = 1 - speaker.gather(1, spans.person), spans.between(spans.end_s, spans.end_s + 2)["share"]
     listens = silent * spans.during["seen"]
     looked_at = 0.5 * listens / listens.sum(1, keepdim=True).clamp(min=1) + 0.3 * silent * cut_to
-    asks = torch.tensor([line.text.endswith(QUESTION_MARKS) for line in lines])[:, None]  # it may turn to somebody new
+    asks = torch.tensor([line.text.endswith(QUESTION_MARKS) for line in lines])[:, None]
+    # A question mostly turns to somebody new, and an answer that hands the turn back was asked for.
     turns = (1 + 0.55 * asks) * (0.7 + 0.8 * goes_on) * answers + (0.7 - 0.45 * asks) * spoke_last
     is_call = torch.tensor([len(line.text) <= LONGEST_CALL for line in lines])[:, None].expand_as(speaks)
     return {

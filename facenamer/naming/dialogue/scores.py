@@ -5,8 +5,8 @@ the places where it could have stood. With u for a person who is not seen, a clu
 
     floor + (1 - floor) (p(S) + u) / (b(S) + u),
 
-raised to a power below 1 inside a burst, where clues repeat each other's mistakes. The number
-of clues is negative binomial about b(S) + u times all clues of the kind: leads are named often, extras seldom.
+raised to a power below 1 inside a burst, where clues repeat each other's mistakes. The number of clues is negative
+binomial about b(S) + u times all clues of the kind: leads are named often, extras seldom.
 """
 
 from dataclasses import dataclass, replace
@@ -104,10 +104,9 @@ class Evidence:
         """
         clues = self.clues
         held = self.held(owner)[0][:, None]
-        taken = (
-            held / (held + clues.chance + 0.05) * clues.chance * (clues.trust * (clues.kind == TAG))[:, None]
-        ).flatten()
-        taken = torch.zeros(len(owner)).index_add(0, clues.group.flatten(), taken)
+        of_tags = clues.chance * (clues.trust * (clues.kind == TAG))[:, None]
+        others = held / (held + clues.chance + 0.05)  # that the line is the named group's, not this one's or nobody's
+        taken = torch.zeros(len(owner)).index_put((clues.group,), of_tags * others, True)
         left = torch.where(owner < 0, 1 - taken / (clues.exposure[TAG] + LISTENER_LINES), 1)
         scale = torch.where(torch.arange(len(KINDS))[:, None] == TAG, left, 1)
         chance = clues.chance * scale[clues.kind[:, None], clues.group]
@@ -124,13 +123,12 @@ class Evidence:
         S is what the name holds, and one of the sets [set, slot] of its candidates [name, slot].
         """
         clues = self.clues
-        slots = candidate.shape[1]
-        slot = torch.full((self.names, len(owner)), slots).scatter(
-            1, candidate, torch.arange(slots).expand_as(candidate)
-        )
-        chance = torch.zeros(len(clues.name), slots + 1).scatter_add(
-            1, slot[clues.name[:, None], clues.group], clues.chance
-        )
+        slots = torch.arange(candidate.shape[1]).expand_as(candidate)
+        unlisted = candidate.shape[1]
+        slot = torch.full((self.names, len(owner)), unlisted).scatter(1, candidate, slots)[
+            clues.name[:, None], clues.group
+        ]
+        chance = torch.zeros(len(clues.name), unlisted + 1).scatter_add(1, slot, clues.chance)
         held_chance, held_base = self.held(owner)
         base = held_base[:, None] + sets @ self.base[candidate]
         ratios = self.clue_ratios(held_chance[:, None] + chance[:, :-1] @ sets.T, base[clues.name, :, clues.kind])

@@ -7,7 +7,7 @@ from scipy.spatial.distance import squareform
 
 from facenamer.footage import Floats, Ints
 
-BLOCK = 768  # the most points that are compared with each other at once
+BLOCK = 640  # the most points that are compared with each other at once
 
 
 def renumber(labels: Ints) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 
 from facenamer.episode import Show
 from facenamer.footage import Floats, Ints
-from facenamer.naming.grouping.linkage import averaging
+from facenamer.naming.grouping.linkage import averaging, blocks_of
 
 # What a round scatter, and the scatter inside tracks, weigh against that inside people: observations a dimension.
 ROUND_WEIGHT = 1.5
@@ -28,7 +28,15 @@ class Metric:
 
     def __call__(self, descriptors: Floats) -> Floats:
         """[face, dim + 1]: unit vectors, whose dot product is the likeness of two faces."""
-        return unit(np.pad((descriptors - self.centre) @ self.whitening, ((0, 0), (0, 1)), constant_values=self.offset))
+        matrix, directions = (
+            np.pad(self.whitening, ((0, 0), (0, 1))),
+            np.empty((len(descriptors), len(self.centre) + 1)),
+        )
+        for block in blocks_of(len(descriptors)):  # a season at once would spend its time on fresh memory
+            projected = (descriptors[block] - self.centre) @ matrix
+            projected[:, -1] = self.offset
+            directions[block] = unit(projected)
+        return directions
 
 
 def scatter_within_tracks(show: Show) -> Floats | None:
@@ -46,18 +54,23 @@ def scatter_within_tracks(show: Show) -> Floats | None:
 def fit_metric(descriptors: Floats, person: Ints, within_tracks: Floats | None) -> Metric:
     """Centre, and play down the directions in which one person's faces differ: pose, light and blur."""
     dim = descriptors.shape[1]
-    centre, residual = descriptors.mean(axis=0), descriptors - (averaging(person) @ descriptors)[person]
-    scatters = [(np.eye(dim), ROUND_WEIGHT * dim), (residual.T @ residual, len(person) - person.max() - 1)]
+    centre, total, inside = descriptors.mean(axis=0), np.zeros((dim, dim)), np.zeros((dim, dim))
+    means = averaging(person) @ descriptors
+    for block in blocks_of(len(person)):
+        centred, residual = descriptors[block] - centre, descriptors[block] - means[person[block]]
+        total += centred.T @ centred / len(person)
+        inside += residual.T @ residual
+    scatters: list[tuple[Floats, float]] = [(np.eye(dim), ROUND_WEIGHT * dim), (inside, len(person) - len(means))]
     if within_tracks is not None:
         scatters.append((within_tracks, WITHIN_TRACK_WEIGHT * dim))
     variance, axes = np.linalg.eigh(sum(weight * each / np.trace(each) for each, weight in scatters if np.trace(each)))
     whitening = axes / np.sqrt(variance)
     # The mean of one or two people is no centre: seen from it, their poses would point all ways like strangers.
     # That case shows in tracks that differ little more than the faces inside one track do.
-    spread, blur = descriptors.var(axis=0).sum(), 0.0 if within_tracks is None else np.trace(within_tracks)
+    spread, blur = np.trace(total), 0.0 if within_tracks is None else np.trace(within_tracks)
     if not spread:
         return Metric(centre, whitening, 1.0)
-    radius = np.square((descriptors - centre) @ whitening).sum(axis=1).mean()
+    radius = np.trace(whitening.T @ total @ whitening)
     return Metric(centre, whitening, np.sqrt(radius * max(LEAST_SPREAD * blur / spread - 1, 0.0)))
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from facenamer.faces.boxes import Detector, Found, is_known, join, suppress
 
 SAME_FACE = 0.5  # of the smaller box's area
-COASTING = 1  # frames through which a face may be unseen, as in a blur, and still be looked for
+COASTING = 3  # frames through which a face may be unseen, as in a blur, and still be looked for
 
 
 def follow(detector: Detector, pictures: Tensor, shot: Tensor, seeds: Found, first: int) -> Found:

@@ -9,25 +9,32 @@ from facenamer.settings.base import BaseSettings
 
 
 class ExtractionSettings(BaseSettings):
-    cache: Path | None = Field(None, description="Folder of extracted tracks; else $FACENAMER_CACHE, else the user's")
-    decoder: Literal["pyav", "decord"] = Field("pyav", description="Library that decodes the video")
-    detector: Literal["mtcnn", "yunet"] = Field("mtcnn", description="Network that finds faces")
-    embedder: Literal["auto", "facenet", "dlib", "dinov2", "onnx"] = Field(
-        "auto", description="Network that describes faces; auto is the first of facenet, dlib, dinov2 that can be had"
+    cache: Path | None = Field(
+        default=None, description="Folder of extracted tracks; else $FACENAMER_CACHE, else the user's."
     )
-    weights: Path | None = Field(None, description="Folder that is searched for model weights before any download")
-    onnx_model: Path | None = Field(None, description="The ArcFace-style ONNX file of embedder=onnx")
-    preset: Literal["fast", "balanced", "thorough"] = Field("balanced", description="Speed against faces found")
+    decoder: Literal["pyav", "decord"] = Field(default="pyav", description="Library that decodes the video.")
+    detector: Literal["mtcnn", "yunet"] = Field(default="mtcnn", description="Network that finds faces.")
+    embedder: Literal["auto", "facenet", "dlib", "dinov2", "onnx"] = Field(
+        default="auto",
+        description="Network that describes faces; auto is the first to be had of facenet, dlib, dinov2.",
+    )
+    weights: Path | None = Field(
+        default=None, description="Folder that is searched for model weights before any download."
+    )
+    onnx_model: Path | None = Field(default=None, description="The ArcFace-style ONNX file of embedder=onnx.")
+    preset: Literal["fast", "balanced", "thorough"] = Field(
+        default="balanced", description="Speed against faces found."
+    )
     min_face: float | None = Field(
-        None,
+        default=None,
         ge=0.01,
         le=0.5,
-        description="Smallest face to search for, as a share of the picture's height; else the preset's",
+        description="Smallest face to search for, as a share of the picture's height; else the preset's.",
     )
     decode_workers: int | None = Field(
-        None,
+        default=None,
         ge=1,
         le=64,
-        description="Parts of one video that are extracted side by side; else one a core, up to 4 (8 on CUDA)",
+        description="Parts of one video that are extracted side by side; else one a core, up to 4 (8 on CUDA).",
     )
-    hardware_decoding: bool = Field(True, description="With device=cuda, decode on the GPU where it can")
+    hardware_decoding: bool = Field(default=True, description="With device=cuda, decode on the GPU where it can.")

@@ -1,5 +1,6 @@
 """The `facenamer` command. Each subcommand is a module here, imported only when it is called."""
 
+import gc
 import importlib
 import io
 import os
@@ -34,7 +35,11 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not end the job
-    sys.exit(run(sys.argv[1:] if arguments is None else arguments))
+    # Importing torch makes a million lasting objects, which the collector would walk again and again, and at exit.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:] if arguments is None else arguments)
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

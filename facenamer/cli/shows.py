@@ -22,14 +22,12 @@ def run_shows(arguments: list[str], job: Callable[[Settings], Run]) -> int:
     problems: list[str] = []
 
     def task(settings: Settings) -> float | None:
-        try:
-            with showing_work():
-                run = job(settings)
-                print_summary(run)
-                problems.extend(run.problems.values())
-                return _metric(run)
-        finally:
-            _release_memory()
+        _release_memory()
+        with showing_work():
+            run = job(settings)
+            print_summary(run)
+            problems.extend(run.problems.values())
+            return _metric(run)
 
     if len(words) <= 1:
         launch(task, {**keys, **({"input": words[0]} if words else {})}, flags)
@@ -78,7 +76,7 @@ def _metric(run: Run) -> float | None:
 
 
 def _release_memory() -> None:
-    """A sweep's jobs share this process."""
+    """That of the job before, since a sweep's jobs share this process."""
     if torch := sys.modules.get("torch"):
         gc.collect()
         torch.cuda.empty_cache()

@@ -17,7 +17,9 @@ log = logging.getLogger(__name__)
 
 _HEADER = re.compile(r"(?i)sep=.?|(?:names?|characters?|cast(?: list)?):?(?:\s*[,;\t].*)?")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
-_SEPARATOR_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|[;\t]')
+_SEPARATOR_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|[;\t]|: | [/|] ')
+_REMARK_OUTSIDE_QUOTES = re.compile(r'("[^"]*")| (?:#|[-–—]) .*')
+_ACTOR = re.compile(r'^[^\s",]+(?: [^\s",]+){1,3}?(?: as |\s*(?:\.{3}|…)\s+)(?=[A-ZÀ-Þ])')
 _MAX_LINE_CHARACTERS = 20 * MAX_NAME_CHARACTERS
 
 
@@ -32,6 +34,8 @@ def read_cast(path: Path) -> tuple[Character, ...]:
         if forms[0].casefold() in RESERVED:
             forms.insert(0, f"{forms[0]} (character)")
             log.info("%s: '%s' is a label of facenamer's, so the character is called '%s'", path, forms[1], forms[0])
+        if len(forms) > 1 and len(forms_by_name.get(forms[0].casefold(), ())) > 1:
+            log.warning("%s: the lines that start with '%s' are one character; write first names first", path, forms[0])
         forms_by_name.setdefault(forms[0].casefold(), []).extend(forms)
     check_count(path, len(forms_by_name), MAX_CAST, "characters in the cast")
     cast = tuple(character_of(forms) for forms in forms_by_name.values())
@@ -66,11 +70,13 @@ def format_cast(cast: Iterable[Character]) -> str:
 
 
 def _forms(row: str) -> list[str]:
-    row = _SEPARATOR_OUTSIDE_QUOTES.sub(lambda match: match[1] or ",", _BULLET.sub("", row))
+    row = _REMARK_OUTSIDE_QUOTES.sub(lambda match: match[1] or "", _ACTOR.sub("", _BULLET.sub("", row)))
+    row = _SEPARATOR_OUTSIDE_QUOTES.sub(lambda match: match[1] or ",", row)
     row = re.sub(r'(^|,)\s*“([^”"]*)”\s*(?=,|$)', r'\1"\2"', row)
     forms: list[str] = []
     for form in filter(None, map(tidy, next(csv.reader([row], skipinitialspace=True), []))):
-        if forms and fold(form.replace(".", "")) in SUFFIXES:
+        is_in_brackets = bool(forms) and '"' not in row and forms[-1].count("(") > forms[-1].count(")")
+        if is_in_brackets or (forms and fold(form.replace(".", "")) in SUFFIXES):
             forms[-1] += f", {form}"
         else:
             forms.append(form)
@@ -78,5 +84,6 @@ def _forms(row: str) -> list[str]:
 
 
 def _quoted(form: str) -> str:
-    is_safe = _forms(form) == [form] and not form.startswith("#") and '"' not in form and not _HEADER.fullmatch(form)
+    reads_back = _forms(form) == [form] and _forms(f"a, {form}, b") == ["a", form, "b"]
+    is_safe = reads_back and not form.startswith("#") and '"' not in form and not _HEADER.fullmatch(form)
     return form if is_safe else '"' + form.replace('"', '""') + '"'

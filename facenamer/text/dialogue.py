@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from facenamer.script import Line
-from facenamer.text.labels import ASIDE, Label, is_off_screen, parse_label
-from facenamer.text.lexicon import SOUNDS
+from facenamer.text.labels import ASIDE, Label, is_capitals, is_off_screen, parse_label
+from facenamer.text.lexicon import MANNERS, SOUNDS
 from facenamer.text.names import NameIndex, is_role
 from facenamer.text.subtitles import Cue
 from facenamer.text.words import WORD, ends_sentence, folded_words, tidy
@@ -22,10 +22,12 @@ _NEW_SPEAKER = re.compile(
     r"""(?:^|(?<=\n))(?:[-–—‐](?!-)|>>+) *|(?<=[.?!…"\])]) +[-–—](?!-) *(?=\S)|(?<=-) -(?=\w)| >>+ *"""
 )
 _COLON_TAG = re.compile(r"([^\W\d_][^:\n\"?!]{0,50}?) ?:(?:\s+|$|(?=[^\W\d_]))")
-_INNER_TAG = re.compile(r"(?<=[.?!]) (?<!MR\. )(?<!MS\. )(?<!DR\. )(?<!MRS\. )(?=[A-Z][A-Z ]{1,20}\d?: )")
-_NOT_SPOKEN = re.compile(r"[♪♫][^♪♫]*[♪♫]?|^#\s[^#]*#?|^\*[^*]*\*$|[\[(][^\[\]()]*$")
+_INNER_TAG = re.compile(r"(?<=[.?!]) (?i:(?<!\bmr\. )(?<!\bms\. )(?<!\bdr\. )(?<!\bmrs\. ))(?=[A-Z][A-Z ]{1,20}\d?: )")
+_NOT_SPOKEN = re.compile(r"[♪♫¶]+[^♪♫¶]*(?:(?<!\n)[♪♫¶]+)?|^#\s[^#]*#?|^\*[^*]*\*$|^\*[^*]* [^*]*\*|[\[(][^\[\]()]*$")
+_CAPITALS_ROW = re.compile(r"^[A-Z][A-Z' ,]+[A-Z]$", re.MULTILINE)
 _ADVERTISEMENT = re.compile(
-    r"(?i)opensubtitles|addic7ed|\b(?:subtitle[sd]|caption(?:s|ed|ing)|sync(?:ed)?|corrected|corrections) by\b"
+    r"(?i)opensubtitles|addic7ed|\b(?:subtitle[sd]|caption(?:s|ed|ing)|(?:re)?sync(?:ed)?|corrections) by\b"
+    r"|(?:^|\n|(?:sync\w*|&) (?:and )?)\W{0,5}corrected by\b|^(?:subtitles:|downloaded from\s+\w+\.\w|www\.\S+$)"
 )
 _TAG_CONFIDENCE, _CARRIED_CONFIDENCE = 0.99, 0.9
 
@@ -33,12 +35,12 @@ _TAG_CONFIDENCE, _CARRIED_CONFIDENCE = 0.99, 0.9
 def cue_lines(cues: Sequence[Cue], cast: NameIndex) -> list[Line]:
     """Speakers are as tagged, not yet joined to the cast, and a line's text keeps its row breaks."""
     plain = [Cue(cue.start_s, max(cue.end_s, cue.start_s), _unstyled(cue.text)) for cue in cues]
-    plain = _without_repeats([cue for cue in plain if cue.text and not _is_advertisement(cue.text)])
+    plain = _without_repeats([cue for cue in plain if cue.text and not _ADVERTISEMENT.search(cue.text)])
     tags = _TagReader(plain, cast)
     lines: list[Line] = []
     for cue in plain:
         for part in _parts(cue.text, tags):
-            text = _spoken(part.text)
+            text = _spoken(part.text if tags.all_capitals else _without_sound_rows(part.text))
             if not WORD.search(text):
                 continue
             line = Line(cue.start_s, cue.end_s, text)
@@ -53,8 +55,18 @@ def cue_lines(cues: Sequence[Cue], cast: NameIndex) -> list[Line]:
     return lines
 
 
-def _is_advertisement(text: str) -> bool:
-    return (" by" in text or "ub" in text or "7" in text or " BY" in text) and _ADVERTISEMENT.search(text) is not None
+def _without_sound_rows(text: str) -> str:
+    """Broadcasters write a sound as a row of capitals with no full stop: DEREK LAUGHS."""
+    return _CAPITALS_ROW.sub(lambda row: "" if _is_sound(folded_words(row[0])) else row[0], text).strip()
+
+
+def _is_sound(words: list[str]) -> bool:
+    return words[-1] in SOUNDS and words[-1].endswith(("s", "ing", "ly", "music", "laughter", "applause"))
+
+
+def _is_manner(word: str) -> bool:
+    """Of speaking. Short words in -ly, and those in -erly, are names as often: Emily, Beverly."""
+    return word in MANNERS or (len(word) > 6 and word.endswith("ly") and not word.endswith(("erly", "elly")))
 
 
 def _runs_on(last: Line, line: Line) -> bool:
@@ -131,7 +143,7 @@ class _TagReader:
         self._colon_tags = Counter(tag[1] for row in rows if ":" in row and (tag := _COLON_TAG.match(row)))
         self._alone = {cue.text[1:-1] for cue in cues if ASIDE.fullmatch(cue.text)}
         self._bracket_tags = Counter(tag[0][1:-1] for row in rows if (tag := ASIDE.match(row)))
-        self._all_capitals = sum(row.isupper() for row in rows) > 0.8 * len(rows) > 8
+        self.all_capitals = sum(row.isupper() for row in rows) > 0.8 * len(rows) > 8
 
     def split(self, row: str) -> tuple[Label | None, str]:
         """The speaker that opens a row, if one does, and the rest of the row."""
@@ -139,16 +151,18 @@ class _TagReader:
             inner, rest = self.split(row[voice.end() :].strip())
             name = self._cast.exact(voice[1])
             return inner or (Label(name, False) if name else parse_label(voice[1])), rest
-        if aside := ASIDE.match(row):
+        while aside := ASIDE.match(row):
             rest = row[aside.end() :].lstrip(": ")
             label = self._bracketed(aside[0][1:-1].strip())
             if label:
                 return label, rest
             row = rest  # a sound, which a tag may follow
+        if ":" in row and (name := self._cast.listed(row.partition(":")[0])):
+            return Label(name, False), row.partition(":")[2].strip()
         if ":" in row and (tag := _COLON_TAG.match(row)) and (label := parse_label(tag[1])):
             bare = ASIDE.sub("", tag[1]).strip()
             is_habit = self._colon_tags[tag[1]] > 1
-            is_marked = bare.isupper() and (is_habit or not self._all_capitals or " " not in bare)
+            is_marked = is_capitals(bare) and (is_habit or not self.all_capitals or " " not in bare)
             is_name = bare.istitle() and (is_habit or is_role(bare))
             if is_marked or is_name or self._cast.exact(label.name):
                 return label, row[tag.end() :]
@@ -163,7 +177,10 @@ class _TagReader:
         words = folded_words(label.name)
         if self._cast.exact(label.name):
             return label
-        if SOUNDS.intersection(words) or text in self._alone or any(word.endswith("ing") for word in words):
+        manner = len(words) > 1 and _is_manner(words[-1])
+        if manner and self._cast.exact(speaker := label.name.rpartition(" ")[0]):
+            return Label(speaker, label.off_screen)
+        if SOUNDS.intersection(words) or text in self._alone or any(_is_manner(w) or w.endswith("ing") for w in words):
             return None
         is_name = name.istitle() or (name.isupper() and self._bracket_tags[text] > 1)
         return label if is_name or (is_role(name) and len(words) <= 2) else None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from facenamer.text.grammar import PREPOSITIONS
 from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, FURNITURE
+from facenamer.text.names import is_role
 from facenamer.text.words import fold, folded_words, tidy
 
 ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
@@ -16,6 +17,10 @@ _OFF_SCREEN = re.compile(
     r"(?:over|through) (?:the )?(?:radio|intercom|speaker|comlink|headset|phone|p\.?a))(?!\w)|^\W*off\W*$"
 )
 _TRAILING_MARK = re.compile(rf"(?i)(?:\s+(?:{_VOICE_OVER}|cont['’]?d\.?)|['’]s? voice)$")
+_MANNER = re.compile(
+    r",? (?i:(?:on|over|into|through|via) (?:the )?(?:(?:tele|speaker)?phone|radio|intercom|tv|video|tape|p\.?a\.?))$"
+    r"|, (?i:\w{4,}ing|\w{5,}ly)(?: .*)?$|, (?!and\b)[a-z]{2,}[^,]*$| to (?:[A-Z]|the |\w+self).*"
+)
 _NAME = re.compile(r"[^\W_][\w .,'’#&/-]*")
 _SEVERAL = re.compile(r"(?i),(?! *[js]r\b)|[&/]|\band\b")
 
@@ -36,6 +41,9 @@ def parse_label(text: str) -> Label | None:
     off_screen = any(map(is_off_screen, ASIDE.findall(text)))
     while mark := _TRAILING_MARK.search(name):
         name, off_screen = name[: mark.start()], off_screen or "cont" not in mark[0].lower()
+    manner = _MANNER.search(name)
+    if manner and not is_role(name[: manner.start()]):  # Man and Man on TV are two parts
+        name, off_screen = name[: manner.start()], off_screen or is_off_screen(manner[0])
     words = folded_words(name)
     if not _NAME.fullmatch(name) or len(name) > 60 or not any(map(str.isalpha, name)) or FURNITURE.intersection(words):
         return None
@@ -48,8 +56,13 @@ def parse_label(text: str) -> Label | None:
     return Label(_title_case(name), off_screen) if len(words) <= 4 else None
 
 
+def is_capitals(name: str) -> bool:
+    """As `McCOY` and `Dr. BAILEY` are too."""
+    return re.sub(r"^(?:Dr|Mr|Mrs|Ms)\.? |\bMc(?=[A-Z])", "", name).isupper()
+
+
 def _title_case(name: str) -> str:
-    if not (name.isupper() or name.islower()):
+    if not (is_capitals(name) or name.islower()):
         return name
     name = re.sub(r"(?<=\w['’])S\b", "s", name.title())
     return re.sub(

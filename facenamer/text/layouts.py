@@ -1,22 +1,32 @@
 """What a transcript holds, and the layouts that put the speaker on the line of speech."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
 from facenamer.text.labels import ASIDE, Label, is_off_screen, parse_label
+from facenamer.text.names import NameIndex
 from facenamer.text.words import WORD, ends_sentence, tidy
 
 HEADING = re.compile(
     r"(?i)[\[(]? ?(?:\d+[a-z]?\.?\s+)?(?:scene\b|(?:int|ext|i/e)[./ ]|(?:interior|exterior)\b|cut to\b)"
 )
 
-_LABELLED = re.compile(
-    r"(?:\[?\d+:\d\d(?::\d\d)?\]? )?((?:[^:()\[\]]|\([^()]*\)|\[[^\[\]]*\]){1,120}?)[:：](?!//|\d)\**(.*)"
+_TIME = r"\[?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?\]?"
+_MARGIN = re.compile(rf"(?:(?:[-•*:]|>+|\d+[.)]|{_TIME}(?: -)?)\s+|:(?=\S)){{0,3}}")  # bullets, numbers and times
+_LINE_NUMBER = re.compile(r"\d+\s+")
+_EMPHASIS = re.compile(r"\*\*|__|'{3}|\[\[|\]\]|</?[biu]>")  # of Markdown, wikis and forums
+_LABELLED = re.compile(r"((?:[^:()\[\]]|\([^()]*\)|\[[^\[\]]*\]){1,120}?)[:：](?!//|\d)\**(.*)")
+_SET_APART = re.compile(
+    r"[\[<]?([^\[\]<>:]{1,40}?)(?:[\]>]:? *| [-–—] |(?<=[A-Z]{3})(?<!MRS)\. | {2,}|\t)" rf"(?!{_TIME}$)(\S.*)"
 )
+_SPEAKER_ROW = re.compile(rf"([A-ZÀ-Þ].{{0,40}}?)(?:\s+\(?{_TIME}\)?)?(?<![.?!,…-])()$")
 _CAPITALS = r"[A-ZÀ-Þ][A-ZÀ-Þ_'.#\d-]+"
-_BARE_CAPITALS = re.compile(rf"((?:{_CAPITALS} ){{0,2}}?{_CAPITALS})(?<![.])(?: +[-–—])? +(?![A-Z_]{{2,}} )([^a-z].*)")
+_BARE_CAPITALS = re.compile(
+    rf"((?:{_CAPITALS} ){{0,2}}?{_CAPITALS})(?<![.])(?:\s+[-–—])?\s+(?![A-Z_]{{2,}} )([^a-z].*)"
+)
 _CREDIT = re.compile(
     r"(?i)(?:(?:written|directed|transcri\w+|teleplay|story) by|disclaimer|teleplay|story|(?:executive )?producer)\b"
     r"|like this:|copyright|©|(?:commercial break|(?:opening|closing|end) (?:credits|titles)|(?:the )?end)\W*$"
@@ -57,23 +67,54 @@ def direction_entries(text: str) -> Iterator[Entry]:
         )
 
 
-def read_labelled(rows: Sequence[str]) -> list[Entry]:
+def read_labelled(rows: Sequence[str], cast: NameIndex) -> list[Entry]:
     """`Name: line`, with directions in brackets or as paragraphs of their own."""
-    return _read(rows, _LABELLED)
+    return _read(rows, _LABELLED, cast)
 
 
-def read_bare_capitals(rows: Sequence[str]) -> list[Entry]:
+def read_bare_capitals(rows: Sequence[str], cast: NameIndex) -> list[Entry]:
     """`NAME line` and `NAME - line`."""
-    return _read(rows, _BARE_CAPITALS)
+    return _read(rows, _BARE_CAPITALS, cast)
 
 
-def _read(rows: Sequence[str], pattern: re.Pattern[str]) -> list[Entry]:
+def read_set_apart(rows: Sequence[str], cast: NameIndex) -> list[Entry]:
+    """`[Name] line`, `Name - line`, `NAME. line`, and two columns."""
+    return _read(rows, _SET_APART, cast, least_turns=2)
+
+
+def read_stacked(rows: Sequence[str], cast: NameIndex) -> list[Entry]:
+    """The speaker on a row of its own, with no colon, as transcription services write it."""
+    return _read(rows, _SPEAKER_ROW, cast, least_turns=2)
+
+
+def _bare_rows(rows: Sequence[str]) -> list[str]:
+    """Without emphasis, and without what stands in the margin."""
+    bare = [_EMPHASIS.sub("", row).strip() for row in rows]
+    is_numbered = sum(_LINE_NUMBER.match(row) is not None for row in bare) > 0.5 * sum(map(bool, bare))
+    margins = [(is_numbered and _LINE_NUMBER.match(row)) or _MARGIN.match(row) for row in bare]
+    return [row[margin.end() :] if margin else row for row, margin in zip(bare, margins, strict=True)]
+
+
+def _label(match: re.Match[str] | None, cast: NameIndex) -> Label | None:
+    """A form in the cast is a speaker, however little it looks like one."""
+    if not match or HEADING.match(match.string):
+        return None
+    text = match[1].strip("* ")
+    return Label(name, False) if (name := cast.listed(text)) else parse_label(text)
+
+
+def _read(rows: Sequence[str], pattern: re.Pattern[str], cast: NameIndex, least_turns: int = 1) -> list[Entry]:
+    """Where the pattern fits much that is no speaker, `least_turns` asks that a speaker outside the cast returns."""
     wrap_width = _wrap_width(rows)
+    rows = _bare_rows(rows)
+    matches = [pattern.match(row) if pattern is not _LABELLED or ":" in row or "：" in row else None for row in rows]
+    labels = [_label(match, cast) for match in matches]
+    turns = Counter(label.name for label in labels if label)
     blocks: list[tuple[Label | None, list[str]]] = []
     previous = ""
-    for row in map(str.strip, rows):
-        match = pattern.match(row) if pattern is not _LABELLED or ":" in row or "：" in row else None
-        label = parse_label(match[1].strip("* ")) if match and not HEADING.match(row) else None
+    for row, match, label in zip(rows, matches, labels, strict=True):
+        if label and turns[label.name] < least_turns and not cast.exact(label.name):
+            label = None
         was_wrapped = wrap_width > 0 and len(previous) + len(row.partition(" ")[0]) >= wrap_width - 1
         if match and label and not (row[0].islower() and was_wrapped and not ends_sentence(previous)):
             blocks.append((label, [*ASIDE.findall(match[1]), match[2]]))

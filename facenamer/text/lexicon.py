@@ -89,6 +89,12 @@ SOUNDS = inflected("""
     foreign accent pause beat musik lacht lachen seufzt musica risas rie suspira ride sospira muziek gelach zucht
 """)  # fmt: skip
 
+# How a line is said: `[Derek whispers]` is Derek's, and `[Hoarse]` is nobody's name.
+MANNERS = inflected("whisper shout yell mutter murmur mumble stammer stutter narrate") | word_set("""
+    softly loudly weakly sadly dryly calmly firmly gently flatly coldly warmly bitterly eagerly tenderly hoarse angry
+    sarcastic nervous tearful breathless shaky strained slurred excited annoyed confused drunk aside
+""")
+
 # What comes before a colon on fan pages and in subtitles without being a speaker.
 FURNITURE = word_set("""
     scene act cut fade title titles subtitle subtitles caption sign note notes nb disclaimer copyright credit credits

@@ -18,6 +18,7 @@ Key = tuple[str, ...]  # the folded words of a form, with a leading title in its
 RESERVED = (UNKNOWN, NOT_A_FACE)
 
 _SAYABLE = re.compile(r"[^\W_][\w\s.,'’\"“”#-]*")
+_NOTE = re.compile(r"(?<=\S) (?:\([^()]*\)|\[[^\[\]]*\])")  # "Thom (young)" is spoken of as Thom
 _COUNTERS = word_set("a an another other some several various first second third fourth")
 _NUMBERS = word_set("one two three four five six seven eight nine ten eleven twelve")
 _GENDERED_TITLES = {"mr": "m", "sir": "m", "lord": "m", "uncle": "m", "mrs": "f", "ms": "f", "lady": "f", "aunt": "f"}
@@ -85,6 +86,7 @@ class NameIndex:
     def add(self, name: str, form: str) -> None:
         if form == name or form.casefold() not in self._typed:
             self._typed[form.casefold()] = name
+        form = _NOTE.sub("", form)
         key = key_of(folded_words(form))
         if not key or not _SAYABLE.fullmatch(form):
             return
@@ -129,6 +131,10 @@ class NameIndex:
 
     def is_listed(self, key: Key) -> bool:
         return key in self._listed
+
+    def listed(self, text: str) -> str | None:
+        """The character that has just this form, whatever it is made of."""
+        return self.exact(text) if tidy(text).casefold() in self._typed else None
 
     def exact(self, text: str) -> str | None:
         text = tidy(text)

@@ -78,17 +78,17 @@ def _read_episode(
         cues, draft.remark = choose_cues(files, language)
         draft.lines = cue_lines(cues, index_of(cast))
         if files.transcript and settings.transcripts == "use":
-            _add_transcript(draft, files.transcript)
+            _add_transcript(draft, files.transcript, cast)
     except InputError as error:
         draft.problem = str(error)
     return draft
 
 
-def _add_transcript(draft: _Draft, path: Path) -> None:
+def _add_transcript(draft: _Draft, path: Path, cast: tuple[Character, ...]) -> None:
     if not draft.lines:
         log.warning("%s: not used, since there are no subtitles to give it times", path)
         return
-    attribution = attribute(draft.lines, read_transcript(path))
+    attribution = attribute(draft.lines, read_transcript(path, index_of(cast)))
     if attribution.agreement < MIN_AGREEMENT:
         log.warning(
             "%s: not used, since only %.0f%% of it matches the subtitles; is it of another episode or language?",

@@ -3,22 +3,33 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable, Sequence
 from html.parser import HTMLParser
 from pathlib import Path
 
 from facenamer.errors import InputError
-from facenamer.text.layouts import Entry, Kind, read_bare_capitals, read_labelled
+from facenamer.text.layouts import Entry, Kind, read_bare_capitals, read_labelled, read_set_apart, read_stacked
 from facenamer.text.limits import MAX_CAST, MAX_TRANSCRIPT_BYTES, check_count, read_limited
+from facenamer.text.names import NameIndex
 from facenamer.text.screenplays import read_screenplay
 
-_HTML = re.compile(r"(?i)<(?:html|body|p|br|div|pre|table)(?:\s[^<>]*)?/?>")
+_HTML = re.compile(r"(?i)<(?:html|body|p|br|div|pre|table|dl|ul)(?:\s[^<>]*)?/?>")
 _FURNITURE_TAGS = ["script", "style", "title", "nav", "footer", "aside", "noscript", "svg", "select", "button"]
 _BLOCK_TAGS = {"p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "blockquote", "center", "table", "ul", "pre"}
 _ROW_TAGS = {"br", "li", "tr", "dd", "dt"}
+_CELL_TAGS = {"td", "th"}
+# Each layout, and by what factor it must beat those before it: the last two find speakers in much that has none.
+_LAYOUTS: tuple[tuple[Callable[[Sequence[str], NameIndex], list[Entry]], int], ...] = (
+    (read_labelled, 1),
+    (lambda rows, _: read_screenplay([row.expandtabs() for row in rows]), 1),
+    (read_bare_capitals, 1),
+    (read_set_apart, 2),
+    (read_stacked, 2),
+)
 
 
-def read_transcript(path: Path) -> list[Entry]:
-    entries = parse_transcript(read_limited(path, MAX_TRANSCRIPT_BYTES))
+def read_transcript(path: Path, cast: NameIndex | None = None) -> list[Entry]:
+    entries = parse_transcript(read_limited(path, MAX_TRANSCRIPT_BYTES), cast)
     speakers = {entry.speaker for entry in entries if entry.kind is Kind.SPEECH}
     check_count(path, len(speakers), MAX_CAST, "speakers")
     if not speakers:
@@ -26,13 +37,15 @@ def read_transcript(path: Path) -> list[Entry]:
     return entries
 
 
-def parse_transcript(text: str) -> list[Entry]:
+def parse_transcript(text: str, cast: NameIndex | None = None) -> list[Entry]:
+    cast = cast or NameIndex()
     if _HTML.search(text):
         text = "".join(_Page(text).pieces)
-    rows = [row.rstrip() for row in unicodedata.normalize("NFC", text).replace("\xa0", " ").expandtabs().split("\n")]
+    rows = [row.rstrip() for row in unicodedata.normalize("NFC", text).replace("\xa0", " ").split("\n")]
     best: list[Entry] = []
-    for read in (read_labelled, read_screenplay, read_bare_capitals):
-        best = max(best, read(rows), key=_weight)
+    for read, margin in _LAYOUTS:
+        entries = read(rows, cast)
+        best = entries if _weight(entries) > margin * _weight(best) else best
         if _weight(best) > 0.5 * sum(map(bool, rows)):
             break  # no other layout could find more
     return _without_surroundings(best)
@@ -65,7 +78,8 @@ class _Page(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self._open[tag] += 1
-        self.pieces.append("\n\n" if tag in _BLOCK_TAGS else "\n" if tag in _ROW_TAGS else " " if tag == "td" else "")
+        gap = "\n" if tag in _ROW_TAGS else "\t" if tag in _CELL_TAGS else ""
+        self.pieces.append("\n\n" if tag in _BLOCK_TAGS else gap)
 
     def handle_endtag(self, tag: str) -> None:
         self._open[tag] = max(self._open[tag] - 1, 0)

@@ -1,0 +1,135 @@
+"""Text as people really type it gives what the clean form gives."""
+
+import pytest
+
+from facenamer.script import Character, Line
+from facenamer.settings import Settings
+from facenamer.text import find_mentions, format_cast, read_cast
+from facenamer.text.dialogue import cue_lines
+from facenamer.text.layouts import Kind
+from facenamer.text.names import NameIndex
+from facenamer.text.subtitles import Cue
+from facenamer.text.transcripts import parse_transcript
+
+TURNS = [
+    ("Alba", "I did not sleep at all."),
+    ("Boris", "Neither did I, you know."),
+    ("Alba", "We should go to work."),
+    ("Boris", "It is 5:30 in the morning."),
+    ("Alba", "Here is the thing: I am late."),
+    ("Boris", "Then go."),
+]
+AWKWARD = ["<script>", "=1+1", "../x", "Zoë O'Brien, Jr.", "Lee, the Elder", "He", "Story", "Thom (young)"]
+
+
+def speeches(text, cast=None):
+    return [(entry.speaker, entry.text) for entry in parse_transcript(text, cast) if entry.kind is Kind.SPEECH]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "__{name}:__ {text}\n",
+        ":'''[[{name}]]''': {text}\n",
+        "<b>{name}:</b> {text}\n",
+        "- {name}: {text}\n",
+        ">> {NAME}: {text}\n",
+        "{number}. {name}: {text}\n",
+        "{number} {name}: {text}\n",
+        "00:01:0{number}.500 {name}: {text}\n",
+        "{name}, angrily: {text}\n",
+        "{name} to Chandra: {text}\n",
+        "{NAME} ON PHONE: {text}\n",
+        "[{name}] {text}\n",
+        "[{name}]: {text}\n",
+        "<{name}> {text}\n",
+        "{name} - {text}\n",
+        "{name}\t{text}\n",
+        "{NAME}. {text}\n",
+        "{name}\n{text}\n\n",
+        "{NAME}\n{text}\n",
+        "{NAME}\n\n{text}\n\n",
+        "{name}  0:1{number}\n{text}\n\n",
+        "<table><tr><th>{name}</th><td>{text}</td></tr></table>",
+        "<dl><dt>{name}</dt><dd>{text}</dd></dl>",
+    ],
+)
+def test_every_layout_gives_the_same_speeches(layout):
+    rows = (layout.format(name=name, NAME=name.upper(), text=text, number=n) for n, (name, text) in enumerate(TURNS))
+    assert speeches("".join(rows)) == TURNS
+
+
+def test_prose_has_no_speakers():
+    assert speeches("Harbour Lights\n\nAlba wakes - late again.\nThe Boat\nBoris has left.\n") == []
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_any_name_in_the_cast_is_a_speaker(name):
+    cast = NameIndex([Character(name), Character("Alba")])
+    turns = [("Alba", "Who is there?"), (name, "It is only me.")] * 2
+    assert speeches("".join(f"{who}: {text}\n" for who, text in turns), cast) == turns
+
+
+@pytest.mark.parametrize(
+    ("cue", "expected"),
+    [
+        ("[Boris whispers] Come.", [("Boris", "Come.")]),
+        ("[Boris softly] Come.", [("Boris", "Come.")]),
+        ("[Boris screams] Who was that?", [("", "Who was that?")]),
+        ("[sighs] [Boris] Fine.", [("Boris", "Fine.")]),
+        ("[Mockingly] Sure.", [("", "Sure.")]),
+        ("[Hoarse] Water.", [("", "Water.")]),
+        ("[Beverly] Sure.", [("Beverly", "Sure.")]),
+        ("BORIS ON PHONE: Hi.", [("Boris", "Hi.")]),
+        ("BORIS, WHISPERING: Hi.", [("Boris", "Hi.")]),
+        ("MAN ON TV: Rain.", [("Man On TV", "Rain.")]),
+        ("McCOY: Hi.", [("McCoy", "Hi.")]),
+        ("Dr. BAILEY: Go.", [("Dr. Bailey", "Go.")]),
+        ("=1+1: Go.", [("=1+1", "Go.")]),
+        ("BORIS LAUGHS\nStop it.", [("", "Stop it.")]),
+        ("SHUT THE DOOR", [("", "SHUT THE DOOR")]),
+        ("*door slams* Boris!", [("", "Boris!")]),
+        ("¶ la la Boris ¶", []),
+        ("♪ la la\n♪ Boris la", []),
+        ("♪ la la ♪\nBoris!", [("", "Boris!")]),
+        ("I stand corrected by you.", [("", "I stand corrected by you.")]),
+        ("Sync & corrected by somebody", []),
+        ("www.example.org", []),
+    ],
+)
+def test_tags_sounds_and_songs(cue, expected):
+    lines = cue_lines([Cue(0, 1, cue)], NameIndex([Character("Boris"), Character("=1+1")]))
+    assert [(line.speaker, line.text) for line in lines] == expected
+
+
+@pytest.mark.parametrize(
+    ("row", "name"),
+    [
+        ("Alba Reyes (Jane Doe)", "Alba Reyes (Jane Doe)"),
+        ("Alba (pilot, retired)", "Alba (pilot, retired)"),
+        ("Alba: Al, Ms. Reyes", "Alba"),
+        ("Al / Alba", "Al"),
+        ("Al | Alba", "Al"),
+        ("Alba # the lead", "Alba"),
+        ("Alba - a pilot, retired", "Alba"),
+        ("Jane Doe as Alba Reyes", "Alba Reyes"),
+        ("Jane Doe ... Alba", "Alba"),
+    ],
+)
+def test_an_annotated_cast_is_still_found_in_the_dialogue(tmp_path, row, name):
+    (path := tmp_path / "cast.txt").write_text(f"{row}\nBoris\n", encoding="utf-8")
+    mentions = find_mentions([Line(0, 1, "Hello, Alba.")], read_cast(path), Settings())
+    assert [mention.name for mention in mentions] == [name]
+
+
+@pytest.mark.parametrize("form", ["a: b", "a - b", "/ x", "a (", "x #1", "Jane Doe as Alba", "a | b", *AWKWARD])
+def test_a_printed_cast_reads_back(tmp_path, form):
+    cast = (Character(form, ("p)",)), Character("q", (form, "r")))
+    (path := tmp_path / "cast.txt").write_text(format_cast(cast), encoding="utf-8")
+    assert read_cast(path) == cast
+
+
+def test_surnames_first_are_pointed_out(tmp_path, caplog):
+    (path := tmp_path / "cast.txt").write_text("Reyes, Alba\nReyes, Boris\nChandra\n", encoding="utf-8")
+    read_cast(path)
+    assert "start with 'Reyes' are one character" in caplog.text

@@ -42,6 +42,7 @@ _ASKS_WHO = re.compile(r"^(?:\w+ )?(?:who|whos|whom|whose)\b|\b(?:his|her) name\
 _ON_THE_PHONE = ending("(?:hi|hello|hey)(?: [a-z]+)? this is")
 _OBJECT_PRONOUNS = word_set("me him them us it you")
 _ASKING = word_set("is isn't was wasn't did didn't does will won't would wouldn't can can't could should may")
+_PARTICLES = word_set("yes yeah no oh uh um er well actually")  # unlike a greeting, these address nobody
 _POSSESSIVES = word_set("my our the his her")
 
 
@@ -115,7 +116,9 @@ def _in_sentence(passage: Passage, group: list[Spot], left: Side, right: Side) -
 
 
 def _presents_self(passage: Passage, spot: Spot, left: Side, right: Side) -> bool:
-    """As in "Ann here", "I, Ann, swear" and "Ann Lee, Homicide"."""
+    """As in "Ann here", "I, Ann, swear", "Ann Lee, Homicide" and "Um, Ann Lee."."""
+    if left.words and set(left.words) <= _PARTICLES and "," in left.pause and not right.words:
+        return _is_full_name(passage, spot) and "." in passage.words.gaps[spot.stop]
     if left.words:
         return left.words == ["i"] and "," in left.pause and "," in right.pause
     if right.words[0] in ("here", "speaking") and not right.pause:

@@ -8,13 +8,14 @@ import numpy as np
 
 from facenamer.export import Options
 from facenamer.export.contract import track_columns
-from facenamer.export.markup import add, write_xml
-from facenamer.export.view import EpisodeView, views
+from facenamer.export.markup import DECLARATION, add, as_text, quoted
+from facenamer.export.view import ROUNDING_S, EpisodeView, views
 from facenamer.files import atomic
 from facenamer.run import Run
 from facenamer.tables import write_table
 
 ATTRIBUTES = ("named_by", "confidence", "group")
+BOX = '<box frame="%d" keyframe="1" outside="%d" occluded="0" xtl="%.1f" ytl="%.1f" xbr="%.1f" ybr="%.1f">'
 
 
 def write_mot(run: Run, options: Options) -> Iterator[Path]:
@@ -33,11 +34,12 @@ def write_mot(run: Run, options: Options) -> Iterator[Path]:
 
 def write_cvat(run: Run, options: Options) -> Iterator[Path]:
     for view in views(run, options):
-        root = Element("annotations")
-        add(root, "version", "1.1")
-        _add_task(view, add(root, "meta"))
-        _add_tracks(view, root)
-        yield write_xml(view.path(".cvat.xml"), root)
+        _add_task(view, meta := Element("meta"))
+        with atomic(path := view.path(".cvat.xml")) as scratch, scratch.open("w", encoding="utf-8") as file:
+            file.write(f"{DECLARATION}<annotations>\n<version>1.1</version>\n{as_text(meta)}")
+            file.writelines(_tracks(view))
+            file.write("</annotations>\n")
+        yield path
 
 
 def _add_task(view: EpisodeView, meta: Element) -> None:
@@ -70,19 +72,22 @@ def _add_task(view: EpisodeView, meta: Element) -> None:
     add(meta, "facenamer", **view.origin)
 
 
-def _add_tracks(view: EpisodeView, root: Element) -> None:
-    """Key frames where the face was seen, between which CVAT interpolates, and a box marked outside to end a track."""
+def _tracks(view: EpisodeView) -> Iterator[str]:
+    """Key frames where the face was seen, between which CVAT interpolates, and a box marked outside to end a track.
+
+    A season has millions of boxes, so they are formatted as text: a tree of elements takes ten times as long.
+    """
     which, frame, box = view.boxes_by_frame()
     footage, edges = view.episode.footage, np.searchsorted(which, np.arange(len(view.tracks) + 1))
-    corners = np.column_stack([box[:, :2], box[:, :2] + box[:, 2:]]).round(1).tolist()
-    seen = np.searchsorted(view.frame_times, footage.faces.time_s - 1e-3)
+    shapes = np.column_stack([frame, np.zeros(len(frame)), box[:, :2], box[:, :2] + box[:, 2:]])
+    seen = np.searchsorted(view.frame_times, footage.faces.time_s - ROUNDING_S)
     for track, row, first, stop in zip(view.tracks, view.kept, edges, edges[1:], strict=False):
-        by_person = track["named_by"] == "person"
-        element = add(root, "track", id=track["track"], label=track["name"], source="manual" if by_person else "auto")
         at = seen[footage.first_face[row] : footage.first_face[row + 1]] - frame[first] + first
-        keys = [(key, 0) for key in np.unique([first, *at.clip(first, stop - 1), stop - 1])]
-        for key, outside in keys + [(stop - 1, 1)] * int(frame[stop - 1] + 1 < len(view.frame_times)):
-            place = dict(zip(("xtl", "ytl", "xbr", "ybr"), corners[key], strict=True))
-            shape = add(element, "box", frame=frame[key] + outside, keyframe=1, outside=outside, occluded=0, **place)
-            for name in ATTRIBUTES:
-                add(shape, "attribute", track[name], name=name)
+        keys = shapes[np.union1d(at.clip(first, stop - 1), [first, stop - 1])]
+        if frame[stop - 1] + 1 < len(view.frame_times):
+            keys = np.vstack([keys, keys[-1] + np.array([1, 1, 0, 0, 0, 0])])
+        attributes = "".join(f'<attribute name="{name}">{track[name]}</attribute>' for name in ATTRIBUTES)
+        source = "manual" if track["named_by"] == "person" else "auto"
+        yield f'<track id="{track["track"]}" label={quoted(track["name"])} source="{source}">\n'
+        yield (f"{BOX}{attributes}</box>\n" * len(keys)) % tuple(keys.ravel().tolist())
+        yield "</track>\n"

@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.sax.saxutils import quoteattr
 
-from facenamer.files import atomic
+from facenamer.files import write_text
 
+DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -15,8 +17,16 @@ def add(parent: Element, tag: str, text: object = None, /, **attributes: object)
     return child
 
 
+def quoted(text: str) -> str:
+    """As an attribute's value, with its quotes."""
+    return quoteattr(NOT_XML.sub(" ", text))
+
+
+def as_text(element: Element) -> str:
+    indent(element)
+    return f"{tostring(element, encoding='unicode')}\n"
+
+
 def write_xml(path: Path, root: Element) -> Path:
-    indent(root)
-    with atomic(path) as scratch:
-        ElementTree(root).write(scratch, encoding="utf-8", xml_declaration=True)
+    write_text(path, DECLARATION + as_text(root))
     return path

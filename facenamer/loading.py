@@ -1,7 +1,9 @@
 """From a path to a Show: the quick checks first, then text, then the long work."""
 
 import logging
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -70,14 +72,19 @@ def load(
 
 
 def _check_or_import(files: list[EpisodeFiles], settings: Settings, problems: dict[str, str]) -> dict[str, Footage]:
+    def read(each: EpisodeFiles) -> Footage | None:
+        if each.video and not each.faces:
+            check_video(each.video, settings)
+            return None
+        return load_imported(each)
+
     imported = {}
-    with progress("Reading", len(files), "episode") as advance:
-        for each in files:
+    # Unpacking and parsing release the interpreter's lock.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool, progress("Reading", len(files), "episode") as advance:
+        for each, reading in [(each, pool.submit(read, each)) for each in files]:
             try:
-                if each.video and not each.faces:
-                    check_video(each.video, settings)
-                else:
-                    imported[each.id] = load_imported(each)
+                if footage := reading.result():
+                    imported[each.id] = footage
             except InputError as error:
                 problems[each.id] = str(error)
             advance(1)

@@ -1,6 +1,7 @@
 """CSV files: users' as they save them, and ours so that a spreadsheet shows text as text."""
 
 import csv
+import gzip
 import io
 import re
 from collections.abc import Mapping, Sequence
@@ -50,7 +51,7 @@ class Table:
             return np.full(len(self), np.nan)
         cells = self.cells[column]
         try:
-            values = pc.cast(cells, pa.float64()).to_numpy()
+            values = pc.cast(pc.if_else(pc.equal(cells, ""), "nan", cells), pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             values = self._typed_numbers(column)
         if (bad := np.isinf(values) if optional else ~np.isfinite(values)).any():
@@ -58,7 +59,7 @@ class Table:
         return values
 
     def _typed_numbers(self, column: str) -> Floats:
-        """A column with blanks or decimal commas."""
+        """A column with decimal commas, or words for a missing value."""
         cells = self.cells[column]
         cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), NO_VALUE), "nan", pc.replace_substring(cells, "−", "-"))
         has_comma = pc.match_substring(cells, ",")
@@ -132,7 +133,7 @@ def write_table(path: Path, columns: Mapping[str, Any]) -> None:
 
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(inert(list(columns)).to_pylist())
-    with pa.output_stream(path) as file:
+    with gzip.open(path, "wb", compresslevel=2) if path.suffix == ".gz" else path.open("wb") as file:
         file.write(header.getvalue().encode())
         table = pa.table({name: inert(values) for name, values in columns.items()})
         pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))

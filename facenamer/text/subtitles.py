@@ -28,9 +28,11 @@ _VTT_ASIDE = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 _WORD_TIME = re.compile(r"<[\d:.]+>")
 _ASS_EVENTS = re.compile(r"^[ \t]*(?:\[Events\]|Dialogue: *(?:Marked=)?\d+,)", re.MULTILINE)
 _ASS_OVERRIDE = re.compile(r"{[^{}]*}")  # pysubs2's own pattern takes quadratic time on unclosed braces
-_ASS_BREAK = re.compile(r"\\[nN]")
+_BREAK = re.compile(r"\\[nN]|(?i:<br ?/?>|\[br\])|(?<=\S)\|(?=\S)")  # also as converters leave them
 _ASS_DRAWING = re.compile(r"\\p[1-9]")
-_ASS_NOT_SPEECH = re.compile(r"(?i)(?:signs?|titles?|op|ed|karaoke|songs?|lyrics|credits?)(?![a-z])")
+_ASS_NOT_SPEECH = re.compile(r"(?:OP|ED|op|ed|(?i:signs?|titles?|karaoke|songs?|lyrics|credits?))(?![a-zA-Z])")
+_ASS_NOT_SPEECH_NAMES = {"sign", "signs", "title", "karaoke", "lyrics", "credits"}  # Ed and Song are people
+_ASS_NO_NAMES = {"default", "ntp"}  # what converters fill the field with
 
 
 class Cue(NamedTuple):
@@ -66,14 +68,14 @@ def check_cues(path: Path, cues: list[Cue]) -> None:
 
 def plain_text(text: str) -> str:
     """Without ASS's override tags, which SRT files borrow too."""
-    return _ASS_BREAK.sub("\n", _ASS_OVERRIDE.sub("", text)).replace("\\h", " ")
+    return _BREAK.sub("\n", _ASS_OVERRIDE.sub("", text)).replace("\\h", " ")
 
 
 def ass_cue(event: pysubs2.SSAEvent) -> Cue:
     """Drawings, signs and karaoke keep their place among the cues, with no text."""
-    is_speech = not (_ASS_DRAWING.search(event.text) or any(map(_ASS_NOT_SPEECH.fullmatch, (event.style, event.name))))
-    text = plain_text(event.text) if is_speech else ""
-    name = event.name.strip()
+    name = "" if event.name.strip().lower() in _ASS_NO_NAMES else event.name.strip()
+    is_sign = _ASS_NOT_SPEECH.match(event.style) or name.lower() in _ASS_NOT_SPEECH_NAMES
+    text = "" if is_sign or _ASS_DRAWING.search(event.text) else plain_text(event.text)
     return Cue(event.start / 1000, event.end / 1000, f"<v {name}>{text}" if name and text else text)
 
 

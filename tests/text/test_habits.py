@@ -8,7 +8,7 @@ from facenamer.text import find_mentions, format_cast, read_cast
 from facenamer.text.dialogue import cue_lines
 from facenamer.text.layouts import Kind
 from facenamer.text.names import NameIndex
-from facenamer.text.subtitles import Cue
+from facenamer.text.subtitles import Cue, read_cues
 from facenamer.text.transcripts import parse_transcript
 
 TURNS = [
@@ -133,3 +133,36 @@ def test_surnames_first_are_pointed_out(tmp_path, caplog):
     (path := tmp_path / "cast.txt").write_text("Reyes, Alba\nReyes, Boris\nChandra\n", encoding="utf-8")
     read_cast(path)
     assert "start with 'Reyes' are one character" in caplog.text
+
+
+def lines_of(tmp_path, text):
+    (path := tmp_path / "ep.srt").write_text(text, encoding="utf-8")
+    return [(line.speaker, line.text) for line in cue_lines(read_cues(path), NameIndex())]
+
+
+@pytest.mark.parametrize("mark", ["<br>", "<BR />", "[br]", "|", "\\N"])
+def test_a_written_line_break_parts_two_speakers(tmp_path, mark):
+    assert lines_of(tmp_path, f"1\n00:00:01,000 --> 00:00:02,000\n- Wait{mark}- No.\n") == [("", "Wait"), ("", "No.")]
+
+
+@pytest.mark.parametrize(
+    ("style", "name", "speakers"),
+    [
+        ("Default", "Ed", ["Ed"]),
+        ("Default", "Song", ["Song"]),
+        ("Ed", "", [""]),
+        ("Opal", "", [""]),
+        ("Default", "Default", [""]),
+        ("Default", "NTP", [""]),
+        ("Default", "Sign", []),
+        ("OP Romaji", "", []),
+        ("ED2", "", []),
+        ("Sign-Main", "", []),
+    ],
+)
+def test_ass_signs_and_songs_are_told_from_people(tmp_path, style, name, speakers):
+    text = (
+        f"[Events]\nDialogue: 0,0:00:01.00,0:00:02.00,{style},{name},0,0,0,,Wait!\n"
+        "Dialogue: 0,0:00:05.00,0:00:06.00,Default,Alba,0,0,0,,No.\n"
+    )
+    assert [speaker for speaker, _ in lines_of(tmp_path, text)] == [*speakers, "Alba"]

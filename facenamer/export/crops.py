@@ -1,14 +1,18 @@
 """A picture of each track's best face, in a folder for each name."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from facenamer.captions import find_photos
 from facenamer.export import Options
 from facenamer.export.view import EpisodeView, file_name, views
 from facenamer.files import atomic
+from facenamer.footage import Floats
 from facenamer.progress import progress
 from facenamer.run import Run
 from facenamer.video import frames_at
@@ -18,17 +22,19 @@ COMMENT = "facenamer {facenamer}; {checksum}; {timecode}; named by {named_by}"
 
 
 def write_faces(run: Run, options: Options) -> Iterator[Path]:
-    videos = {view: view.video("format=faces") for view in views(run, options)}
+    source = run.settings.input
+    photos = find_photos(source) if source and source.is_dir() else {}
+    readers = {view: _picture_reader(view, photos.get(view.episode.id, (None,))[0]) for view in views(run, options)}
     # The folder is replaced whole, or a renamed face would stay under its old name too.
     with (
         atomic(path := options.folder / "faces") as scratch,
         progress("Cropping", run.is_face.sum(), "face") as advance,
     ):
         scratch.mkdir()
-        for view, video in videos.items():
+        for view, pictures_at in readers.items():
             faces, best = view.episode.footage.faces, _best_faces(view)
             order = np.argsort(faces.time_s[best])
-            for index, pixels in zip(order, frames_at(video, faces.time_s[best[order]]), strict=True):
+            for index, pixels in zip(order, pictures_at(faces.time_s[best[order]]), strict=True):
                 track, face = view.tracks[index], best[index]
                 corner, size = faces.box[face, :2], faces.box[face, 2:]
                 left, top = (corner - MARGIN * size).clip(0, np.subtract(pixels.shape[1::-1], 1)).astype(int)
@@ -39,6 +45,19 @@ def write_faces(run: Run, options: Options) -> Iterator[Path]:
                 Image.fromarray(pixels[top:bottom, left:right]).save(file, quality=92, comment=comment)
                 advance(1)
     yield path
+
+
+def _picture_reader(view: EpisodeView, photo: Path | None) -> Callable[[Floats], Iterator[np.ndarray]]:
+    """What gives the episode's picture at each of some times. A captioned photo is the same at all of them."""
+    if photo is None or view.episode.footage.source.duration_s:  # an image beside a video is only its poster
+        return partial(frames_at, view.video("format=faces"))
+
+    def still(times_s: Floats) -> Iterator[np.ndarray]:
+        from facenamer.extraction.photos import read_photo
+
+        return repeat(np.asarray(read_photo(photo).convert("RGB")), len(times_s))
+
+    return still
 
 
 def _best_faces(view: EpisodeView) -> np.ndarray:

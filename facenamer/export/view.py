@@ -71,7 +71,7 @@ class EpisodeView:
 
     def video(self, purpose: str) -> Path:
         if self.episode.video is None:
-            raise InputError(f"{self.episode.id}: has imported tracks and no video, which {purpose} needs")
+            raise InputError(f"{self.episode.id}: has no video, which {purpose} needs")
         if not self.episode.video.is_file():
             raise InputError(f"{self.episode.video}: is gone, and {purpose} needs it; if it moved, name it again there")
         return self.episode.video

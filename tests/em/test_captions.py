@@ -7,6 +7,7 @@ from PIL import Image
 import facenamer
 from facenamer import caption_names
 from facenamer.captions import find_photos, is_photo_folder, load_captioned_photos, read_captions
+from facenamer.export import export_run
 from facenamer.settings import Settings
 from facenamer.text.entities import Verdict
 
@@ -94,6 +95,15 @@ def test_an_album_is_named_from_its_captions(album, tmp_path):
         left_to_right[episode.id] = [run.name[run.show.rows(index)][track] for track in left.argsort()]
     both = {"c": ["Eileen", "Grace"], "d": ["Grace", "Eileen"]}
     assert left_to_right == {"a": ["Grace"], "b": ["Eileen"], **both, "e": [], "f": ["Eileen"]}
+
+
+def test_faces_are_cut_from_the_photos(album, tmp_path):
+    run = facenamer.name(album, method="em", embedder="dlib", output=tmp_path / "run")
+    (folder,) = export_run(run, "faces")
+    assert sorted(file.stem[0] for file in (folder / "Grace").iterdir()) == ["a", "c", "d"]
+    width = run.show.episodes[0].footage.faces.box[0, 2]
+    with Image.open(folder / "Grace/a_0.jpg") as crop:
+        assert width < crop.width < 1.6 * width + 2
 
 
 def test_a_bad_photo_costs_only_itself(album):

@@ -57,6 +57,11 @@ def run(arguments: list[str]) -> int:
     else:
         single = load_run(folder)
         evaluation, output = score(single), paths.get("output", single.folder / variant)
+        if evaluation.figures.get("scored") == 0:
+            raise InputError(
+                f"{folder}: nothing to score. A run is not scored on its own labels or corrections: "
+                "name the show again with another output= and without them, and score that"
+            )
         _print_rows([{"figure": name, "value": value} for name, value in evaluation.figures.items()])
         for rows in filter(None, evaluation.tables.values()):
             _print_rows(rows)

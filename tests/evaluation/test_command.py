@@ -7,7 +7,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from facenamer.cli.evaluate import run as evaluate_command
 from facenamer.cli.main import run as command
+from facenamer.errors import InputError
+from facenamer.labels import read_labels
 from facenamer.run import save_state
 from facenamer.script import Character
 from tests.synthetic import write_csv
@@ -39,6 +42,14 @@ def test_a_run_is_printed_and_written(made_up, tmp_path, capsys):
     assert command(["evaluate", str(tmp_path), "swap=groups"]) == 0
     swapped = json.loads((tmp_path / "evaluation-true_groups/figures.json").read_text())
     assert swapped["accuracy_without_swap"] == accuracy < swapped["accuracy"]
+
+
+def test_a_run_that_was_told_every_name_gets_no_figures(made_up, tmp_path):
+    run, truth = made_up
+    save(replace(run, hints=replace(run.hints, labels=read_labels(truth, run.show))), tmp_path)
+    with pytest.raises(InputError, match="nothing to score"):
+        evaluate_command([f"run={tmp_path}", f"truth={truth}"])
+    assert not (tmp_path / "evaluation").exists()
 
 
 def test_names_stay_text(made_up, tmp_path, recwarn):

@@ -30,6 +30,10 @@ def join_spans(start_s: Floats, end_s: Floats, pause_s: float = 0.0) -> tuple[Fl
 def find_together(run: Run, names: Sequence[str]) -> list[Stretch]:
     """The stretches in which all of `names` are on screen at once."""
     wanted = set(first_forms(list(names), run.show).values())
+    if not wanted <= set(run.show.names):
+        from facenamer.text import resolve_name
+
+        wanted = {each if each in run.show.names else resolve_name(each, run.show.cast) or each for each in wanted}
     if strangers := sorted(wanted - set(run.show.names)):
         raise InputError(f"{strangers[0]} is not in this run; its names are {', '.join(run.show.names)}")
     name, found = np.array(run.name, dtype=object), []

@@ -20,7 +20,7 @@ from facenamer.footage import Floats, Ints
 
 DELIMITERS = ",;\t|"
 HEADER_SEARCH_LINES = 20
-FORMULA_START = r"[=+\-@\t\r]"
+FORMULA_START = r"'*[=+\-@\t\r]"
 NO_VALUE = pa.array(["", "nan", "na", "n/a", "#n/a", "null", "none"])
 
 

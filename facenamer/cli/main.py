@@ -4,6 +4,7 @@ import gc
 import importlib
 import io
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -35,6 +36,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not end the job
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that scratch files are removed
     # Importing torch makes a million lasting objects, which the collector would walk again and again, and at exit.
     gc.set_threshold(200_000)
     status = run(sys.argv[1:] if arguments is None else arguments)

@@ -25,6 +25,7 @@ def test_people_are_together_only_while_all_are_seen(run):
     assert find_together(run, ["<SCRIPT>", "=1+1"]) == [("Season 1/a b", 0.4, 1.0)]
     assert find_together(run, ["<script>"]) == [("Season 1/a b", 0.0, 1.0)]
     assert find_together(run, ["<script>", "../x"]) == []
+    assert find_together(run, ["zoe", "../x"]) == [("Season 1/a b", 1.4, 1.8)]
     with pytest.raises(InputError, match="Nobody is not in this run; its names are <script>"):
         find_together(run, ["Nobody"])
 

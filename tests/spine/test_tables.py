@@ -61,7 +61,7 @@ def test_blank_optional_numbers_are_nan(tmp_path):
     assert np.isnan(table.numbers("absent", optional=True)).all()
 
 
-@given(st.lists(st.text('=+-@",;x1 <\n', min_size=1).map(str.strip), min_size=1, max_size=5))
+@given(st.lists(st.text("=+-@\"',;x1 <\n", min_size=1).map(str.strip), min_size=1, max_size=5))
 def test_written_text_is_never_a_formula_and_comes_back_whole(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     write_table(path, {"row": range(len(texts)), "name": texts})

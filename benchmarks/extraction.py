@@ -1,6 +1,6 @@
 """The whole `facenamer name` command with an empty cache, beside the baselines in ../shared, and the presets.
 
-usage: python benchmarks/extraction.py [baselines] [presets] [--device cuda] [--video FILE] [--shared DIR]
+usage: python benchmarks/extraction.py [baselines] [presets] [--device cuda] [--rounds N] [--video FILE] [--shared DIR]
 
 `baselines` runs baseline.py, baseline_yunet.py, and facenamer with dlib and with FaceNet's network, whose weights are
 generated, since they cost the same. `presets` runs each preset with each detector, and scores it on the film's truth.
@@ -15,10 +15,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
+
+import numpy as np
 
 from facenamer.faces.weights import FACENET_FILE
 
+STOCK, PEER, EMBEDDERS = "baseline.py", "baseline_yunet.py", ("dlib", "facenet")
 FILM = "data/film/tears_of_steel/tears_of_steel.mp4"
 TRUTH = "data/film/truth/tears_of_steel.sightings.csv"
 # The command itself, with the one line of its debug log that says where the time went.
@@ -89,24 +93,27 @@ def print_header(*titles: str) -> None:
 
 def baselines(args: argparse.Namespace) -> None:
     video = args.video or args.shared / FILM
-    stock = figures_in(run_python(args.shared / "baseline.py", video, "--device", args.device)[0])
-    peer = figures_in(run_python(args.shared / "baseline_yunet.py", video)[0])
-    video_s = peer["seconds"] * peer["times_real_time"]
-
-    def print_speed(title: str, seconds: float, peak: str = "") -> None:
-        ratios = (f"{other / seconds:.2f}" for other in (video_s, stock["seconds"], peer["seconds"]))
-        print_row(title, f"{seconds:.1f}", *ratios, peak)
-
-    print_header("Job", "Seconds", "x real time", "x baseline.py", "x baseline_yunet.py", "Peak GB")
-    print_speed("baseline.py", stock["seconds"])
-    print_speed("baseline_yunet.py, detection alone on the CPU", peer["seconds"])
-    runs = {}
+    jobs: dict[str, list[dict]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as weights:
         run_python("-c", GENERATE_FACENET, Path(weights, FACENET_FILE))
-        for embedder in ("dlib", "facenet"):
-            run = runs[embedder] = run_facenamer(args, f"embedder={embedder}", f"weights={weights}")
-            print_speed(f"facenamer name, embedder={embedder}", run["seconds"], f"{run['peak_gb']:.2f}")
+        for _ in range(args.rounds):
+            jobs[STOCK].append(figures_in(run_python(args.shared / STOCK, video, "--device", args.device)[0]))
+            jobs[PEER].append(figures_in(run_python(args.shared / PEER, video)[0]))
+            for embedder in EMBEDDERS:
+                jobs[embedder].append(run_facenamer(args, f"embedder={embedder}", f"weights={weights}"))
+    seconds = {job: np.array([run["seconds"] for run in runs]) for job, runs in jobs.items()}
+    video_s = jobs[PEER][0]["seconds"] * jobs[PEER][0]["times_real_time"]
 
+    print_header("Job", "Seconds", "x real time", f"x {STOCK}", f"x {PEER}", "Peak GB")
+    for job, taken in seconds.items():
+        # A machine's speed drifts, so ratios are taken within a round.
+        ratios = [seconds[other] / taken for other in (STOCK, PEER)]
+        spreads = [f"{np.median(r):.2f}" + f" ({r.min():.2f} to {r.max():.2f})" * (job in EMBEDDERS) for r in ratios]
+        title = f"facenamer name, embedder={job}" if job in EMBEDDERS else job
+        peak = f"{max(run['peak_gb'] for run in jobs[job]):.2f}" if job in EMBEDDERS else ""
+        print_row(title, f"{np.median(taken):.1f}", f"{video_s / np.median(taken):.1f}", *spreads, peak)
+
+    runs = {embedder: jobs[embedder][-1] for embedder in EMBEDDERS}
     stages = list(runs["dlib"]["shares"])
     print_header("Share of the time", *stages)
     for embedder, run in runs.items():
@@ -130,6 +137,7 @@ def main() -> None:
     tables = {"baselines": baselines, "presets": presets}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", nargs="*", default=list(tables), help="baselines, presets, or by default both")
+    parser.add_argument("--rounds", type=int, default=3, help="of the baselines table, which gives their median")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--video", type=Path, help="instead of the film; it is not scored")
     parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from facenamer.collector import seldom_collecting
 from facenamer.errors import InputError
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ __version__ = "0.1.0"
 __all__ = ["InputError", "extract", "name", "open_run"]
 
 
+@seldom_collecting()
 def name(path: Path | str, **keys: Any) -> "Run":
     """Name the faces of a video or a show's folder, and write the run. `keys` are those of the command line."""
     from facenamer.pipeline import name_job
@@ -20,6 +22,7 @@ def name(path: Path | str, **keys: Any) -> "Run":
     return name_job(parse_settings({**keys, "input": path}))
 
 
+@seldom_collecting()
 def extract(path: Path | str, **keys: Any) -> "Run":
     """Fill the cache, and write the tracks unnamed."""
     from facenamer.pipeline import extract_job

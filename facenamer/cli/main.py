@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from facenamer import __version__
 from facenamer.cli.console import showing_work
+from facenamer.collector import seldom_collecting
 from facenamer.errors import InputError
 
 COMMANDS = {
@@ -37,10 +38,9 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not end the job
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that scratch files are removed
-    # Importing torch makes a million lasting objects, which the collector would walk again and again, and at exit.
-    gc.set_threshold(200_000)
-    status = run(sys.argv[1:] if arguments is None else arguments)
-    gc.freeze()
+    with seldom_collecting():
+        status = run(sys.argv[1:] if arguments is None else arguments)
+        gc.freeze()  # or every object is walked once more at exit
     sys.exit(status)
 
 

@@ -5,13 +5,19 @@ import numpy as np
 from facenamer.footage import Floats, Ints
 
 
+def ranges(first: Ints, count: Ints) -> tuple[Ints, Ints]:
+    """[pair] each: every (i, j) with first[i] <= j < first[i] + count[i], in order."""
+    which = np.repeat(np.arange(len(count)), count)
+    return which, np.arange(len(which)) + (first - np.cumsum(count) + count)[which]
+
+
 def inside(time_s: Floats, start_s: Floats, end_s: Floats) -> tuple[Ints, Ints]:
     """[pair] each: a span, and a moment that lies in it, ends included."""
     order = np.argsort(time_s, kind="stable")
     first = np.searchsorted(time_s[order], start_s, side="left")
     count = np.maximum(np.searchsorted(time_s[order], end_s, side="right") - first, 0)
-    span = np.repeat(np.arange(len(start_s)), count)
-    return span, order[np.arange(len(span)) + (first - np.cumsum(count) + count)[span]]
+    span, moment = ranges(first, count)
+    return span, order[moment]
 
 
 def overlapping(start_s: Floats, end_s: Floats, other_start_s: Floats, other_end_s: Floats) -> tuple[Ints, Ints]:

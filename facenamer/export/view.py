@@ -17,6 +17,7 @@ from facenamer.export import Options
 from facenamer.export.contract import track_columns
 from facenamer.footage import Floats, Ints
 from facenamer.run import Run
+from facenamer.spans import ranges
 
 UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*%]|^[. -]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).', re.I)
 LONGEST_NAME_BYTES = 200
@@ -114,9 +115,7 @@ class EpisodeView:
         # A track that ends with its shot ends at the time of the next shot's first frame, which is not its own.
         last_seen_s = faces.time_s[edges[self.kept + 1] - 1]
         stop = np.searchsorted(times, np.maximum(end_s - ROUNDING_S, last_seen_s + ROUNDING_S))
-        count = np.maximum(stop - first, 1)
-        which = np.repeat(np.arange(len(self.kept)), count)
-        frame = np.arange(count.sum()) + np.repeat(first - (count.cumsum() - count), count)
+        which, frame = ranges(first, np.maximum(stop - first, 1))
         if not len(frame):
             return which, frame, np.zeros((0, 4))
         # Laid end to end on one axis, all tracks are interpolated in one call.

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from facenamer.footage import Floats, Ints
 from facenamer.naming.em.schemes import link_marginals
+from facenamer.spans import ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,8 @@ def stack_links(
     frame = np.lexsort((names, faces))
     frame = frame[faces[frame] * names[frame] > 0]
     sizes, frames = np.unique(np.column_stack([faces[frame], names[frame]]), axis=0, return_counts=True)
-    links = faces[frame] * names[frame]
-    place = np.arange(links.sum()) - np.repeat(np.cumsum(links) - links, links)
-    frame = np.repeat(frame, links)
+    which, place = ranges(np.zeros_like(frame), faces[frame] * names[frame])
+    frame = frame[which]
     shown = (np.cumsum(faces) - faces)[frame] + place // names[frame]
     offered = (np.cumsum(names) - names)[frame] + place % names[frame]
     return Links(

@@ -7,6 +7,7 @@ from facenamer.episode import Show
 from facenamer.footage import Floats, Footage, Ints
 from facenamer.labels import box_overlap
 from facenamer.naming.grouping.linkage import averaging, members, renumber
+from facenamer.spans import ranges
 
 LONGEST_SCENE_S = 240.0
 MOST_TRACKS_A_SCENE = 500
@@ -23,10 +24,9 @@ def on_screen_together(show: Show) -> Ints:
     for episode, first_row in zip(show.episodes, show.first_row, strict=False):
         tracks = episode.footage.tracks
         order = np.argsort(tracks.start_s, kind="stable")
-        later = np.maximum(np.searchsorted(tracks.start_s[order], tracks.end_s[order]) - np.arange(len(order)) - 1, 0)
-        first = np.repeat(np.arange(len(order)), later)
-        second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
-        pairs.append(first_row + order[np.stack([first, second], axis=1)])
+        following = np.arange(len(order)) + 1
+        later = np.maximum(np.searchsorted(tracks.start_s[order], tracks.end_s[order]) - following, 0)
+        pairs.append(first_row + order[np.stack(ranges(following, later), axis=1)])
     return np.concatenate(pairs)
 
 

@@ -10,20 +10,25 @@ from facenamer.run import Run
 Columns = dict[str, Any]
 
 
-def track_columns(run: Run, episode_index: int | None = None) -> Columns:
-    show = run.show
+def track_columns(run: Run, episode_index: int) -> Columns:
+    episode, rows = run.show.episodes[episode_index], run.show.rows(episode_index)
+    tracks = episode.footage.tracks
     columns = {
-        "episode": np.array([episode.id for episode in show.episodes], dtype=object)[show.track_episode],
-        "track": show.column("number"),
-        "start_s": show.column("start_s").round(3),
-        "end_s": show.column("end_s").round(3),
-        "name": np.array(run.name, dtype=object),
-        "confidence": run.confidence.astype(np.float64).round(4),
-        "group": run.naming.group,
-        "named_by": np.where(run.by_person, "person", "model"),
+        "episode": np.full(len(tracks), episode.id, dtype=object),
+        "track": tracks.number,
+        "start_s": tracks.start_s.round(3),
+        "end_s": tracks.end_s.round(3),
+        "name": np.array(run.name[rows], dtype=object),
+        "confidence": run.confidence[rows].astype(np.float64).round(4),
+        "group": run.naming.group[rows],
+        "named_by": np.where(run.by_person[rows], "person", "model"),
     }
-    kept = run.is_face if episode_index is None else run.is_face & (show.track_episode == episode_index)
-    return {name: column[kept] for name, column in columns.items()}
+    return {name: column[run.is_face[rows]] for name, column in columns.items()}
+
+
+def all_track_columns(run: Run) -> Columns:
+    parts = [track_columns(run, index) for index in range(len(run.show.episodes))]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def face_columns(run: Run, episode_index: int) -> Columns:
@@ -72,4 +77,4 @@ def _transpose(names: tuple[str, ...], rows: list[Any]) -> Columns:
     return {name: [row[index] for row in rows] for index, name in enumerate(names)}
 
 
-TABLES = {"faces": all_face_columns, "lines": line_columns, "mentions": mention_columns, "tracks": track_columns}
+TABLES = {"faces": all_face_columns, "lines": line_columns, "mentions": mention_columns, "tracks": all_track_columns}

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from facenamer.export import Options
-from facenamer.export.contract import TABLES, face_columns, track_columns
+from facenamer.export.contract import TABLES, all_track_columns, face_columns
 from facenamer.export.view import EpisodeView, provenance, views
 from facenamer.files import atomic, write_text
 from facenamer.run import Run
@@ -65,7 +65,7 @@ def write_parquet(run: Run, options: Options) -> Iterator[Path]:
 
 
 def write_probabilities(run: Run, options: Options) -> Iterator[Path]:
-    tracks = track_columns(run)
+    tracks = all_track_columns(run)
     probability = run.naming.probability[run.is_face].astype(np.float64).round(6)
     # A character may be called "track"; the cast's names are unique, and never end in a space.
     headings = [f"{name} " if name in ("episode", "track") else name for name in run.naming.names]

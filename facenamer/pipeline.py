@@ -50,7 +50,6 @@ def extract_job(settings: Settings) -> Run:
         if (folder / NAMING).exists() and load_run(folder).show.cast:
             raise InputError(f"{folder}: holds named tracks, which extract would replace; choose another output=")
         loaded = load(path, settings, text=False)
-        claim_output(folder)
     count = loaded.show.track_count
     naming = Naming(loaded.show.names, np.ones((count, 1)), np.arange(count))
     run = Run(folder, loaded.settings, loaded.show, naming, problems=loaded.problems, notices=tuple(notices))

@@ -7,13 +7,12 @@ decodes every frame with PyAV; for imported tracks, one that imports torch and u
 """
 
 import argparse
-import os
 import shutil
 import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from processes import run_python
 
 CHECKOUT = Path(__file__).parents[1]
 INPUTS = ("clip", "film", "1080p", "4k", "crowd", "season")
@@ -58,18 +57,6 @@ def make_input(name: str, data: Path, folder: Path) -> Path:
     return folder
 
 
-def measure(*arguments: object) -> tuple[float, float]:
-    """Seconds, and peak memory in GB, of one Python process."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as said:
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=said, stderr=said)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        if process.returncode:
-            said.seek(0)
-            sys.exit(f"{arguments} failed:\n{said.read().decode()}")
-    return time.perf_counter() - started, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-
-
 def steps(name: str, show: Path, scratch: Path) -> dict[str, list[object]]:
     keys = {"cache": str(scratch / "cache"), "output": str(scratch / "run"), "embedder": "dlib"}
     typed, command = [f"{key}={value}" for key, value in keys.items()], ["-m", "facenamer"]
@@ -99,7 +86,7 @@ def main() -> None:
     for name in args.inputs:
         with tempfile.TemporaryDirectory() as scratch:
             show = make_input(name, args.shared.absolute() / "data", (args.scratch or Path(scratch)) / name)
-            timed = {step: measure(*arguments) for step, arguments in steps(name, show, Path(scratch)).items()}
+            timed = {step: run_python(*arguments)[1:] for step, arguments in steps(name, show, Path(scratch)).items()}
         for step, (seconds, _) in timed.items():
             table.setdefault(step, {})[name] = (
                 f"{seconds:.1f} s" if step == "floor" else f"{seconds / timed['floor'][0]:.2f}"

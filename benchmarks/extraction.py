@@ -11,14 +11,12 @@ import json
 import os
 import platform
 import re
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from processes import run_python
 
 from facenamer.faces.weights import FACENET_FILE
 
@@ -36,19 +34,6 @@ main()
 GENERATE_FACENET = (
     "import sys, torch, facenet_pytorch as f; torch.save(f.InceptionResnetV1().state_dict(), sys.argv[1])"
 )
-
-
-def run_python(*arguments: object) -> tuple[str, float, float]:
-    """What one Python process said, its seconds, and its peak memory in GB."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    said = process.stdout.read()
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        sys.exit(f"{arguments} failed:\n{said}")
-    return said, time.perf_counter() - started, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
 def figures_in(said: str) -> dict[str, float]:

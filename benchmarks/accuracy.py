@@ -16,11 +16,11 @@ from pathlib import Path
 from facenamer.cli.arguments import settings_from, split_arguments
 from facenamer.episode import Hints, Show
 from facenamer.evaluation import evaluate
-from facenamer.files import write_text
 from facenamer.labels import read_labels
 from facenamer.naming import name_show
 from facenamer.pipeline import load_show
 from facenamer.run import Run
+from facenamer.support.files import write_text
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/methods.md"

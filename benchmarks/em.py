@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from facenamer.device import pick_device
 from facenamer.naming.em.links import Links, expect, stack_links
+from facenamer.support.device import pick_device
 
 TARGET = 50
 SHARE_BY_FACES = (0.5, 0.27, 0.13, 0.06, 0.03, 0.01)  # of frames with 1, 2, ... faces

@@ -20,7 +20,6 @@ import torch
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
-from facenamer.device import pick_device
 from facenamer.episode import Hints
 from facenamer.naming.mil import Bags, MiSvm
 from facenamer.naming.mil.losses import MOST_ROUNDS
@@ -28,6 +27,7 @@ from facenamer.naming.mil.problem import build_problem
 from facenamer.naming.svm import TOLERANCE
 from facenamer.pipeline import load_show
 from facenamer.settings import Settings
+from facenamer.support.device import pick_device
 
 TARGET = 2
 REPEATS = 5

@@ -16,8 +16,8 @@ from pathlib import Path
 import pysubs2
 
 from facenamer.episode import Episode
-from facenamer.imported import load_imported
-from facenamer.inputs import find_episodes
+from facenamer.inputs.episodes import find_episodes
+from facenamer.inputs.imported import load_imported
 from facenamer.script import Script
 from facenamer.settings import Settings
 from facenamer.text import ShowText, bring_in_step, find_mentions, read_show_text, resolve_name

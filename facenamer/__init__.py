@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from facenamer.collector import seldom_collecting
 from facenamer.errors import InputError
+from facenamer.support.collector import seldom_collecting
 
 if TYPE_CHECKING:
     from facenamer.run import Run

@@ -3,10 +3,11 @@
 Show-wide arrays have a row for each track of each episode, in order; "a row" of a show means one of these.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from facenamer.footage import Floats, Footage, Ints
 from facenamer.script import UNKNOWN, Character, Script
 
 NOT_A_FACE = "not_a_face"
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,25 @@ class Episode:
     video: Path | None = None
 
 
+class Memo:
+    """Work on a show that a new answer from the user leaves unchanged. It lives as long as the show that holds it."""
+
+    def __init__(self) -> None:
+        self._latest: dict[Hashable, tuple[object, Any]] = {}
+
+    def recall(self, subject: Hashable, inputs: object, compute: Callable[[], Result]) -> Result:
+        """The last result for this subject if it came from equal inputs, otherwise a new one in its place."""
+        kept = self._latest.get(subject)
+        if kept is None or kept[0] != inputs:
+            kept = self._latest[subject] = (inputs, compute())
+        return kept[1]
+
+
 @dataclass(frozen=True, eq=False)
 class Show:
     episodes: tuple[Episode, ...]  # in order of id
     cast: tuple[Character, ...] = ()
+    memo: Memo = field(default_factory=Memo, repr=False)
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -6,12 +6,13 @@ from facenamer.errors import InputError
 
 
 def run(arguments: list[str]) -> int:
-    from facenamer.extraction.cache import cache_folder, clear, list_entries
+    from facenamer.extraction.cache import clear, list_entries
+    from facenamer.support.cache_folder import cache_folder
 
     words, keys = split_arguments(arguments, valid=("cache",))
     settings = settings_from(keys)
     if words == ["clear"]:
-        print(f"{cache_folder(settings)}: freed {clear(settings) / 1e6:.1f} MB")
+        print(f"{cache_folder(settings.cache)}: freed {clear(settings) / 1e6:.1f} MB")
         return 0
     if words not in ([], ["show"]):
         raise InputError(f"cache {' '.join(words)}: choose from show, clear")
@@ -28,5 +29,6 @@ def run(arguments: list[str]) -> int:
             for each in entries
         ]
         print_table(("Video", "Embedder", "State", "Length", "Tracks", "MB"), rows, text_columns=3)
-    print(f"{cache_folder(settings)}: {len(entries)} cached, {sum(each.size_bytes for each in entries) / 1e6:.1f} MB")
+    size_mb = sum(each.size_bytes for each in entries) / 1e6
+    print(f"{cache_folder(settings.cache)}: {len(entries)} cached, {size_mb:.1f} MB")
     return 0

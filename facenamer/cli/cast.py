@@ -10,7 +10,7 @@ from facenamer.errors import InputError
 def run(arguments: list[str]) -> int:
     import logging
 
-    from facenamer.inputs import find_beside, find_episodes
+    from facenamer.inputs.episodes import find_beside, find_episodes
     from facenamer.text import format_cast, read_show_text
 
     words, keys = split_arguments(arguments)

@@ -17,7 +17,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from facenamer.cli.arguments import split_arguments
 from facenamer.errors import InputError
-from facenamer.folders import default_output
+from facenamer.run.folders import default_output
 from facenamer.settings import Settings, parse_settings, unknown_key
 
 PACKAGE = Path(__file__).parents[1]

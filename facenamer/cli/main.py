@@ -10,8 +10,8 @@ from typing import NoReturn
 
 from facenamer import __version__
 from facenamer.cli.console import showing_work
-from facenamer.collector import seldom_collecting
 from facenamer.errors import InputError
+from facenamer.support.collector import seldom_collecting
 
 COMMANDS = {
     "name": ("PATH... [key=value ...]", "name the faces of a video or a show's folder; -m sweeps"),

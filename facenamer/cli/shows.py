@@ -10,7 +10,7 @@ from facenamer.cli.hydra_app import launch, parse_command
 from facenamer.cli.main import describe_error
 from facenamer.cli.summary import print_summary
 from facenamer.errors import InputError
-from facenamer.inputs import split_name
+from facenamer.inputs.episodes import split_name
 from facenamer.run import Run
 from facenamer.settings import Settings
 

@@ -15,7 +15,7 @@ from matplotlib.rcsetup import cycler
 from facenamer.evaluation.metrics import RefusalCurve
 from facenamer.evaluation.result import Confusion
 from facenamer.evaluation.sweep import Ranking
-from facenamer.files import atomic
+from facenamer.support.files import atomic
 
 STYLE = {
     "text.parse_math": False,

@@ -14,9 +14,9 @@ import numpy as np
 from facenamer.errors import InputError
 from facenamer.evaluation import truth
 from facenamer.evaluation.result import Evaluation, Rows
-from facenamer.folders import NAMING
 from facenamer.progress import progress
 from facenamer.run import Run, load_run
+from facenamer.run.folders import NAMING
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from facenamer.evaluation.truth import names_in, without_walk_ons
 from facenamer.footage import Ints
 from facenamer.run import Run
 from facenamer.script import Mention, Reference
-from facenamer.tables import Table
+from facenamer.support.tables import Table
 
 SAME_CUE_S = 0.05
 NOT_THE_CHARACTER = 0

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from facenamer.episode import NOT_A_FACE, Show
 from facenamer.errors import InputError
 from facenamer.footage import Bools, Ints
-from facenamer.inputs import find_beside
+from facenamer.inputs.episodes import find_beside
 from facenamer.labels import BY_NUMBER, BY_PLACE, episode_indices, first_forms, locate_rows
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
-from facenamer.tables import Table, read_table
+from facenamer.support.tables import Table, read_table
 from facenamer.text import read_cast
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from pathlib import Path
 from facenamer.evaluation import plots
 from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.evaluation.sweep import Ranking
-from facenamer.files import atomic, write_text
-from facenamer.tables import write_table
+from facenamer.support.files import atomic, write_text
+from facenamer.support.tables import write_table
 
 FIGURES_VERSION = 1
 DIGITS = 4

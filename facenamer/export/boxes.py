@@ -10,9 +10,9 @@ from facenamer.export import Options
 from facenamer.export.contract import track_columns
 from facenamer.export.markup import DECLARATION, add, as_text, quoted
 from facenamer.export.view import ROUNDING_S, EpisodeView, views
-from facenamer.files import atomic
 from facenamer.run import Run
-from facenamer.tables import write_table
+from facenamer.support.files import atomic
+from facenamer.support.tables import write_table
 
 ATTRIBUTES = ("named_by", "confidence", "group")
 BOX = '<box frame="%d" keyframe="1" outside="%d" occluded="0" xtl="%.1f" ytl="%.1f" xbr="%.1f" ybr="%.1f">'

@@ -15,10 +15,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from facenamer.export import Options
 from facenamer.export.view import ROUNDING_S, EpisodeView, views
-from facenamer.files import atomic
 from facenamer.progress import progress
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
+from facenamer.support.files import atomic
 from facenamer.video import VideoInfo, every_frame, probe
 from facenamer.video.probe import open_container
 

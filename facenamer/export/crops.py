@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from facenamer.captions import find_photos
 from facenamer.export import Options
 from facenamer.export.view import EpisodeView, file_name, views
-from facenamer.files import atomic
 from facenamer.footage import Floats
+from facenamer.inputs.captions import find_photos
 from facenamer.progress import progress
 from facenamer.run import Run
+from facenamer.support.files import atomic
 from facenamer.video import frames_at
 
 MARGIN = 0.3  # of the face's size, on each side
@@ -53,7 +53,7 @@ def _picture_reader(view: EpisodeView, photo: Path | None) -> Callable[[Floats],
         return partial(frames_at, view.video("format=faces"))
 
     def still(times_s: Floats) -> Iterator[np.ndarray]:
-        from facenamer.extraction.photos import read_photo
+        from facenamer.video.photos import read_photo
 
         return repeat(np.asarray(read_photo(photo).convert("RGB")), len(times_s))
 

@@ -12,9 +12,9 @@ import pyarrow.parquet
 from facenamer.export import Options
 from facenamer.export.contract import TABLES, all_track_columns, face_columns
 from facenamer.export.view import EpisodeView, provenance, views
-from facenamer.files import atomic, write_text
 from facenamer.run import Run
-from facenamer.tables import write_table
+from facenamer.support.files import atomic, write_text
+from facenamer.support.tables import write_table
 
 EXPORT_VERSION = 1
 

@@ -7,9 +7,9 @@ import opentimelineio as otio
 
 from facenamer.export import Options
 from facenamer.export.view import EpisodeView, views
-from facenamer.files import write_text
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
+from facenamer.support.files import write_text
 
 COLOURS = ("RED", "BLUE", "GREEN", "YELLOW", "PURPLE", "CYAN", "ORANGE", "PINK", "MAGENTA")
 MILLISECONDS = 1000.0  # the unit where the frame rate is not known

@@ -10,10 +10,10 @@ from facenamer.errors import InputError
 from facenamer.export import Options
 from facenamer.export.contract import face_columns
 from facenamer.export.view import views
-from facenamer.files import atomic
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
-from facenamer.tables import write_table
+from facenamer.support.files import atomic
+from facenamer.support.tables import write_table
 
 
 def write_tracks(run: Run, options: Options) -> Iterator[Path]:

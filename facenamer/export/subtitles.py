@@ -8,8 +8,8 @@ from pathlib import Path
 from facenamer.errors import InputError
 from facenamer.export import Options
 from facenamer.export.view import EpisodeView, views
-from facenamer.files import write_text
 from facenamer.run import Run
+from facenamer.support.files import write_text
 
 # SubRip has no escapes, and players obey <tags> and {codes}, so these become their full-width twins.
 INERT_IN_SRT = str.maketrans("<>{}", "＜＞｛｝")

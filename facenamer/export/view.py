@@ -17,7 +17,7 @@ from facenamer.export import Options
 from facenamer.export.contract import track_columns
 from facenamer.footage import Floats, Ints
 from facenamer.run import Run
-from facenamer.spans import ranges
+from facenamer.support.spans import ranges
 
 UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*%]|^[. -]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).', re.I)
 LONGEST_NAME_BYTES = 200

@@ -8,7 +8,6 @@ checksums/          the checksum of each file seen, under its path, size and tim
 
 import hashlib
 import logging
-import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -16,21 +15,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from facenamer.archive import load_footage, save_footage
 from facenamer.errors import InputError
-from facenamer.files import write_text
 from facenamer.footage import Footage
 from facenamer.settings.extraction import ExtractionSettings
+from facenamer.support.archive import load_footage, save_footage
+from facenamer.support.cache_folder import cache_folder
+from facenamer.support.files import write_text
 
 KEY = re.compile(r"\d+-[0-9a-f]{24}-(?P<embedder>\w+)-[0-9a-f]{12}")
 CHECKSUM = re.compile(r"[0-9a-f]{64}")
 log = logging.getLogger(__name__)
-
-
-def cache_folder(settings: ExtractionSettings) -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(settings.cache or os.environ.get("FACENAMER_CACHE") or user_cache_path("facenamer")).expanduser()
 
 
 def checksum(path: Path, settings: ExtractionSettings) -> str:
@@ -38,7 +32,9 @@ def checksum(path: Path, settings: ExtractionSettings) -> str:
     try:
         stat = path.stat()
         identity = repr((path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-        note = cache_folder(settings) / "checksums" / hashlib.sha256(identity.encode(errors="replace")).hexdigest()
+        note = (
+            cache_folder(settings.cache) / "checksums" / hashlib.sha256(identity.encode(errors="replace")).hexdigest()
+        )
         with suppress(OSError, ValueError):
             if CHECKSUM.fullmatch(known := note.read_text()):
                 return known
@@ -54,7 +50,7 @@ def checksum(path: Path, settings: ExtractionSettings) -> str:
 def embedders_used(video: Path, settings: ExtractionSettings) -> set[str]:
     """Those with which this video has been extracted, wholly or in part. It is hashed only if its size is known."""
     with suppress(OSError, InputError):  # a bad video is reported when its turn comes
-        keys = [path.stem for path in cache_folder(settings).glob(f"[fp]*/{video.stat().st_size}-*")]
+        keys = [path.stem for path in cache_folder(settings.cache).glob(f"[fp]*/{video.stat().st_size}-*")]
         mine = _video_key(video, settings) if keys else ""
         return {found["embedder"] for key in keys if key.startswith(mine) and (found := KEY.fullmatch(key))}
     return set()
@@ -76,7 +72,7 @@ class Slot:
 
     @staticmethod
     def of(video: Path, recipe_key: str, settings: ExtractionSettings) -> "Slot":
-        return Slot(cache_folder(settings), f"{_video_key(video, settings)}-{recipe_key}")
+        return Slot(cache_folder(settings.cache), f"{_video_key(video, settings)}-{recipe_key}")
 
     def load(self) -> Footage | None:
         """None when it is missing or damaged."""
@@ -138,7 +134,7 @@ class Entry:
 def list_entries(settings: ExtractionSettings) -> list[Entry]:
     """Every extraction in the cache, the newest last."""
     entries = []
-    for key, slot in _slots(cache_folder(settings)).items():
+    for key, slot in _slots(cache_folder(settings.cache)).items():
         path = slot.file if slot.file.exists() else slot.parts
         with suppress(FileNotFoundError):  # another run has just finished or cleared it
             facts = (path, slot.size_bytes(), path.stat().st_mtime)
@@ -155,7 +151,7 @@ def clear(settings: ExtractionSettings) -> int:
     """Remove every entry that no run is making, and nothing that is not ours. Gives the bytes freed."""
     from filelock import FileLock, Timeout
 
-    folder, freed = cache_folder(settings), 0
+    folder, freed = cache_folder(settings.cache), 0
     for slot in _slots(folder).values():
         with slot.writing(), suppress(Timeout), FileLock(slot.lock, blocking=False):
             freed += slot.size_bytes()

@@ -71,7 +71,8 @@ def _extract_video(video: Path, settings: ExtractionSettings, slot: Slot) -> Foo
 
 
 def _describe_photo(path: Path, settings: ExtractionSettings, slot: Slot) -> Footage:
-    from facenamer.extraction.photos import describe_photo, read_photo
+    from facenamer.extraction.photos import describe_photo
+    from facenamer.video.photos import read_photo
 
     photo = read_photo(path)
     return describe_photo(photo, Recipe.of(settings), settings, _source(path, settings, *photo.size, None))

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import torch
 
-from facenamer.device import pick_device
 from facenamer.extraction.recipe import Recipe, onnx_file
 from facenamer.faces.boxes import Detector
 from facenamer.faces.embedders import Embedder, load_embedder
@@ -15,6 +14,7 @@ from facenamer.faces.runtime import Batcher, keep_freed_memory
 from facenamer.faces.weights import require_weights
 from facenamer.faces.yunet import Yunet
 from facenamer.settings.extraction import ExtractionSettings
+from facenamer.support.device import pick_device
 
 
 @dataclass(frozen=True)

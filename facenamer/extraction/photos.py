@@ -1,12 +1,9 @@
 """Faces in still images, described as those of a video are."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
-from PIL import Image, ImageOps
+from PIL import Image
 
-from facenamer.errors import InputError
 from facenamer.extraction.assembly import faces_of, tracks_of
 from facenamer.extraction.models import load_models
 from facenamer.extraction.portraits import Portraits
@@ -15,20 +12,6 @@ from facenamer.extraction.scan import Scan
 from facenamer.faces.runtime import true_float32
 from facenamer.footage import Footage, Shots, Source
 from facenamer.settings.extraction import ExtractionSettings
-
-
-def read_photo(path: Path) -> Image.Image:
-    """Upright, as a viewer shows it."""
-    try:
-        with Image.open(path) as stored:
-            upright = ImageOps.exif_transpose(stored)
-            if upright.mode.startswith("I"):  # 16 bits, which Pillow would clip to white
-                upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-            return upright.convert("RGBA")
-    except Image.DecompressionBombError as error:
-        raise InputError(f"{path}: the image is too large; scale it down") from error
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or 'not an image, or damaged'}") from error
 
 
 @torch.inference_mode()

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from facenamer.archive import read_arrays, write_arrays
 from facenamer.errors import InputError
 from facenamer.footage import Bools, Floats, Ints
+from facenamer.support.archive import read_arrays, write_arrays
 
 SCAN_VERSION = 1
 

@@ -63,7 +63,7 @@ def _facenet(download: bool) -> Path | None:
     import urllib.request
     from http.client import HTTPException
 
-    from facenamer.files import atomic
+    from facenamer.support.files import atomic
 
     home = os.environ.get("TORCH_HOME") or Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "torch")
     path = Path(home).expanduser() / "checkpoints" / FACENET_FILE

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from facenamer.corrections.renames import with_new_names, with_old_names
 from facenamer.episode import NOT_A_FACE, Hints, Naming, Show
 from facenamer.errors import InputError
+from facenamer.labels.corrections.renames import with_new_names, with_old_names
 from facenamer.script import UNKNOWN, Character
 from facenamer.settings import METHODS, Settings
 

@@ -5,7 +5,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from facenamer.device import pick_device
 from facenamer.episode import Episode, Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.footage import Floats, Ints
@@ -14,7 +13,8 @@ from facenamer.naming.grouping import group_tracks
 from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.naming.svm import balanced_hinges, fit_svms, shares
 from facenamer.settings import Settings
-from facenamer.spans import inside, overlapping
+from facenamer.support.device import pick_device
+from facenamer.support.spans import inside, overlapping
 
 LEAST_SPEECH_S = 0.5
 AGREEMENT = 0.75  # the share of a track's speech that must be one character's

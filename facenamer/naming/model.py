@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from facenamer.archive import read_arrays, write_arrays
 from facenamer.episode import Exemplars, Naming, Show
 from facenamer.errors import InputError
 from facenamer.naming.grouping.context import track_scenes
 from facenamer.naming.grouping.linkage import averaging, members, renumber
 from facenamer.naming.grouping.looks import all_descriptors
 from facenamer.script import UNKNOWN, Character
+from facenamer.support.archive import read_arrays, write_arrays
 
 MODEL_VERSION = 1
 LEAST_CONFIDENCE = 0.7  # a guess that was saved would come back as a certainty

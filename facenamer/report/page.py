@@ -11,8 +11,8 @@ from string import Template
 from typing import TYPE_CHECKING, Any
 
 from facenamer.episode import Show
-from facenamer.files import write_text
 from facenamer.report.summary import summarize
+from facenamer.support.files import write_text
 
 if TYPE_CHECKING:
     from facenamer.run import Run

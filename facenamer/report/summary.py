@@ -9,9 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from facenamer import __version__
-from facenamer.corrections.ledger import middle_faces
 from facenamer.episode import NOT_A_FACE, Show
 from facenamer.footage import Floats, Ints
+from facenamer.labels.corrections.ledger import middle_faces
 from facenamer.naming.active import centred_unit
 from facenamer.script import UNKNOWN
 

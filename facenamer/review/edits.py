@@ -9,11 +9,11 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, NonNegativeInt
 
-from facenamer.corrections.ledger import Verdict
-from facenamer.corrections.renames import with_new_names
 from facenamer.episode import NOT_A_FACE, Hints
 from facenamer.errors import InputError
 from facenamer.labels import first_forms
+from facenamer.labels.corrections.ledger import Verdict
+from facenamer.labels.corrections.renames import with_new_names
 from facenamer.naming import with_hinted_names
 from facenamer.report.summary import typicality
 from facenamer.run import Run

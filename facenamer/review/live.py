@@ -13,16 +13,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from facenamer.corrections import corrections_file
-from facenamer.corrections.ledger import read_ledger, save_change, undo_change
 from facenamer.episode import Hints, Show
 from facenamer.errors import InputError
-from facenamer.folders import NAMING, find_run
-from facenamer.hints import with_user_labels
+from facenamer.inputs.hints import with_user_labels
+from facenamer.labels.corrections import corrections_file
+from facenamer.labels.corrections.ledger import read_ledger, save_change, undo_change
 from facenamer.pipeline import name_again
+from facenamer.pipeline.writing import write_lock, write_run
 from facenamer.review.edits import Edit, preview, verdicts_for
 from facenamer.run import Run, load_run
-from facenamer.writing import write_lock, write_run
+from facenamer.run.folders import NAMING, find_run
 
 log = logging.getLogger(__name__)
 

@@ -1,9 +1,9 @@
 """Subtitles, transcripts and names: from a show's files to a Script for each episode."""
 
-from facenamer.text.cast import format_cast, read_cast
-from facenamer.text.mentions import find_mentions
-from facenamer.text.names import resolve_name
+from facenamer.text.cast.listing import format_cast, read_cast
+from facenamer.text.cast.names import resolve_name
+from facenamer.text.mentions.finding import find_mentions
 from facenamer.text.show import ShowText, read_show_text
-from facenamer.text.timing import bring_in_step
+from facenamer.text.subtitles.timing import bring_in_step
 
 __all__ = ["ShowText", "bring_in_step", "find_mentions", "format_cast", "read_cast", "read_show_text", "resolve_name"]

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from facenamer.errors import InputError
-from facenamer.files import read_text
+from facenamer.support.files import read_text
 
 MAX_SUBTITLE_BYTES = 30_000_000  # ASS files may carry their fonts
 MAX_CUES = 100_000

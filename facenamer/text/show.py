@@ -10,17 +10,17 @@ from facenamer.episode import EpisodeFiles
 from facenamer.errors import InputError
 from facenamer.script import Character, Direction, Line, Script
 from facenamer.settings.text import TextSettings
-from facenamer.text.attribution import MIN_AGREEMENT, attribute
-from facenamer.text.cast import merge_casts, read_cast
-from facenamer.text.dialogue import cue_lines
+from facenamer.text.cast.listing import merge_casts, read_cast
+from facenamer.text.cast.names import index_of, is_role
+from facenamer.text.cast.speakers import join_speakers
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.languages import language_code
-from facenamer.text.mentions import find_mentions, spotter_for
-from facenamer.text.names import index_of, is_role
-from facenamer.text.sources import choose_cues
-from facenamer.text.speakers import join_speakers
-from facenamer.text.spotting import Casing, Words
-from facenamer.text.transcripts import read_transcript
+from facenamer.text.mentions.finding import find_mentions, spotter_for
+from facenamer.text.mentions.spotting import Casing, Words
+from facenamer.text.subtitles.lines import cue_lines
+from facenamer.text.subtitles.sources import choose_cues
+from facenamer.text.transcripts.attribution import MIN_AGREEMENT, attribute
+from facenamer.text.transcripts.reading import read_transcript
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ def _add_transcript(draft: _Draft, path: Path, cast: tuple[Character, ...]) -> N
 def _cast_from_dialogue(
     episodes: list[list[Line]], labels: list[Counter[str]], settings: TextSettings
 ) -> tuple[Character, ...]:
-    from facenamer.text.discovery import discover_cast
+    from facenamer.text.cast.discovery import discover_cast
 
     try:
         return discover_cast(episodes, settings)

@@ -13,7 +13,7 @@ from facenamer.pipeline import load_show
 from facenamer.run import Run
 from facenamer.script import Reference
 from facenamer.settings import Settings
-from facenamer.tables import write_table
+from facenamer.support.tables import write_table
 from tests.synthetic import write_csv
 
 

@@ -15,8 +15,8 @@ from facenamer.episode import Hints
 from facenamer.errors import InputError
 from facenamer.export import FORMATS, Options, export_run
 from facenamer.export.view import EpisodeView, file_name
-from facenamer.imported import load_imported
-from facenamer.inputs import find_episodes
+from facenamer.inputs.episodes import find_episodes
+from facenamer.inputs.imported import load_imported
 from facenamer.labels import read_labels
 
 GIVEN = ["<script>", "=1+1", "<script>", "../x", "Zoë O'Brien, Jr.", "unknown"]

@@ -12,7 +12,7 @@ import av
 import pytest
 
 import facenamer
-from facenamer.corrections.ledger import Verdict, save_change
+from facenamer.labels.corrections.ledger import Verdict, save_change
 from facenamer.pipeline import name_again
 from facenamer.report import write_report
 from tests.review.videos import filmed, seconds_shown

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facenamer.corrections import corrections_file, is_corrections_file, read_corrections
-from facenamer.corrections.ledger import Verdict, read_ledger, save_change, undo_change
 from facenamer.errors import InputError
+from facenamer.labels.corrections import corrections_file, is_corrections_file, read_corrections
+from facenamer.labels.corrections.ledger import Verdict, read_ledger, save_change, undo_change
 from facenamer.settings import Settings
 
 NAMES = {3: "<script>", 5: "=1+1", 8: "../x", 13: "'=quoted", 21: 'say "hi"; ok', 34: "Alba", 90: "Zoë O'Brien, Jr."}

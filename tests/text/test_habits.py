@@ -5,11 +5,11 @@ import pytest
 from facenamer.script import Character, Line
 from facenamer.settings import Settings
 from facenamer.text import find_mentions, format_cast, read_cast
-from facenamer.text.dialogue import cue_lines
-from facenamer.text.layouts import Kind
-from facenamer.text.names import NameIndex
-from facenamer.text.subtitles import Cue, read_cues
-from facenamer.text.transcripts import parse_transcript
+from facenamer.text.cast.names import NameIndex
+from facenamer.text.subtitles.cues import Cue, read_cues
+from facenamer.text.subtitles.lines import cue_lines
+from facenamer.text.transcripts.layouts import Kind
+from facenamer.text.transcripts.reading import parse_transcript
 
 TURNS = [
     ("Alba", "I did not sleep at all."),

@@ -9,7 +9,8 @@ from facenamer.episode import EpisodeFiles
 from facenamer.errors import InputError
 from facenamer.script import Character, Direction, Script
 from facenamer.settings import Settings
-from facenamer.text import entities, read_show_text
+from facenamer.text import read_show_text
+from facenamer.text.cast import entities
 from tests.synthetic import CAST, write_show
 from tests.text.helpers import read_episode, srt, write
 

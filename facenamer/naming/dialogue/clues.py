@@ -1,7 +1,7 @@
 """A clue is a name together with a distribution over whom it means. Every kind of evidence takes this form."""
 
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
+from functools import partial
 
 import numpy as np
 import torch
@@ -76,7 +76,8 @@ class _Memo:
     pointed: dict[tuple[bytes, str], Pointed] = field(default_factory=dict)
 
 
-_memos: WeakKeyDictionary[Episode, _Memo] = WeakKeyDictionary()
+def _new_memo(episode: Episode) -> _Memo:
+    return _Memo(pool_sightings(episode.footage), read_clues(episode.script))
 
 
 def read_clues(script: Script) -> Said:
@@ -131,9 +132,8 @@ def gather_clues(show: Show, group: Ints, weights: Weights) -> Clues:
     for index, episode in enumerate(show.episodes):
         if not (len(episode.footage.tracks) and episode.script.lines):
             continue
-        if episode not in _memos:
-            _memos[episode] = _Memo(pool_sightings(episode.footage), read_clues(episode.script))
-        memo, person = _memos[episode], renumber(group[show.rows(index)])
+        memo = show.memo.recall(("clues", episode.id), episode, partial(_new_memo, episode))
+        person = renumber(group[show.rows(index)])
         if (key := (person.tobytes(), fitted)) not in memo.pointed:
             memo.pointed = {key: point_clues(memo.said, Screen(memo.cells, person), episode.script, weights)}
         said, pointed = memo.said, memo.pointed[key]

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from facenamer.errors import InputError
-from facenamer.files import read_text, write_text
+from facenamer.support.files import read_text, write_text
 
 SHIPPED = Path(__file__).with_name("weights.json")
 

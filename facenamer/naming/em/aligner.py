@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from facenamer.device import pick_device
 from facenamer.episode import Exemplars, Show
 from facenamer.footage import Floats, Ints
 from facenamer.naming.em.faces import list_faces
@@ -15,6 +14,7 @@ from facenamer.naming.em.frames import FACES_PER_TRACK, pair_frames
 from facenamer.naming.em.learner import Learner
 from facenamer.naming.em.links import stack_links
 from facenamer.settings import Settings
+from facenamer.support.device import pick_device
 
 STRANGERS = 0.1  # the prior share of faces that belong to nobody of the cast
 

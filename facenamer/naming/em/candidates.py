@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 
-from facenamer.device import pick_device
 from facenamer.footage import Bools, Floats
 from facenamer.naming.active import centred_unit
 from facenamer.naming.em.codes import Looks
@@ -11,6 +10,7 @@ from facenamer.naming.em.fit import Problem
 from facenamer.naming.em.learner import Learner
 from facenamer.naming.em.links import stack_links
 from facenamer.settings import Settings
+from facenamer.support.device import pick_device
 
 MUST_LINK = 100.0  # log odds that rule out the null name
 

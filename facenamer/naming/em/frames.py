@@ -7,7 +7,7 @@ import numpy as np
 from facenamer.episode import Episode, Show
 from facenamer.footage import Floats, Footage, Ints
 from facenamer.naming.em.salience import text_segments
-from facenamer.spans import inside, overlapping
+from facenamer.support.spans import inside, overlapping
 
 FACES_PER_TRACK = 3
 NAMEDNESS_RANGE = (0.1, 0.9)  # of the smallest conceivable face of a frame, and of its largest

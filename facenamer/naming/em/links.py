@@ -8,7 +8,7 @@ from torch import Tensor
 
 from facenamer.footage import Floats, Ints
 from facenamer.naming.em.schemes import link_marginals
-from facenamer.spans import ranges
+from facenamer.support.spans import ranges
 
 
 @dataclass(frozen=True, eq=False)

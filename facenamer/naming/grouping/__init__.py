@@ -1,8 +1,6 @@
 """Which tracks show the same person, over all episodes of a show."""
 
-from functools import lru_cache
-
-from facenamer.episode import Episode, Hints, Show
+from facenamer.episode import Hints, Show
 from facenamer.footage import Ints
 from facenamer.naming.grouping.constraints import constrain
 from facenamer.naming.grouping.looks import Grouping, group_by_looks
@@ -11,14 +9,11 @@ from facenamer.settings import Settings
 
 def find_grouping(show: Show, settings: Settings, hints: Hints) -> Grouping:
     """For a show with at least one track. Asking again with other hints repeats only the hints' part of the work."""
-    return constrain(_latest_looks(show.episodes, settings.group_threshold), hints)
+    threshold = settings.group_threshold
+    by_looks = show.memo.recall("grouping", (show.episodes, threshold), lambda: group_by_looks(show, threshold))
+    return constrain(by_looks, hints)
 
 
 def group_tracks(show: Show, settings: Settings, hints: Hints) -> Ints:
     """[track]: the person of each track, numbered from 0 in order of first track."""
     return find_grouping(show, settings, hints).group.copy()
-
-
-@lru_cache(maxsize=1)
-def _latest_looks(episodes: tuple[Episode, ...], deviations: float) -> Grouping:
-    return group_by_looks(Show(episodes), deviations)

@@ -7,7 +7,7 @@ from facenamer.episode import Show
 from facenamer.footage import Floats, Footage, Ints
 from facenamer.labels import box_overlap
 from facenamer.naming.grouping.linkage import averaging, members, renumber
-from facenamer.spans import ranges
+from facenamer.support.spans import ranges
 
 LONGEST_SCENE_S = 240.0
 MOST_TRACKS_A_SCENE = 500

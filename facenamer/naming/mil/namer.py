@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from facenamer.device import pick_device
 from facenamer.episode import Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.naming.mil.labelling import label_tracks
@@ -15,6 +14,7 @@ from facenamer.naming.mil.losses import LOSSES, LinearMil
 from facenamer.naming.mil.problem import Problem, build_problem
 from facenamer.progress import progress
 from facenamer.settings import Settings
+from facenamer.support.device import pick_device
 
 log = logging.getLogger(__name__)
 

@@ -14,10 +14,10 @@ from pytorch_lightning.loggers import CSVLogger, Logger, TensorBoardLogger
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from facenamer.errors import InputError
-from facenamer.files import atomic
 from facenamer.naming.mil.bags import Bags
 from facenamer.naming.mil.losses import LinearMil
 from facenamer.settings import Settings
+from facenamer.support.files import atomic
 
 CHECKPOINT = "checkpoints/mil.ckpt"
 CHECKPOINT_VERSION = 1

@@ -1,0 +1,1 @@
+"""From a path to a Show: finding files, imported tracks, photos, and what the user adds."""

@@ -1,0 +1,99 @@
+"""A folder of photos, each with its caption in a text file of the same stem, as a show of one-frame episodes."""
+
+import logging
+import unicodedata
+from collections import Counter
+from pathlib import Path
+
+from facenamer.episode import Episode, Show
+from facenamer.errors import InputError
+from facenamer.inputs.episodes import find_beside
+from facenamer.inputs.hints import PHOTO_ENDINGS
+from facenamer.progress import progress
+from facenamer.script import Character, Direction, Line, Script
+from facenamer.settings import Settings
+
+log = logging.getLogger(__name__)
+
+MAX_CAPTION_BYTES = 20_000
+
+
+def _stem(file: Path, folder: Path) -> str:
+    return unicodedata.normalize("NFC", file.relative_to(folder).with_suffix("").as_posix())
+
+
+def find_photos(folder: Path) -> dict[str, tuple[Path, Path | None]]:
+    """Each photo with its caption's file, by id: its stem below the folder, with its ending if two share a stem."""
+    files = [
+        file
+        for file in sorted(folder.rglob("*"))
+        for parts in [file.relative_to(folder).parts]
+        if parts[0].lower() not in ("cast", "cast.txt") and not any(part.startswith((".", "@")) for part in parts)
+    ]
+    captions = {_stem(file, folder).casefold(): file for file in files if file.suffix.lower() == ".txt"}
+    photos = [(_stem(file, folder), file) for file in files if file.suffix.lower() in PHOTO_ENDINGS]
+    sharing = Counter(stem.casefold() for stem, _ in photos)
+    found = {}
+    for stem, file in photos:
+        whole = stem + file.suffix
+        caption = captions.get(whole.casefold()) or captions.get(stem.casefold())  # a.jpg.txt, or a.txt
+        found[whole if sharing[stem.casefold()] > 1 else stem] = (file, caption)
+    return dict(sorted(found.items()))
+
+
+def is_photo_folder(path: Path) -> bool:
+    """Whether some image in the folder has a caption."""
+    return path.is_dir() and any(caption for _, caption in find_photos(path).values())
+
+
+def read_captions(
+    folder: Path, captions: dict[str, str], settings: Settings
+) -> tuple[tuple[Character, ...], dict[str, Script]]:
+    """The cast, and each caption as a stage direction: it describes the picture, and nobody says it."""
+    from facenamer.text import find_mentions, read_cast
+    from facenamer.text.cast.captions import find_people
+
+    cast_file = find_beside(folder, "cast.txt")
+    cast = (read_cast(cast_file) if cast_file else ()) or find_people(list(captions.values()), settings)
+    lines = [Line(0.0, 0.0, text) for text in captions.values()]
+    names: list[dict[str, None]] = [{} for _ in lines]
+    for mention in find_mentions(lines, cast, settings.model_copy(update={"mention_rules": "context"})):
+        names[mention.line][mention.name] = None
+    return cast, {
+        id: Script(directions=(Direction(0.0, 0.0, text, tuple(named)),))
+        for (id, text), named in zip(captions.items(), names, strict=True)
+    }
+
+
+def load_captioned_photos(path: Path, settings: Settings, problems: dict[str, str] | None = None) -> Show:
+    """A file that cannot be read costs its own photo or caption. It is put in `problems` by id, or else warned of."""
+    from facenamer.extraction import describe_photos, pin_embedder
+    from facenamer.text.limits import read_limited
+
+    photos, captions, faults = find_photos(path), {}, {}
+    for id, (_, caption) in photos.items():
+        try:
+            if caption:
+                captions[id] = " ".join(unicodedata.normalize("NFC", read_limited(caption, MAX_CAPTION_BYTES)).split())
+        except InputError as error:
+            faults[id] = str(error)
+    if bare := sum(not caption for _, caption in photos.values()):
+        log.info("%d of %d photos have no caption, so only their faces can give names", bare, len(photos))
+    cast, scripts = read_captions(path, captions, settings)
+
+    settings, episodes = pin_embedder([], settings), []
+    with progress("Finding faces", len(photos), "photo") as advance:
+        for id, (photo, _) in photos.items():
+            try:
+                episodes.append(Episode(id, describe_photos([photo], settings)[0], scripts.get(id, Script())))
+            except InputError as error:
+                faults[id] = str(error)
+            advance(1)
+    if not episodes:
+        raise InputError(next(iter(faults.values()), f"{path}: holds no photo"))
+    if problems is not None:
+        problems.update(faults)
+    else:
+        for fault in faults.values():
+            log.warning("%s", fault)
+    return Show(tuple(episodes), cast)

@@ -1,0 +1,146 @@
+"""Finding a show's episodes, and the files that belong to each, in folders as media libraries keep them."""
+
+import logging
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from facenamer.episode import EpisodeFiles
+from facenamer.errors import InputError
+from facenamer.run.folders import is_run_folder
+
+log = logging.getLogger(__name__)
+
+ENDINGS = {
+    "faces": r"\.faces\.csv(\.gz)?",
+    "descriptors": r"\.descriptors\.npy",
+    "shots": r"\.shots\.csv",
+    "transcript": r"\.transcript\.(txt|html?)|\.fountain",
+    "subtitles": r"\.(srt|vtt|ass|ssa|sup|sub)",
+    "video": r"\.(mkv|mp4|m4v|mov|avi|webm|m2ts|mts|ts|mpe?g|vob|wmv|flv|ogv|mxf|3gp|dv|divx|asf|y4m)",
+}
+EPISODE_CODE = re.compile(r"(?<![a-z0-9])(?:s(\d{1,4})[ ._-]?e(\d{1,3})|(\d{1,2})x(\d{2,3}))(?!\d)", re.IGNORECASE)
+SEASON_FOLDER = re.compile(
+    r"(?<![a-z])(season|series|staffel|saison|temporada|stagione|seizoen|dis[ck]|s)[ ._-]*\d+|^(specials|extras|\d+)$",
+    re.IGNORECASE,
+)
+TEXT_KINDS = ("subtitles", "transcript")
+Found = dict[str, list[Path]]  # an episode's files, by kind
+
+
+def split_name(path: Path) -> tuple[str, str]:
+    """A file's stem and kind: ("ep.en", "subtitles"). The kind is empty for a file that is none of ours."""
+    for kind, ending in ENDINGS.items():
+        if match := re.fullmatch(f"(.+?)(?:{ending})", path.name, re.IGNORECASE | re.DOTALL):
+            return unicodedata.normalize("NFC", match[1]), kind
+    return path.stem, ""
+
+
+def episode_code(text: str) -> tuple[int, ...] | None:
+    """(season, episode) from the last S01E02 or 1x02 in the text."""
+    codes = EPISODE_CODE.findall(text)
+    return tuple(int(part) for part in codes[-1] if part) if codes else None
+
+
+def find_episodes(path: Path) -> list[EpisodeFiles]:
+    """The episodes of a show's folder, or the one episode of a file, in order of id."""
+    path = Path(path).absolute()
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    root = path if path.is_dir() else path.parent
+    files = [(*split_name(file), file) for file in _walk(root, whole=path.is_dir())]
+    if path.is_file():
+        stem, kind = split_name(path)
+        if kind not in ("video", "faces", ""):
+            raise InputError(f"{path}: not a video; give the video, or the folder that holds it")
+        files = [entry for entry in files if entry[:2] != (stem, kind)] + [(stem, kind or "video", path)]
+    episodes = _gather(root, files, say_strays=path.is_dir())
+    if path.is_file():
+        episodes = {id: found for id, found in episodes.items() if path in found["video"] + found["faces"]}
+    if not episodes:
+        raise InputError(f"{path}: holds no video and no imported tracks (NAME.faces.csv)")
+    return [_choose(id, episodes[id]) for id in sorted(episodes)]
+
+
+def find_beside(path: Path, name: str) -> Path | None:
+    """The show's `cast.txt` or `cast` folder: in its folder or, from a season's folder, one above."""
+    folder = path.resolve() if path.is_dir() else path.absolute().parent
+    for place in [folder, folder.parent] if SEASON_FOLDER.search(folder.name) else [folder]:
+        for entry in sorted(place.iterdir()):
+            if entry.name.lower() == name:
+                return entry
+    return None
+
+
+def _walk(root: Path, whole: bool) -> Iterator[Path]:
+    """Files below `root`. Unless `whole`, only its own and those in its folder of subtitles."""
+    seen = set()
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        here = Path(folder)
+        seen.add(here.resolve())
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if (whole or here != root or name.lower() in ("subs", "subtitles"))
+            and not name.startswith((".", "@"))
+            and not is_run_folder(here / name)
+            and (here / name).resolve() not in seen
+        )
+        yield from (here / name for name in sorted(names) if not name.startswith("."))
+
+
+def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) -> dict[str, Found]:
+    def id_of(stem: str, file: Path) -> str:
+        return unicodedata.normalize("NFC", (file.parent.relative_to(root) / stem).as_posix())
+
+    episodes: dict[str, Found] = defaultdict(lambda: defaultdict(list))
+    for stem, kind, file in files:
+        if kind in ("video", "faces"):
+            episodes[id_of(stem, file)][kind].append(file)
+    by_stem = {id.casefold(): id for id in episodes}
+    by_code = defaultdict(list)
+    for id in episodes:
+        by_code[episode_code(id)].append(id)
+
+    def owner(id: str, kind: str) -> str | None:
+        # A language or a flag may follow the stem: ep.en.sdh.srt, ep_eng.srt.
+        for end in [len(id), *(mark.start() for mark in reversed(list(re.finditer(r"[._-](?=\D)| (?=[-(\[])", id))))]:
+            if id[:end].casefold() in by_stem:
+                return by_stem[id[:end].casefold()]
+        code = episode_code(id) if kind in TEXT_KINDS else None
+        return by_code[code][0] if code and len(by_code[code]) == 1 else None
+
+    strays: Found = defaultdict(list)
+    for stem, kind, file in files:
+        if kind not in ("video", "faces", ""):
+            home = owner(id_of(stem, file), kind)
+            (episodes[home] if home else strays)[kind].append(file)
+    if say_strays:
+        _place_strays(list(episodes.values()), strays)
+    return episodes
+
+
+def _place_strays(episodes: list[Found], strays: Found) -> None:
+    """A folder with one video and one loose text file of a kind leaves no doubt. Others are named, and not used."""
+    for kind, loose in strays.items():
+        is_alone = len(episodes) == len(loose) == 1 and not episodes[0][kind]
+        if kind in TEXT_KINDS and is_alone and not episode_code(loose[0].name):
+            episodes[0][kind] = loose
+            log.info("%s: taken as the %s of the only video", loose[0].name, kind)
+        elif episodes:
+            more = f" and {len(loose) - 1} more" if len(loose) > 1 else ""
+            log.warning("%s%s: not used, because no episode has that stem or S01E02 code", loose[0].name, more)
+
+
+def _choose(id: str, found: Found) -> EpisodeFiles:
+    def one(kind: str) -> Path | None:
+        best = max(found[kind], key=lambda file: file.stat().st_size if file.exists() else -1, default=None)
+        if best and len(found[kind]) > 1:
+            log.warning("%s: has %d %s files; taking the largest, %s", id, len(found[kind]), kind, best.name)
+        return best
+
+    single = {kind: one(kind) for kind in ENDINGS if kind != "subtitles"}
+    return EpisodeFiles(id, subtitles=tuple(found["subtitles"]), **single)

@@ -1,0 +1,133 @@
+"""From a path to a Show: the quick checks first, then text, then the long work."""
+
+import logging
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from facenamer.episode import Episode, EpisodeFiles, Show
+from facenamer.errors import InputError
+from facenamer.extraction import check_video, pin_embedder
+from facenamer.extraction.cluster import extract_all
+from facenamer.footage import Footage
+from facenamer.inputs.episodes import find_beside, find_episodes
+from facenamer.inputs.imported import load_imported
+from facenamer.inputs.mixed_shows import refuse_mixed_shows
+from facenamer.progress import progress
+from facenamer.script import Character, Script
+from facenamer.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    show: Show
+    settings: Settings  # with the embedder that was used
+    problems: dict[str, str] = field(default_factory=dict)  # by episode
+
+
+def load(
+    path: Path, settings: Settings, *, text: bool = True, embedder: str | None = None, known: Sequence[Character] = ()
+) -> Loaded:
+    """Read a show. `embedder` and `known` are a saved model's. A bad file costs its own episode and no other."""
+    problems: dict[str, str] = {}
+    try:
+        files = find_episodes(path)
+    except InputError:
+        from facenamer.inputs.captions import is_photo_folder, load_captioned_photos
+
+        if not is_photo_folder(path):
+            raise
+        settings = pin_embedder([], settings, embedder)
+        if text and settings.method == "dialogue":
+            log.info("%s: captioned photos have no dialogue, so they are named by method=em", path.name)
+            settings = settings.model_copy(update={"method": "em"})
+        return Loaded(load_captioned_photos(path, settings, problems), settings, problems)
+    if text and not settings.one_show:
+        refuse_mixed_shows(path, files)
+    footage = _check_or_import(files, settings, problems)
+    files = _usable(files, problems)
+    cast, scripts, text_problems = _read_text(path, files, settings, known) if text else ((), {}, {})
+    if videos := {each.id: each.video for each in files if each.video and each.id not in footage}:
+        settings = pin_embedder(list(videos.values()), settings, embedder)
+        outcomes = extract_all(list(videos.values()), settings)
+        for id, video in videos.items():
+            if isinstance(outcome := outcomes[video], str):
+                problems[id] = outcome
+            else:
+                footage[id] = outcome
+    episodes = [
+        Episode(each.id, footage[each.id], scripts.get(each.id, Script()), each.video)
+        for each in _usable(files, problems)
+    ]
+    _check_comparable(episodes, embedder)
+    for episode in episodes:
+        damage = episode.footage.source.damage and f"{episode.video}: {episode.footage.source.damage}"
+        if faults := "; ".join(filter(None, [damage, text_problems.get(episode.id)])):
+            problems[episode.id] = faults
+    return Loaded(Show(tuple(map(_in_step, episodes)), cast), settings, problems)
+
+
+def _check_or_import(files: list[EpisodeFiles], settings: Settings, problems: dict[str, str]) -> dict[str, Footage]:
+    def read(each: EpisodeFiles) -> Footage | None:
+        if each.video and not each.faces:
+            check_video(each.video, settings)
+            return None
+        return load_imported(each)
+
+    imported = {}
+    # Unpacking and parsing release the interpreter's lock.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool, progress("Reading", len(files), "episode") as advance:
+        for each, reading in [(each, pool.submit(read, each)) for each in files]:
+            try:
+                if footage := reading.result():
+                    imported[each.id] = footage
+            except InputError as error:
+                problems[each.id] = str(error)
+            advance(1)
+    return imported
+
+
+def _usable(files: list[EpisodeFiles], problems: dict[str, str]) -> list[EpisodeFiles]:
+    if usable := [each for each in files if each.id not in problems]:
+        return usable
+    others = f" (and {len(problems) - 1} more episodes could not be read)" if len(problems) > 1 else ""
+    raise InputError(problems[files[0].id] + others)
+
+
+def _read_text(
+    path: Path, files: list[EpisodeFiles], settings: Settings, known: Sequence[Character]
+) -> tuple[tuple[Character, ...], dict[str, Script], dict[str, str]]:
+    from facenamer.text import read_show_text
+
+    text = read_show_text(files, find_beside(path, "cast.txt"), settings, known=known)
+    _usable(files, text.problems)
+    silent = [each.id for each in files if not text.scripts[each.id].lines and each.id not in text.problems]
+    if len(silent) == len(files) and not (known or settings.labels or find_beside(path, "cast")):
+        log.warning("%s: has no subtitles, so its faces will be tracked and grouped, but all unknown", path.name)
+    elif silent:
+        log.warning("No subtitles for %s: only faces can give names there", ", ".join(silent))
+    return text.cast, text.scripts, text.problems
+
+
+def _in_step(episode: Episode) -> Episode:
+    if not episode.script.lines:
+        return episode
+    from facenamer.text import bring_in_step
+
+    return replace(episode, script=bring_in_step(episode))
+
+
+def _check_comparable(episodes: list[Episode], required: str | None) -> None:
+    holder, wanted = (
+        ("the saved model", required) if required else (episodes[0].id, episodes[0].footage.source.embedder)
+    )
+    for episode in episodes:
+        if (found := episode.footage.source.embedder) != wanted:
+            raise InputError(
+                f"{episode.id} has descriptors from the embedder {found} and {holder} from {wanted}; "
+                "descriptors of different embedders cannot be compared"
+            )

@@ -1,0 +1,141 @@
+"""A finished job, and the state that lets a later command open it again."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facenamer.episode import NOT_A_FACE, Episode, Exemplars, Hints, Naming, Reason, Show
+from facenamer.footage import Bools, Floats, Footage
+from facenamer.run.folders import NAMING, STATE, find_run
+from facenamer.script import Character, Direction, Line, Mention, Reference, Script
+from facenamer.settings import Settings
+from facenamer.support.archive import load_footage, read_arrays, save_footage, write_arrays
+
+RUN_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    folder: Path
+    settings: Settings
+    show: Show
+    naming: Naming
+    hints: Hints = field(default_factory=Hints)
+    problems: Mapping[str, str] = field(default_factory=dict)  # by episode: what could not be read
+    notices: tuple[str, ...] = ()  # what the job said on its way
+
+    @cached_property
+    def name(self) -> list[str]:
+        """[track], a name of the cast or `unknown`."""
+        return [self.naming.names[index] for index in self.naming.decide(self.settings.min_confidence)[0].tolist()]
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """[track], the probability that `name` is right."""
+        return self.naming.decide(self.settings.min_confidence)[1]
+
+    @cached_property
+    def by_person(self) -> Bools:
+        """[track], true where a person gave the name."""
+        return np.isin(np.arange(self.show.track_count), list(self.hints.labels))
+
+    @cached_property
+    def is_face(self) -> Bools:
+        """[track], false where a person marked a non-face. Those tracks are left out of every output."""
+        marked = [row for row, name in self.hints.labels.items() if name == NOT_A_FACE]
+        return ~np.isin(np.arange(self.show.track_count), marked)
+
+    def speakers(self, episode_index: int) -> list[str]:
+        """[line]: the speaker by the text or, where it is silent, by the faces; empty when not known."""
+        lines = self.show.episodes[episode_index].script.lines
+        by_faces = self.naming.speakers[episode_index] if self.naming.speakers else [""] * len(lines)
+        by_text = [self.hints.renames.get(line.speaker, line.speaker) for line in lines]
+        return [said or seen for said, seen in zip(by_text, by_faces, strict=True)]
+
+
+def save_state(run: Run) -> None:
+    """Footage is named by its content and the naming file is replaced last, so a kill leaves the old run or the new."""
+    stored = [_footage_name(episode.footage) for episode in run.show.episodes]
+    for episode, name in zip(run.show.episodes, stored, strict=True):
+        save_footage(episode.footage, run.folder / STATE / name)
+    naming, hints = run.naming, run.hints
+    header = {
+        "settings": run.settings.model_dump(mode="json"),
+        "cast": [asdict(character) for character in run.show.cast],
+        "episodes": [
+            {
+                "id": episode.id,
+                "footage": name,
+                "video": episode.video and str(episode.video),
+                **{part: [vars(row) for row in rows] for part, rows in vars(episode.script).items()},
+            }
+            for episode, name in zip(run.show.episodes, stored, strict=True)
+        ],
+        "reasons": {
+            name: [[int(reason.episode), int(reason.line), float(reason.weight)] for reason in reasons]
+            for name, reasons in naming.reasons.items()
+        },
+        "speakers": naming.speakers,
+        "seeds": [int(row) for row in naming.seeds],
+        "labels": [[int(row), name] for row, name in hints.labels.items()],
+        "groups": [[int(row), int(group)] for row, group in hints.groups.items()],
+        "renames": dict(hints.renames),
+        "truth": [[int(row), name] for row, name in hints.truth.items()],
+        "exemplars": hints.exemplars and hints.exemplars.name,
+        "problems": dict(run.problems),
+        "notices": run.notices,
+    }
+    arrays: dict[str, Any] = {"probability": naming.probability, "group": naming.group}
+    if hints.exemplars:
+        arrays["exemplars"] = hints.exemplars.descriptor
+    write_arrays(run.folder / NAMING, RUN_VERSION, header, arrays)
+    for file in (run.folder / STATE).glob("footage-*.npz"):
+        if file.name not in stored:
+            file.unlink()
+
+
+def load_run(folder: Path | str) -> Run:
+    """A run as it was last written. `facenamer.open_run` also applies the corrections made since."""
+    folder = find_run(Path(folder))
+    header, arrays = read_arrays(folder / NAMING, RUN_VERSION)
+    show = Show(
+        tuple(_episode(folder, stored) for stored in header["episodes"]),
+        tuple(Character(character["name"], tuple(character["aliases"])) for character in header["cast"]),
+    )
+    naming = Naming(
+        show.names,
+        arrays["probability"],
+        arrays["group"],
+        reasons={name: tuple(Reason(*reason) for reason in reasons) for name, reasons in header["reasons"].items()},
+        speakers=tuple(map(tuple, header["speakers"])),
+        seeds=tuple(header["seeds"]),
+    )
+    exemplars = Exemplars(tuple(header["exemplars"]), arrays["exemplars"]) if "exemplars" in arrays else None
+    hints = Hints(dict(header["labels"]), dict(header["groups"]), exemplars, dict(header["truth"]), header["renames"])
+    # A run outlives the keys of the release that made it.
+    kept = {key: value for key, value in header["settings"].items() if key in Settings.model_fields}
+    settings = Settings(**{**kept, "output": folder})
+    return Run(folder, settings, show, naming, hints, header["problems"], tuple(header["notices"]))
+
+
+def _footage_name(footage: Footage) -> str:
+    digest = hashlib.sha256(json.dumps(asdict(footage.source), sort_keys=True).encode())
+    for column in (footage.tracks.start_s, footage.tracks.descriptor, footage.shots.start_s, footage.shots.scene):
+        digest.update(column.tobytes())
+    return f"footage-{digest.hexdigest()[:16]}.npz"
+
+
+def _episode(folder: Path, stored: dict[str, Any]) -> Episode:
+    script = Script(
+        tuple(Line(**line) for line in stored["lines"]),
+        tuple(replace(Mention(**row), reference=Reference(row["reference"])) for row in stored["mentions"]),
+        tuple(replace(Direction(**row), names=tuple(row["names"])) for row in stored["directions"]),
+    )
+    footage = load_footage(folder / STATE / Path(stored["footage"]).name)
+    return Episode(stored["id"], footage, script, Path(stored["video"]) if stored["video"] else None)

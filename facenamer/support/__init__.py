@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of faces or names: files, tables, archives, spans and devices."""

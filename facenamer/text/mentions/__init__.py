@@ -1,0 +1,1 @@
+"""Where names are said, and whom they refer to."""

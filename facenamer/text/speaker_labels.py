@@ -1,0 +1,70 @@
+"""A speaker's label as subtitles and transcripts write it: `PENNY (V.O.)`, `Mrs. Cooper (entering)`, `Guy #2`."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from facenamer.text.cast.names import is_role
+from facenamer.text.grammar import PREPOSITIONS
+from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, FURNITURE
+from facenamer.text.words import fold, folded_words, tidy
+
+ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
+
+_VOICE_OVER = r"v\.? ?[o0]\.?|o\.? ?[sc]\.?|voice[ -]?over|off[ -]?(?:screen|camera|stage)"
+_OFF_SCREEN = re.compile(
+    rf"(?i)(?<![\w.])(?:{_VOICE_OVER}|voice[ -]off|internally|narrating|filtered|"
+    r"(?:over|through) (?:the )?(?:radio|intercom|speaker|comlink|headset|phone|p\.?a))(?!\w)|^\W*off\W*$"
+)
+_TRAILING_MARK = re.compile(rf"(?i)(?:\s+(?:{_VOICE_OVER}|cont['’]?d\.?)|['’]s? voice)$")
+_MANNER = re.compile(
+    r",? (?i:(?:on|over|into|through|via) (?:the )?(?:(?:tele|speaker)?phone|radio|intercom|tv|video|tape|p\.?a\.?))$"
+    r"|, (?i:\w{4,}ing|\w{5,}ly)(?: .*)?$|, (?!and\b)[a-z]{2,}[^,]*$| to (?:[A-Z]|the |\w+self).*"
+)
+_NAME = re.compile(r"[^\W_][\w .,'’#&/-]*")
+_SEVERAL = re.compile(r"(?i),(?! *[js]r\b)|[&/]|\band\b")
+
+
+class Label(NamedTuple):
+    name: str  # empty for several at once, and for "unknown"
+    off_screen: bool
+
+
+def is_off_screen(aside: str) -> bool:
+    return _OFF_SCREEN.search(aside) is not None
+
+
+@lru_cache(maxsize=1 << 12)
+def parse_label(text: str) -> Label | None:
+    """None when the text cannot be a speaker."""
+    name = tidy(ASIDE.sub(" ", text).replace("_", " "))
+    off_screen = any(map(is_off_screen, ASIDE.findall(text)))
+    while mark := _TRAILING_MARK.search(name):
+        name, off_screen = name[: mark.start()], off_screen or "cont" not in mark[0].lower()
+    manner = _MANNER.search(name)
+    if manner and not is_role(name[: manner.start()]):  # Man and Man on TV are two parts
+        name, off_screen = name[: manner.start()], off_screen or is_off_screen(manner[0])
+    words = folded_words(name)
+    if not _NAME.fullmatch(name) or len(name) > 60 or not any(map(str.isalpha, name)) or FURNITURE.intersection(words):
+        return None
+    if words[0] in PREPOSITIONS:
+        return None
+    if any(len(word) > 1 and fold(word) not in ABBREVIATIONS for word in re.findall(r"(\w+)\. ", name)):
+        return None  # a sentence that ends in a colon
+    if _SEVERAL.search(name) or words[0] in CROWDS or name.casefold() == "not a face":
+        return Label("", off_screen) if len(words) <= 8 else None
+    return Label(_title_case(name), off_screen) if len(words) <= 4 else None
+
+
+def is_capitals(name: str) -> bool:
+    """As `McCOY` and `Dr. BAILEY` are too."""
+    return re.sub(r"^(?:Dr|Mr|Mrs|Ms)\.? |\bMc(?=[A-Z])", "", name).isupper()
+
+
+def _title_case(name: str) -> str:
+    if not (is_capitals(name) or name.islower()):
+        return name
+    name = re.sub(r"(?<=\w['’])S\b", "s", name.title())
+    return re.sub(
+        r"\bMc[a-z]|\b(?:Tv|Dj|Fbi|Ii+)\b", lambda m: "Mc" + m[0][2].upper() if m[0][0] == "M" else m[0].upper(), name
+    )

@@ -1,0 +1,1 @@
+"""From subtitle files and streams to lines of dialogue, in step with the picture."""

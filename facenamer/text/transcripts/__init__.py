@@ -1,0 +1,1 @@
+"""Transcripts and screenplays, aligned with the subtitles."""

@@ -1,0 +1,88 @@
+import pytest
+
+from facenamer.errors import InputError
+from facenamer.inputs.episodes import find_beside, find_episodes
+from facenamer.inputs.mixed_shows import refuse_mixed_shows
+from facenamer.run.folders import claim_output
+
+
+def lay_out(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text("x")
+    return root
+
+
+def subtitles_by_episode(path):
+    return {each.id: sorted(file.name for file in each.subtitles) for each in find_episodes(path)}
+
+
+def test_a_media_library_is_sorted_into_episodes(tmp_path):
+    lay_out(
+        tmp_path,
+        "Season 1/Café [1080p], a=b S01E01.MKV",
+        "Season 1/Cafe\u0301 [1080p], a=b S01E01.en.SRT",
+        "Season 1/._Café [1080p], a=b S01E01.MKV",
+        "Season 1/cafe.s01e02.x264.mp4",
+        "Season 1/Subs/Cafe - 1x02 - Title.srt",
+        "Season 2/01.avi",
+        "Season 2/01.de.forced.vtt",
+        "Season 2/01.transcript.html",
+        "Season 2/010.srt",
+        "poster.jpg",
+    )
+    assert subtitles_by_episode(tmp_path) == {
+        "Season 1/Café [1080p], a=b S01E01": ["Cafe\u0301 [1080p], a=b S01E01.en.SRT"],
+        "Season 1/cafe.s01e02.x264": ["Cafe - 1x02 - Title.srt"],
+        "Season 2/01": ["01.de.forced.vtt"],
+    }
+    assert find_episodes(tmp_path)[2].transcript.name == "01.transcript.html"
+
+
+def test_a_video_takes_only_its_own_files(tmp_path):
+    lay_out(
+        tmp_path, "S1/ep.mkv", "S1/ep.srt", "S1/ep.2.mkv", "S1/ep.2.srt", "S1/ep.3.srt", "S1/ep the end.srt", "cast.txt"
+    )
+    assert subtitles_by_episode(tmp_path / "S1/ep.mkv") == {"ep": ["ep.srt"]}
+    assert find_beside(tmp_path / "S1/ep.mkv", "cast.txt") == tmp_path / "cast.txt"
+
+
+def test_the_only_subtitles_go_to_the_only_video_unless_they_are_another_episodes(tmp_path):
+    assert subtitles_by_episode(lay_out(tmp_path / "a", "film.mov", "TOS-en.srt")) == {"film": ["TOS-en.srt"]}
+    assert subtitles_by_episode(lay_out(tmp_path / "b", "s01e01.mov", "s01e02.srt")) == {"s01e01": []}
+
+
+def test_a_runs_exports_are_not_episodes(tmp_path):
+    lay_out(tmp_path, "ep.mkv", "out/exports/ep.named.mp4")
+    claim_output(tmp_path / "out")
+    assert [each.id for each in find_episodes(tmp_path)] == ["ep"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("absent.mkv", "no such file"), ("ep.srt", "not a video"), (".", "holds no video")]
+)
+def test_a_path_without_video_is_refused(tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        find_episodes(lay_out(tmp_path, "ep.srt") / name)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Harbour.S01E01.mkv", "Lantern S01E02.mkv"),
+        ("Harbour/s01e01.mkv", "Lantern/s01e01.mkv"),
+        ("Harbour/Season 1/01.mkv", "Lantern/Season 3/02.mkv"),
+        ("a/x.mkv", "a/cast.txt", "b/y.mkv", "b/cast.txt"),
+        ("Harbour (1999).mkv", "Lantern (2004).mkv"),
+    ],
+)
+def test_mixed_shows_are_refused(tmp_path, names):
+    with pytest.raises(InputError, match="several shows"):
+        refuse_mixed_shows(tmp_path, find_episodes(lay_out(tmp_path, *names)))
+
+
+def test_one_show_under_several_spellings_is_pooled(tmp_path):
+    names = ("Season 1/The.Harbour.US.S01E01.mkv", "Season 2/[grp] Harbour (2004) - S02E01.mkv", "Season 2/s02e02.mkv")
+    episodes = find_episodes(lay_out(tmp_path, *names))
+    refuse_mixed_shows(tmp_path, episodes)
+    assert len(episodes) == 3

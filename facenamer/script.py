@@ -1,6 +1,6 @@
 """What the text says of one episode. Every name here is a character's first form in the cast."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 UNKNOWN = "unknown"
@@ -16,6 +16,7 @@ class Reference(IntEnum):
 class Character:
     name: str
     aliases: tuple[str, ...] = ()
+    female: float = field(default=0.5, compare=False)  # the probability, by the name, titles and pronouns
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,30 @@ class Line:
     speaker: str = ""  # from a speaker tag or a transcript; empty when not known
     speaker_confidence: float = 0.0
     off_screen: bool = False  # a voice-over, or marked as out of the picture
+    voice: str = ""  # an anonymous speaker's label, such as "Speaker 1"; it means nothing in another episode
+    new_speaker: float = 0.5  # the probability, by the text alone, that the line before was somebody else's
 
 
 @dataclass(frozen=True)
 class Mention:
     line: int  # a row of Script.lines
-    name: str
-    reference: Reference
+    name: str  # the likeliest meaning, by the text alone
+    reference: Reference  # the likeliest one
     position: float = 0.0  # how far through the line's text the name stands, 0 to 1
+    form: str = ""  # the words that were said, folded: "lord stark"
+    # Every character that the form fits, with the probability that it is the one meant if all were equally much
+    # spoken of. Empty where it fits `name` alone.
+    meanings: tuple[tuple[str, float], ...] = ()
+    reference_probability: tuple[float, ...] = ()  # in the order of Reference; the rest is that it is no name at all
+
+
+@dataclass(frozen=True)
+class Epithet:
+    """Somebody is addressed by a word that tells their sex and not their name: "my lady", "Father", "sir"."""
+
+    line: int  # a row of Script.lines
+    word: str  # folded
+    female: bool
 
 
 @dataclass(frozen=True)
@@ -54,3 +71,4 @@ class Script:
     lines: tuple[Line, ...] = ()  # in order of time
     mentions: tuple[Mention, ...] = ()
     directions: tuple[Direction, ...] = ()
+    epithets: tuple[Epithet, ...] = ()

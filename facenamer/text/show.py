@@ -13,10 +13,8 @@ from facenamer.settings.text import TextSettings
 from facenamer.text.cast.listing import merge_casts, read_cast
 from facenamer.text.cast.names import index_of, is_role
 from facenamer.text.cast.speakers import join_speakers
-from facenamer.text.grammar import ENGLISH
 from facenamer.text.languages import language_code
-from facenamer.text.mentions.finding import find_mentions, spotter_for
-from facenamer.text.mentions.spotting import Casing, Words
+from facenamer.text.mentions.annotation import annotate
 from facenamer.text.subtitles.lines import cue_lines
 from facenamer.text.subtitles.sources import choose_cues
 from facenamer.text.transcripts.attribution import MIN_AGREEMENT, attribute
@@ -63,11 +61,9 @@ def read_show_text(
     cast, names = join_speakers(given, labels)
     # "Hey, man" does not name the speaker that a transcript calls Man.
     named = cast[: len(given)] + tuple(character for character in cast[len(given) :] if not is_role(character.name))
-    return ShowText(
-        cast,
-        {episode: _script(draft, names, named, settings) for episode, draft in drafts.items()},
-        {episode: draft.problem for episode, draft in drafts.items() if draft.problem},
-    )
+    scripts = {episode: _script(draft, names) for episode, draft in drafts.items()}
+    cast, scripts = annotate(scripts, cast, named, settings)
+    return ShowText(cast, scripts, {episode: draft.problem for episode, draft in drafts.items() if draft.problem})
 
 
 def _read_episode(
@@ -113,18 +109,11 @@ def _cast_from_dialogue(
         return ()
 
 
-def _script(draft: _Draft, names: dict[str, str], cast: tuple[Character, ...], settings: TextSettings) -> Script:
+def _script(draft: _Draft, names: dict[str, str]) -> Script:
+    """`names` gives the character of each speaker's label."""
     lines = []
     for line in draft.lines:
         speaker = names.get(line.speaker, "")
         confidence = line.speaker_confidence if speaker else 0.0
-        lines.append(Line(line.start_s, line.end_s, line.text.replace("\n", " "), speaker, confidence, line.off_screen))
-    spotter = spotter_for(cast, ENGLISH)
-    directions = (
-        replace(direction, names=tuple(dict.fromkeys(spot.name for spot in spots if not spot.is_nickname)))
-        for direction in draft.directions
-        for spots in [
-            spotter.spots(Words.of(direction.text), Casing(True)) if spotter.may_hold_name(direction.text) else ()
-        ]
-    )
-    return Script(tuple(lines), find_mentions(lines, cast, settings), tuple(directions))
+        lines.append(replace(line, text=line.text.replace("\n", " "), speaker=speaker, speaker_confidence=confidence))
+    return Script(lines=tuple(lines), directions=tuple(draft.directions))

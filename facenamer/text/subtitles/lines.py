@@ -44,10 +44,13 @@ def cue_lines(cues: Sequence[Cue], cast: NameIndex) -> list[Line]:
             if not WORD.search(text):
                 continue
             line = Line(cue.start_s, cue.end_s, text)
+            if part.has_dash:
+                line = replace(line, new_speaker=1.0)
             if part.label:
                 name, off_screen = part.label
-                line = Line(cue.start_s, cue.end_s, text, name, _TAG_CONFIDENCE if name else 0.0, off_screen)
-            elif lines and lines[-1].speaker and not part.is_new_speaker and _runs_on(lines[-1], line):
+                confidence = _TAG_CONFIDENCE if name else 0.0
+                line = replace(line, speaker=name, speaker_confidence=confidence, off_screen=off_screen)
+            elif lines and lines[-1].speaker and not part.has_dash and _runs_on(lines[-1], line):
                 last = lines[-1]
                 confidence = last.speaker_confidence * _CARRIED_CONFIDENCE
                 line = replace(line, speaker=last.speaker, speaker_confidence=confidence, off_screen=last.off_screen)
@@ -118,7 +121,7 @@ def _shared_length(before: Cue, cue: Cue) -> int:
 class _Part:
     text: str
     label: Label | None
-    is_new_speaker: bool
+    has_dash: bool  # or another mark of a new speaker
 
 
 def _parts(text: str, tags: "_TagReader") -> Iterator[_Part]:
@@ -129,7 +132,7 @@ def _parts(text: str, tags: "_TagReader") -> Iterator[_Part]:
             has_dash = index > 0 and row_index == 0
             if (has_dash and (part.text or not part.label)) or (label and (part.text or not part.label)):
                 yield part
-                part = _Part("", label, True)
+                part = _Part("", label, has_dash)
             part.text = f"{part.text}\n{rest}" if part.text and rest else part.text or rest
     yield part
 

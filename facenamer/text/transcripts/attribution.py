@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from facenamer.script import Direction, Line
@@ -144,16 +144,18 @@ def _fill_from_neighbours(phrases: list[_Phrase], lines: Sequence[Line]) -> None
 
 def _split(line: Line, phrases: list[_Phrase]) -> list[Line]:
     """A line for each speaker in it. A tag in the subtitles outranks a doubtful alignment."""
-    parts = []
+    parts: list[Line] = []
     for voice, group in groupby(phrases, lambda phrase: phrase.voice):
         same = list(group)
         text = line.text if len(same) == len(phrases) else " ".join(phrase.text for phrase in same)
         confidence = max(phrase.confidence for phrase in same)
+        part = replace(line, text=text)
+        if parts:
+            part = replace(part, new_speaker=Line.new_speaker)  # the cue's mark stood before its first part
         if voice and voice[0] and confidence > line.speaker_confidence:
-            parts.append(Line(line.start_s, line.end_s, text, voice[0], confidence, voice[1]))
+            parts.append(replace(part, speaker=voice[0], speaker_confidence=confidence, off_screen=voice[1]))
         else:
-            off_screen = line.off_screen or bool(voice and voice[1])
-            parts.append(Line(line.start_s, line.end_s, text, line.speaker, line.speaker_confidence, off_screen))
+            parts.append(replace(part, off_screen=line.off_screen or bool(voice and voice[1])))
     return parts
 
 

@@ -1,8 +1,10 @@
 """The words around a name that tell who is meant, for each language. All are folded."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from facenamer.text.languages import guess_language
 from facenamer.text.lexicon import inflected
 from facenamer.text.words import word_set
 
@@ -136,3 +138,9 @@ GRAMMARS = {
     ),
 }
 PUNCTUATION_ONLY = _grammar("(?!)", "(?!)")
+
+
+def grammar_of(texts: Sequence[str]) -> Grammar:
+    """English unless the text shows another language."""
+    language = guess_language(texts)
+    return GRAMMARS.get(language, PUNCTUATION_ONLY) if language else ENGLISH

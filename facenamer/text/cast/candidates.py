@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 
 from facenamer.script import Line
 from facenamer.text.cast.entities import Snippet
-from facenamer.text.grammar import ENGLISH, Grammar
+from facenamer.text.grammar import ENGLISH, Grammar, grammar_of
 from facenamer.text.lexicon import CROWDS, HONORIFICS, OATHS, ROLES, TITLES, VERB_NAMES, WORD_NAMES
 from facenamer.text.limits import MAX_CAST
-from facenamer.text.mentions.finding import grammar_of
 from facenamer.text.mentions.spotting import CLITIC, Casing, Words
 from facenamer.text.words import fold
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -28,6 +29,30 @@ def key_of(words: Sequence[str]) -> Key:
     return (TITLES.get(words[0], words[0]), *words[1:]) if words else ()
 
 
+class ParsedName(NamedTuple):
+    key: Key
+    titles: Key  # those that open it
+    parts: Key  # its first, middle and last names; none in a role such as "Guard 2"
+    has_age: bool  # "Young Ann", "Ann (young)"
+
+
+def parse_name(form: str) -> ParsedName | None:
+    """None for a form that nobody could say."""
+    said = _NOTE.sub("", form)
+    key = key_of(folded_words(said))
+    if not key or not _SAYABLE.fullmatch(said):
+        return None
+    if is_role(said) or (len(key) > 1 and key[-1] in _NUMBERS):
+        return ParsedName(key, (), (), has_age=False)
+    titles = tuple(TITLES[word] for word in takewhile(TITLES.__contains__, key))
+    words = key[len(titles) :]
+    if len(words) > 1:
+        words = words[: words.index("of")] if "of" in words[1:] else words  # a place follows
+        qualifiers = SUFFIXES | PARTICLES
+        words = tuple(word for word in words[words[0] in AGES :] if len(word) > 1 and word not in qualifiers)
+    return ParsedName(key, titles, words, has_age=said != form or (len(key) > 1 and key[0] in AGES))
+
+
 def is_role(name: str) -> bool:
     """Whether a speaker's label describes a part (Man, Guy 2, Dan's Dad) rather than names somebody."""
     words = folded_words(name)
@@ -44,6 +69,13 @@ def is_misspelling(one: str, other: str) -> bool:
     if _sound(one) == _sound(other):
         return True
     return max(len(one), len(other)) >= 7 and one[-1] == other[-1] and OSA.distance(one, other, score_cutoff=1) <= 1
+
+
+def respelled(word: str, known: Collection[str]) -> str:
+    """The one known word that a folded word misspells, or else the word itself."""
+    if word in known:
+        return word
+    return _only({other for other in known if other[0] == word[:1] and is_misspelling(word, other)}) or word
 
 
 @lru_cache(maxsize=1 << 12)
@@ -149,14 +181,8 @@ class NameIndex:
     def _holders_of(self, text: str) -> set[str]:
         return self.holders(key_of(folded_words(text))) if _SAYABLE.fullmatch(text) else set()
 
-    def respelled(self, word: str) -> str:
-        """The one word of the cast that a folded word misspells, or else the word itself."""
-        if word in self.words:
-            return word
-        return _only({known for known in self.words if known[0] == word[:1] and is_misspelling(word, known)}) or word
-
     def misspelled(self, text: str) -> str | None:
-        return _only(self.holders(key_of([self.respelled(word) for word in folded_words(text)])))
+        return _only(self.holders(key_of([respelled(word, self.words) for word in folded_words(text)])))
 
     def nicknamed(self, word: str) -> str | None:
         """The one character whose first name a folded word is a nickname of."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from facenamer.script import Character, Script
+from facenamer.script import Character, Direction, Script
 from facenamer.settings.text import TextSettings
-from facenamer.text.grammar import ENGLISH
-from facenamer.text.mentions.finding import find_mentions, spotter_for
-from facenamer.text.mentions.spotting import Casing, Words
+from facenamer.text.cast.sexes import with_sexes
+from facenamer.text.mentions.finding import MentionFinder
+from facenamer.text.mentions.sex_evidence import find_epithets
 
 
 def annotate(
@@ -17,14 +17,18 @@ def annotate(
 
     `spoken_of` is the part of the cast whose names are looked for in the text.
     """
-    spotter = spotter_for(tuple(spoken_of), ENGLISH)
-    annotated = {}
-    for episode, script in scripts.items():
-        directions = []
-        for direction in script.directions:
-            spots = spotter.spots(Words.of(direction.text), Casing(True))
-            names = dict.fromkeys(spot.name for spot in spots if not spot.is_nickname)
-            directions.append(replace(direction, names=tuple(names)))
-        mentions = find_mentions(script.lines, spoken_of, settings)
-        annotated[episode] = replace(script, mentions=mentions, directions=tuple(directions))
-    return tuple(cast), annotated
+    finder = MentionFinder([script.lines for script in scripts.values()], spoken_of)
+
+    def with_names(direction: Direction) -> Direction:
+        return replace(direction, names=finder.names_in(direction.text))
+
+    annotated = {
+        episode: replace(
+            script,
+            mentions=finder.mentions(index, settings),
+            epithets=find_epithets(script.lines),
+            directions=tuple(map(with_names, script.directions)),
+        )
+        for index, (episode, script) in enumerate(scripts.items())
+    }
+    return with_sexes(cast, finder.sex_evidence), annotated

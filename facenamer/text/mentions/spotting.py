@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from facenamer.text.cast.names import NameIndex, key_of
+from facenamer.text.cast.forms import Forms
+from facenamer.text.cast.names import Key, key_of, respelled
 from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
 from facenamer.text.lexicon import ABBREVIATIONS, ROLES, SUFFIXES, TITLES, VERB_NAMES, WORD_NAMES
 from facenamer.text.words import WORD, fold, word_set
@@ -17,6 +18,7 @@ _MAX_NAME_WORDS = 5
 CLITIC = re.compile(r"(?i)['’](?:s|ll|d)$")
 _SENTENCE_BREAK = re.compile(r"[.?!…:\"“”¿¡\n]|--|[-–—] ")
 _NOUN_MARKERS = word_set("at until till by before since in all of full pure one good")
+_FAMILY_MARKERS = word_set("a an the no any every another house family clan")
 _EXCLAMATIONS = word_set("man boy girl guy guys woman dude kid baby people buddy honey")
 _BEFORE_PERSON = word_set("with tell ask told asked meet met call called about from where's i'm")
 _EVERYDAY = ENGLISH.calls | ENGLISH.governors | ENGLISH.predicates | ENGLISH.clause_openers | ENGLISH.determiners
@@ -61,11 +63,12 @@ class Words:
 
 
 class Spot(NamedTuple):
-    name: str
+    form: Key
     start: int  # words
     stop: int
     has_clitic: bool = False  # Penny's, Penny'll
     is_nickname: bool = False  # one that the cast does not list
+    name: str = ""  # the likeliest meaning, once the whole show is read
 
 
 class Casing(NamedTuple):
@@ -85,11 +88,9 @@ class Casing(NamedTuple):
 
 
 class Spotter:
-    def __init__(self, cast: NameIndex, grammar: Grammar = ENGLISH) -> None:
-        self._cast = cast
-        self._grammar = grammar
+    def __init__(self, forms: Forms) -> None:
+        self._forms = forms
         self._cores: dict[str, str] = {}
-        self._nicknames: dict[str, str | None] = {}
         self._irrelevant: set[str] = set()
 
     def may_hold_name(self, text: str) -> bool:
@@ -99,45 +100,43 @@ class Spotter:
             return False
         for word in set(words) - self._irrelevant:
             core = self._core(word)
-            if TITLES.get(core, core) in self._cast.words or self._nickname(word):
+            if TITLES.get(core, core) in self._forms.words or self._is_nickname(word):
                 return True
             self._irrelevant.add(word)
         return False
 
-    def spots(self, words: Words, casing: Casing) -> Iterator[Spot]:
+    def spots(self, words: Words, casing: Casing, grammar: Grammar) -> Iterator[Spot]:
         cores = [self._cores.get(word) or self._core(word) for word in words.raw]
         start = 0
         while start < len(cores):
-            spot = None
-            if cores[start] in self._cast.words or cores[start] in TITLES:
-                spot, stop = self._longest_form(words, cores, start)
-            else:
-                stop = start + 1
-                if words.raw[start] not in self._irrelevant and (name := self._nickname(words.raw[start])):
-                    spot = Spot(name, start, stop, is_nickname=True)
-            if spot and not self._is_namesake(words, spot) and self._is_used_as_name(words, spot, casing):
+            core = cores[start]
+            if not (core in self._forms.words or core in TITLES or self._is_nickname(words.raw[start])):
+                start += 1
+                continue
+            spot, start = self._longest_form(words, cores, start)
+            is_person = spot and not self._is_namesake(words, spot, grammar) and not self._is_family(words, spot)
+            if spot and is_person and self._is_used_as_name(words, spot, casing, grammar):
                 yield spot
-            start = stop
 
     def _core(self, word: str) -> str:
         """A word as the cast would spell it: folded, without 's, and mended if it is a capitalised misspelling."""
         if word not in self._cores:
             core = fold(CLITIC.sub("", word))
-            if core not in self._cast.words and core not in _EVERYDAY and core not in WORD_NAMES:
+            if core not in self._forms.words and core not in _EVERYDAY and core not in WORD_NAMES:
                 bare = re.sub(r"(?:s|ll)$", "", core)  # captions with no apostrophes
-                if word.islower() and bare in self._cast.words and (bare not in WORD_NAMES or core.endswith("ll")):
+                if word.islower() and bare in self._forms.words and (bare not in WORD_NAMES or core.endswith("ll")):
                     core = bare
                 elif word.istitle():
-                    core = self._cast.respelled(core)
+                    core = respelled(core, self._forms.words)
             self._cores[word] = core
         return self._cores[word]
 
-    def _nickname(self, word: str) -> str | None:
-        if word not in self._nicknames:
-            core = fold(word)
-            is_possible = word.istitle() and (core in VERB_NAMES or not (core in _EVERYDAY or core in WORD_NAMES))
-            self._nicknames[word] = self._cast.nicknamed(core) if is_possible else None
-        return self._nicknames[word]
+    def _is_nickname(self, word: str) -> bool:
+        if not word.istitle():
+            return False
+        core = self._core(word)
+        is_plain_word = core not in VERB_NAMES and (core in _EVERYDAY or core in ROLES or core in TITLES)
+        return not is_plain_word and self._forms.is_nickname((core,))
 
     def _longest_form(self, words: Words, cores: list[str], start: int) -> tuple[Spot | None, int]:
         """The name that starts at a word, and the word to go on from."""
@@ -147,17 +146,28 @@ class Spotter:
             if not (words.joined(stop) or words.gaps[stop] == "-" or is_suffix):
                 break
             stop += 1
+        if cores[start] == "miss" and words.raw[start].islower() and not words.raw[stop - 1].islower():
+            return None, start + 1  # the verb
         for end in range(stop, start, -1):
-            holders = self._cast.holders(key_of(cores[start:end]))
-            if len(holders) == 1:
-                has_clitic = cores[end - 1] != (said := words.folded[end - 1]) and said.startswith(cores[end - 1])
-                return Spot(next(iter(holders)), start, end, has_clitic), end
-            is_other_title = end == start + 2 and TITLES.get(cores[start]) in ("mr", "mrs", "ms")
-            if holders or (is_other_title and (words.raw[start] != "miss")):
-                return None, end
+            form = key_of(cores[start:end])
+            if self._forms.meanings(form):
+                said = words.folded[end - 1]
+                has_clitic = said != cores[end - 1] and said.startswith(cores[end - 1])
+                return Spot(form, start, end, has_clitic, self._forms.is_nickname(form)), end
         return None, start + 1
 
-    def _is_namesake(self, words: Words, spot: Spot) -> bool:
+    def _is_family(self, words: Words, spot: Spot) -> bool:
+        """As in "a Lee", "House Lee" and "Lee money"."""
+        if len(spot.form) > 1 or not self._forms.is_surname(spot.form[0]):
+            return False
+        before = words.folded[spot.start - 1] if words.joined(spot.start) else ""
+        if before in _FAMILY_MARKERS and (before != "no" or words.joined(spot.stop)):
+            return True
+        after = words.folded[spot.stop] if words.joined(spot.stop) and not spot.has_clitic else ""
+        is_noun = bool(after) and after not in _EVERYDAY and not after.endswith(("ed", "s", "ing", "ly"))
+        return is_noun and len(self._forms.meanings(spot.form)) > 1 and not self._forms.is_listed(spot.form)
+
+    def _is_namesake(self, words: Words, spot: Spot, grammar: Grammar) -> bool:
         """Ann Lee is not meant by Ann Smith or by Bruce Lee, nor the Captain by Captain Hook."""
         if spot.stop - spot.start > 1:
             return False
@@ -165,21 +175,21 @@ class Spotter:
             return (
                 words.joined(spot.stop) and words.raw[spot.stop].istitle() and words.folded[spot.stop] not in PRONOUNS
             )
-        if self._grammar is not ENGLISH:
+        if grammar is not ENGLISH:
             return False
 
         def is_other_name(index: int) -> bool:
             word = self._core(words.raw[index])
-            is_plain = word in _EVERYDAY or word in TITLES or word in self._cast.words
-            return words.is_proper(index) and not is_plain and not CLITIC.search(words.raw[index])
+            is_plain = word in _EVERYDAY or word in TITLES
+            return words.is_proper(index) and not is_plain and word != spot.form[0]
 
-        has_surname = bool(self._cast.surnames.get(spot.name))
-        if has_surname and not spot.has_clitic and words.gaps[spot.stop] == " " and words.joined(spot.stop):
-            return is_other_name(spot.stop)
-        is_surname = words.folded[spot.start] in self._cast.surnames.get(spot.name, ())
-        return is_surname and words.joined(spot.start) and is_other_name(spot.start - 1)
+        if self._forms.is_surname(spot.form[0]):
+            follows_word = words.joined(spot.start) and not CLITIC.search(words.raw[spot.start - 1])
+            return follows_word and is_other_name(spot.start - 1)
+        precedes_word = not spot.has_clitic and words.gaps[spot.stop] == " " and words.joined(spot.stop)
+        return precedes_word and self._forms.has_full_name(spot.form) and is_other_name(spot.stop)
 
-    def _is_used_as_name(self, words: Words, spot: Spot, casing: Casing) -> bool:
+    def _is_used_as_name(self, words: Words, spot: Spot, casing: Casing, grammar: Grammar) -> bool:
         """Whether this is the character, or the word that is spelled the same: at dawn, a penny, will you."""
         start, stop = spot.start, spot.stop
         raw, word = words.raw[start], self._core(words.raw[start])
@@ -187,14 +197,16 @@ class Spotter:
             return False  # inside a compound, and no stammer
         if words.folded[max(start - 2, 0) : start] == ["previously", "on"]:
             return False  # the show's title
-        if words.is_proper(start) or (stop - start > 1 and not (casing.is_reliable and words.raw[stop - 1].islower())):
+        if stop - start > 1:
+            return not (casing.is_reliable and words.raw[stop - 1].islower() and spot.form[-1] in WORD_NAMES)
+        if words.is_proper(start):
             return True
         before = words.folded[start - 1] if words.joined(start) else ""
         after = words.folded[stop] if words.joined(stop) else ""
         is_common = raw.lower() in casing.common_words and not raw.islower()
-        if is_common and not (spot.is_nickname or self._cast.is_listed((word,))):
+        if is_common and not ((spot.is_nickname and word in WORD_NAMES) or self._forms.is_listed((word,))):
             return False  # only a piece of some longer form: the Red of Red Leader
-        if not (word in WORD_NAMES or is_common) or self._grammar is not ENGLISH:
+        if not (word in WORD_NAMES or is_common) or grammar is not ENGLISH:
             return not raw.islower() or not (
                 before in ("a", "an", "the") or (casing.is_reliable and before in ENGLISH.determiners)
             )

@@ -44,7 +44,7 @@ def found(text, rules="context"):
         ("Meet my sister, Alba.", "Alba3"),
         ("Yes.|I left it with|Boris.", "Boris3"),
         ("Come here, Chandy.", "Chandra2"),
-        ("I read Alba Johnson, and met Mrs. Reyes.", ""),
+        ("I read Alba Johnson, and met Mr. Reyes.", ""),
         ("Captain! It is Captain Hook.", "Captain2"),
         ("We leave at dawn. Will you come in the summer?", ""),
         ("Will, tell Dawn that Summer's here.", "Will2 Dawn3 Summer3"),

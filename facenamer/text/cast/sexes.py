@@ -1,0 +1,57 @@
+"""Whether a character is a woman or a man, by their name and by how they are spoken of. Evidence is in log odds."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+
+from facenamer.script import Character
+from facenamer.text.cast.names import parse_name
+from facenamer.text.lexicon import FEMALE_WORDS, MALE_WORDS
+from facenamer.text.words import fold
+
+_LOCALES = ("en", "en_US", "de_DE", "es_ES", "fr_FR", "it_IT", "nl_NL", "no_NO")
+_SURE = 5.0  # a title in the cast; also the most that is ever claimed
+_FIRST_NAME = 3.0
+_SOLE_NAME = 2.0  # it may be a surname
+
+
+def sex_of_word(word: str) -> int:
+    """1 for a folded title, kinship word or pronoun of women, -1 for one of men, else 0."""
+    return (word in FEMALE_WORDS) - (word in MALE_WORDS)
+
+
+@cache
+def first_names() -> dict[str, float]:
+    """Folded first names, each from 1 (given to women in every list that has it) to -1 (to men)."""
+    votes = defaultdict(list)
+    for locale in _LOCALES:
+        lists = import_module(f"faker.providers.person.{locale}").Provider
+        for vote, names in ((1, lists.first_names_female), (-1, lists.first_names_male)):
+            for name in names:
+                votes[name.lower() if name.isascii() else fold(name)].append(vote)
+    return {name: sum(cast) / len(cast) for name, cast in votes.items()}
+
+
+def with_sexes(cast: Iterable[Character], from_dialogue: dict[str, float]) -> tuple[Character, ...]:
+    """`from_dialogue` is the evidence that each character is female."""
+    sexed = []
+    for character in cast:
+        log_odds = _by_name(character) + from_dialogue.get(character.name, 0.0)
+        log_odds = max(-_SURE, min(log_odds, _SURE))
+        sexed.append(replace(character, female=1 / (1 + math.exp(-log_odds))))
+    return tuple(sexed)
+
+
+def _by_name(character: Character) -> float:
+    forms = [parsed for form in (character.name, *character.aliases) if (parsed := parse_name(form))]
+    for form in forms:
+        telling_words = form.titles if form.parts else [word for word in form.key if not word.isdigit()][-1:]
+        if sex := sum(map(sex_of_word, telling_words)):
+            return math.copysign(_SURE, sex)
+    full_names = [_FIRST_NAME * first_names().get(form.parts[0], 0) for form in forms if len(form.parts) > 1]
+    surnames = {form.parts[-1] for form in forms if len(form.parts) > 1 or (form.parts and form.titles)}
+    sole_names = [form.parts[0] for form in forms if len(form.parts) == 1 and form.parts[0] not in surnames]
+    return next(filter(None, full_names + [_SOLE_NAME * first_names().get(name, 0) for name in sole_names]), 0.0)

@@ -1,0 +1,79 @@
+import pytest
+
+from facenamer.script import Character, Script
+from facenamer.settings import Settings
+from facenamer.text.mentions.annotation import annotate
+from tests.text.helpers import lines_of
+
+CAST = (
+    Character("Leonard", ("Leonard Okafor",)),
+    Character("Ruth Okafor"),
+    Character("Thomas Vance"),
+    Character("Katherine Vance"),
+    Character("Thomas Ashby", ("Ox",)),
+    Character("Detective Quill"),
+    Character("Nora Quill"),
+    Character("Leonard Nimble"),
+    Character("Young Leonard"),
+    Character("Xyla"),
+    Character("Zorv"),
+)
+
+
+def annotated(*texts, **keys):
+    cast, scripts = annotate({"ep": Script(tuple(lines_of(*texts)))}, CAST, CAST, Settings(**keys))
+    return {character.name: character for character in cast}, scripts["ep"]
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("Leonard", ["Leonard", "Leonard Nimble", "Young Leonard"]),
+        ("Thomas", ["Thomas Vance", "Thomas Ashby"]),
+        ("Tom", ["Thomas Vance", "Thomas Ashby"]),
+        ("Dr. Okafor", ["Leonard", "Ruth Okafor"]),
+        ("Lord Vance", ["Thomas Vance"]),
+        ("Lady Vance", ["Katherine Vance"]),
+        ("Kate Vance", ["Katherine Vance"]),
+        ("Ox Ashby", ["Thomas Ashby"]),
+        ("Quill", ["Detective Quill", "Nora Quill"]),
+        ("Detective Quill", ["Detective Quill", "Nora Quill"]),
+        ("Miss Quill", ["Nora Quill", "Detective Quill"]),
+    ],
+)
+def test_a_form_means_all_whom_it_fits_the_likeliest_first(said, meant):
+    (mention,) = annotated(f"Sit down, {said}.")[1].mentions
+    meanings = dict(mention.meanings) or {mention.name: 1.0}
+    assert list(meanings) == meant
+    assert mention.name == meant[0]
+    assert sum(meanings.values()) == pytest.approx(1)
+
+
+def test_the_one_named_more_often_comes_first_at_the_same_probability():
+    mention = annotated("Thomas!", "Where is Ashby?")[1].mentions[0]
+    assert mention.meanings == (("Thomas Ashby", 0.5), ("Thomas Vance", 0.5))
+
+
+@pytest.mark.parametrize(
+    "text", ["The Vances are here.", "I serve House Vance.", "He is a Vance.", "It is Vance money.", "Hi, Mrs. Ashby."]
+)
+def test_a_family_is_no_person(text):
+    assert annotated(text)[1].mentions == ()
+
+
+def test_the_published_rules_take_no_doubtful_form():
+    mentions = annotated("Thomas, sit.", "Ruth, sit.", mention_rules="published")[1].mentions
+    assert [mention.name for mention in mentions] == ["Ruth Okafor"]
+
+
+def test_sex_comes_from_first_names_titles_and_pronouns():
+    cast, _ = annotated("Welcome, Lady Xyla.", "I asked Zorv, and he said no.", "Tell Zorv that we need him.")
+    assert min(cast[name].female for name in ("Ruth Okafor", "Xyla")) > 0.9
+    assert max(cast[name].female for name in ("Thomas Vance", "Zorv")) < 0.2
+    assert cast["Detective Quill"].female == 0.5
+
+
+def test_epithets_are_words_of_address_only():
+    lines = ("Yes, my lady.", "My father is dead.", "Father, wait!", "Oh, brother.", "no sir", "Ask the lady.")
+    found = [(each.line, each.word, each.female) for each in annotated(*lines)[1].epithets]
+    assert found == [(0, "my lady", True), (2, "father", False), (4, "sir", False)]

@@ -17,6 +17,7 @@ class Character:
     name: str
     aliases: tuple[str, ...] = ()
     female: float = field(default=0.5, compare=False)  # the probability, by the name, titles and pronouns
+    listed: bool = field(default=True, compare=False)  # false for a name found in the dialogue: it may be a nickname
 
 
 @dataclass(frozen=True)

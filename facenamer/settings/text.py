@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from facenamer.settings.base import BaseSettings
 
@@ -21,3 +21,15 @@ class TextSettings(BaseSettings):
     ner_model: str = Field(
         default="dslim/bert-base-NER", description="Hub name or folder of the model that finds a cast in bare dialogue."
     )
+    sync: Literal["auto", "off"] = Field(
+        default="auto", description="Whether subtitles are moved into step, and refused if they do not fit the video."
+    )
+    speech: Literal["auto", "off"] = Field(
+        default="auto", description="Whether a video with no subtitles is transcribed."
+    )
+    speech_model: str = Field(default="openai/whisper-small", description="Hub name or folder of the Whisper model.")
+
+    @field_validator("sync", "speech", mode="before")
+    @classmethod
+    def _off_as_yaml_reads_it(cls, value: object) -> object:
+        return {False: "off", True: "auto"}[value] if isinstance(value, bool) else value

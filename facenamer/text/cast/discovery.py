@@ -6,6 +6,7 @@ person are joined. A person is a character if spoken to or self-introduced, or m
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from facenamer.script import Character, Line, Reference
 from facenamer.settings.text import TextSettings
@@ -46,7 +47,11 @@ def discover_cast(episodes: Sequence[Sequence[Line]], settings: TextSettings) ->
         is_met = present[name] >= (1 if is_short else 2) or (addressed[name] > 0 and total[name] >= 4)
         return is_met or most[name] >= _MUCH_TALKED_OF or total[name] >= max(_MUCH_TALKED_OF, len(episodes))
 
-    return tuple(sorted((c for c in cast if is_character(c.name)), key=lambda c: -total[c.name])[:MAX_CAST])
+    return tuple(
+        sorted((replace(c, listed=False) for c in cast if is_character(c.name)), key=lambda c: -total[c.name])[
+            :MAX_CAST
+        ]
+    )
 
 
 def _is_person(candidate: Candidate, verdicts: list[Verdict]) -> bool:

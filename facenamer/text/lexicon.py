@@ -55,7 +55,7 @@ MALE_WORDS = word_set("""
 ABBREVIATIONS = word_set("mr mrs ms dr prof capt lt sgt det col rev st sra")
 SUFFIXES = word_set("jr sr ii iii iv phd md esq")
 PARTICLES = word_set("the of de del della di da van von der den la le el al bin and")
-AGES = word_set("young younger old older little adult teen teenage baby future past evil")
+AGES = word_set("young younger old older little adult teen teenage baby future past")
 
 # What stands in for a name: as a speaker it is a part, and in dialogue it names nobody.
 ROLES = word_set("""

@@ -5,89 +5,133 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from rapidfuzz.distance import LCSseq
+
 from facenamer.script import Character
+from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.listing import character_of
 from facenamer.text.cast.names import NameIndex, is_misspelling, is_role, key_of
+from facenamer.text.cast.sexes import first_names, with_sexes
 from facenamer.text.lexicon import AGES, TITLES
 from facenamer.text.limits import MAX_CAST
 from facenamer.text.words import folded_words
 
 log = logging.getLogger(__name__)
 
-_SLIP_SHARE = 0.1
+_SLIP_SHARE = 0.1  # of a character's lines in an episode: a label with fewer may be a slip of the pen
+_CAPITALS = re.compile(r"[A-Z]{3,}(?: [A-Z]{2,})*")
 
 
 def join_speakers(
     cast: Sequence[Character], episodes: Sequence[Counter[str]]
 ) -> tuple[tuple[Character, ...], dict[str, str]]:
     """The extended cast and each label's first form, from the count of each label's lines in each episode."""
-    index = NameIndex(cast)
-    forms = {character.name: [character.name, *character.aliases] for character in cast}
     total = sum(episodes, Counter[str]())
-    listed = {form.casefold() for known in forms.values() for form in known}
-    names = {
-        label: name
-        for label in total
-        if (label.casefold() in listed or index.is_listed(key_of(folded_words(label)))) and (name := index.exact(label))
-    }
+    if not total:
+        return tuple(cast), {}
+    roll = _Roll(cast, episodes)
+    for label in total:
+        roll.join_if_listed(label)
+    commonest = sorted(total.keys() - roll.names.keys(), key=lambda label: (-total[label], label))[: 2 * MAX_CAST]
+    for label in sorted(commonest, key=lambda label: _without_remark(label) != label):
+        roll.join(label)
+    if left_out := len(total) - len(roll.names):
+        log.warning("The cast is full at %d: the %d rarest speakers are left unnamed", MAX_CAST, left_out)
+    return roll.cast(), roll.names
 
-    def is_distinct(label: str, name: str) -> bool:
+
+class _Roll:
+    """A cast that grows, and the character of each label so far."""
+
+    def __init__(self, cast: Sequence[Character], episodes: Sequence[Counter[str]]) -> None:
+        self.names: dict[str, str] = {}
+        self._episodes = episodes
+        self._index = NameIndex(cast)
+        self._spoken_forms = Forms(with_sexes(cast, {}))
+        self._forms = {character.name: [character.name, *character.aliases] for character in cast}
+        self._found_in_dialogue = {character.name for character in cast if not character.listed}
+
+    def cast(self) -> tuple[Character, ...]:
+        characters = map(character_of, self._forms.values())
+        return tuple(Character(c.name, c.aliases, listed=c.name not in self._found_in_dialogue) for c in characters)
+
+    def join_if_listed(self, label: str) -> None:
+        is_listed = self._index.listed(label) or self._index.is_listed(key_of(folded_words(label)))
+        if is_listed and (name := self._index.exact(label)):
+            self.names[label] = name
+
+    def join(self, label: str) -> None:
+        plain = _without_remark(label)
+        if plain != label and (name := self._index.exact(plain)):
+            self.names[label] = name
+            return
+        name = self._known_character(label)
+        if name is None and len(self._forms) >= MAX_CAST:
+            return
+        name = name or label
+        self._forms.setdefault(name, []).append(label)
+        self._index.add(name, label)
+        self.names[label] = name
+
+    def _known_character(self, label: str) -> str | None:
+        """The one character whom a label fits, of those who do not already speak beside it under another label."""
+        possible = [
+            name for name in self._fitting(label) if _is_same_name(label, name) or not self._speaks_beside(label, name)
+        ]
+        if len(possible) > 1:
+            possible = [name for name in possible if not self._speaks_beside(label, name)]
+        return possible[0] if len(possible) == 1 else None
+
+    def _fitting(self, label: str) -> list[str]:
+        if name := self._index.exact(label):
+            return [name]
+        if is_role(label):
+            return []
+        words = folded_words(label)
+        if meanings := self._spoken_forms.meanings(key_of(words)):
+            is_unlisted_wife = TITLES.get(words[0]) == "mrs" and len(meanings) == 1
+            return [] if is_unlisted_wife else list(meanings)
+        if name := self._index.misspelled(label):
+            return [name]
+        if len(words) == 1:
+            name = self._index.nicknamed(words[0]) or (self._index.exact(label[:-1]) if label[-1] in "sS" else None)
+            return [name] if name else [name for name in self._forms if _abbreviates(words[0], name)]
+        if words[0] in TITLES:
+            return []
+        # A full name, of which the cast has only one part.
+        holders = self._index.holders(key_of(words[:1])) | self._index.holders(key_of(words[-1:]))
+        return [name for name in holders if not self._index.surnames.get(name) and len(folded_words(name)) == 1]
+
+    def _speaks_beside(self, label: str, name: str) -> bool:
         """Two labels that both have a real share of one episode are two people, however alike."""
-        same = [other for other, known in names.items() if known == name]
-        shares = ((lines[label], sum(lines[other] for other in same)) for lines in episodes)
+        others = [other for other, known in self.names.items() if known == name]
+        shares = ((lines[label], sum(lines[other] for other in others)) for lines in self._episodes)
         return any(min(pair) > _SLIP_SHARE * max(pair) for pair in shares)
-
-    commonest = sorted(total.keys() - names.keys(), key=lambda label: (-total[label], label))[: 2 * MAX_CAST]
-    for label in sorted(commonest, key=lambda label: _variant_of(label) != label):
-        plain = _variant_of(label)
-        name = index.exact(plain) if plain != label else None
-        if name is None:
-            name = index.exact(label) or (None if is_role(label) else _likely_name(label, index))
-            if name is not None and not _is_same_name(label, name) and is_distinct(label, name):
-                name = None
-        if name is None and len(forms) >= MAX_CAST:
-            continue
-        if name is None:
-            name, forms[label] = label, []
-        if plain == label or name == label:
-            forms[name].append(label)
-            index.add(name, label)
-        names[label] = name
-    if len(names) < len(total):
-        log.warning(
-            "The cast is full at %d: the %d rarest speakers are left unnamed", MAX_CAST, len(total) - len(names)
-        )
-    return tuple(map(character_of, forms.values())), names
 
 
 def _is_same_name(label: str, name: str) -> bool:
     """Spelled alike, but for a title or a surname. "Mr. Lee" beside "Ann Lee" is not."""
-    one, other = key_of(folded_words(label)), key_of(folded_words(name))
-    if any(titled[0] in TITLES and titled[1:] == bare for titled, bare in ((one, other), (other, one))):
+    one = key_of(folded_words(label))
+    other = key_of(folded_words(name))
+    if any(titled[0] in TITLES and titled[1:] == bare for titled, bare in ((one, other), (other, one)) if titled):
         return True
     is_long = min(len(one), len(other)) > 1
     return all(a == b or (is_long and is_misspelling(a, b)) for a, b in zip(one, other, strict=False))
 
 
-def _variant_of(label: str) -> str:
-    """The character in `Young Ellie` and `EvilWILLOW`."""
+def _without_remark(label: str) -> str:
+    """A label may say which version of a character speaks: by an age, or in small letters beside a name in capitals."""
     first, _, rest = label.partition(" ")
-    return (
-        rest
-        if rest and first.lower() in AGES and not is_role(rest)
-        else re.sub(r"^[A-Z][a-z]{3,}(?=[A-Z]{3,}$)", "", label)
-    )
+    if rest and first.lower() in AGES and not is_role(rest):
+        return rest
+    capitals = _CAPITALS.findall(label)
+    remark = _CAPITALS.sub("", label).strip()
+    is_remark = len(remark) > 3 and remark.isalpha() and remark.lower() not in TITLES and not is_role(remark)
+    return capitals[0] if len(capitals) == 1 and is_remark else label
 
 
-def _likely_name(label: str, index: NameIndex) -> str | None:
-    words = folded_words(label)
-    if name := index.misspelled(label):
-        return name
-    if len(words) == 1:
-        return index.nicknamed(words[0]) or (index.exact(label[:-1]) if words[0].endswith("s") else None)
-    if words[0] in TITLES:
-        return None
-    # A full name, of which the cast has only one part.
-    holders = index.holders(key_of(words[:1])) | index.holders(key_of(words[-1:]))
-    alone = [name for name in holders if not index.surnames.get(name) and len(folded_words(name)) == 1]
-    return alone[0] if len(alone) == 1 else None
+def _abbreviates(word: str, name: str) -> bool:
+    """As typists drop letters, but keep the first and the last: Mrgt for Margaret."""
+    full = "".join(folded_words(name)[:1])
+    is_shortened = 3 < len(word) < len(full) and word[0] == full[0] and word[-1] == full[-1]
+    return is_shortened and word not in first_names() and LCSseq.similarity(word, full) == len(word)

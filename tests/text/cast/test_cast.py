@@ -81,3 +81,32 @@ def test_speakers_join_the_cast_or_extend_it():
 def test_a_saved_models_first_forms_win():
     merged = merge_casts([Character("Tom")], [Character("Thomas", ("tom",)), Character("Ruth")])
     assert merged == (Character("Tom", ("Thomas",)), Character("Ruth"))
+
+
+HOUSEHOLD = tuple(map(Character, ("Thomas Vance", "Thomas Ashby", "Katherine Vance", "Margaret Ashby")))
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("Thomas", "Thomas Vance"),  # the other one speaks under his own label
+        ("Lady Vance", "Katherine Vance"),
+        ("Lord Vance", "Thomas Vance"),
+        ("Kate", "Katherine Vance"),
+        ("Kate Vance", "Katherine Vance"),
+        ("Katharine Vance", "Katherine Vance"),
+        ("Mrgt", "Margaret Ashby"),
+        ("SleepyMARGARET", "Margaret Ashby"),
+        ("MARGARET drunk", "Margaret Ashby"),
+        ("MARGARET Mother", "MARGARET Mother"),
+        ("Vance", "Vance"),  # either of two
+        ("Mr. Ashby", "Mr. Ashby"),
+    ],
+)
+def test_a_label_reaches_the_one_character_left_for_it(label, name):
+    assert join_speakers(HOUSEHOLD, [Counter({"Thomas Ashby": 20, label: 10})])[1][label] == name
+
+
+def test_a_character_found_in_the_dialogue_stays_unlisted():
+    cast, _ = join_speakers([Character("Tom", listed=False)], [Counter({"Tom": 3, "Ruth": 2})])
+    assert [character.listed for character in cast] == [False, True]

@@ -12,6 +12,13 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
+def describe_columns(table: Any) -> str:
+    """A dataclass of columns in one line: each column's shape, and none of its values."""
+    columns = {f.name: column for f in fields(table) if (column := getattr(table, f.name)) is not None}
+    shapes = (f"{name}={list(getattr(column, 'shape', [len(column)]))}" for name, column in columns.items())
+    return f"{type(table).__name__}({', '.join(shapes)})"
+
+
 def check_rows(table: Any) -> None:
     """Raise unless every column of a dataclass has the same number of rows."""
     rows = {f.name: len(column) for f in fields(table) if (column := getattr(table, f.name)) is not None}
@@ -36,6 +43,8 @@ class Faces:
         if self.box.shape[1:] != (4,):
             raise ValueError(f"boxes must be [face, 4], not {self.box.shape}")
 
+    __repr__ = describe_columns
+
     def __len__(self) -> int:
         return len(self.track)
 
@@ -57,6 +66,8 @@ class Tracks:
         if self.descriptor.ndim != 2:
             raise ValueError(f"descriptors must be [track, dim], not {self.descriptor.shape}")
 
+    __repr__ = describe_columns
+
     def __len__(self) -> int:
         return len(self.number)
 
@@ -72,6 +83,8 @@ class Shots:
 
     def __post_init__(self) -> None:
         check_rows(self)
+
+    __repr__ = describe_columns
 
     def __len__(self) -> int:
         return len(self.start_s)
@@ -93,7 +106,7 @@ class Source:
     height: int
     frame_rate: float | None = None  # the mean; for timecodes, never for times
     damage: str = ""  # how much of a damaged video could be read; empty for a whole one
-    details: dict[str, Any] = field(default_factory=dict)  # JSON: the other settings that shaped it
+    details: dict[str, Any] = field(default_factory=dict, repr=False)  # JSON: the other settings that shaped it
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +115,10 @@ class Footage:
     tracks: Tracks
     shots: Shots
     source: Source
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.tracks)} tracks, {len(self.faces)} faces, {len(self.shots)} shots"
+        return f"Footage({counts}, {self.source.duration_s:.1f} s, embedder={self.source.embedder!r})"
 
     @cached_property
     def track_shot(self) -> Ints:
@@ -112,3 +129,8 @@ class Footage:
     def first_face(self) -> Ints:
         """[track + 1]: the faces of track t are rows first_face[t] to first_face[t + 1]."""
         return np.searchsorted(self.faces.track, np.arange(len(self.tracks) + 1))
+
+    @cached_property
+    def middle_face(self) -> Ints:
+        """[track], the row of each track's middle face; of two in the middle, the later."""
+        return (self.first_face[:-1] + self.first_face[1:]) // 2

@@ -50,7 +50,7 @@ def compose_demo(folder: Path) -> Path:
     with atomic(folder / "conversation.mp4") as scratch, av.open(str(scratch), "w") as container:
         stream = container.add_stream("libx264", FRAME_RATE, {"preset": "veryfast", "crf": "20"})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = SIZE
+        stream.codec_context.width, stream.codec_context.height = SIZE
         for pixels in _frames():
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         container.mux(stream.encode(None))

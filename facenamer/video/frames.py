@@ -57,7 +57,7 @@ def _frames_from(info: VideoInfo, start_s: float) -> Generator[Timed, None, None
     with open_container(info.path) as container:
         stream = container.streams[info.stream]
         assert isinstance(stream, av.VideoStream)
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         demuxer = Demuxer(container, info)
         if start_s > 0 and not info.clock_may_jump:
             try:

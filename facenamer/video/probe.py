@@ -1,9 +1,11 @@
 """What a video is, found quickly: its displayed size, its clock, and whether it can be read at all."""
 
 import itertools
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 from av.codec.hwaccel import HWAccel
@@ -13,7 +15,10 @@ from facenamer.errors import InputError
 
 MAX_PIXELS = 8192 * 4352  # the largest picture of H.264, HEVC and AV1 at level 6
 MAX_SIDE = 16384
+TIMECODE = re.compile(r"\d\d:[0-5]\d:[0-5]\d[:;.]\d{2,3}")
 PROBED_PACKETS = 2000  # a recording may open in the middle of a group of pictures, or with damage
+# PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise. PyAV 19 reads it, and has no such option.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,10 @@ class VideoInfo:
     container: str
     codec: str
     clock_may_jump: bool  # as in broadcast recordings and DVDs, where a timestamp is no place to seek to
+    pixel_aspect: float  # the sample aspect ratio: a stored pixel's width over its height, before any turn
+    stored_size: tuple[int, int]  # width and height of a decoded frame, before it is stretched and turned
+    start_timecode: str | None  # of the first frame, as the file spells it: 01:00:00:00, or 01:00:00;00 for drop-frame
+    has_sound: bool
 
 
 def open_container(path: Path, hardware: HWAccel | None = None) -> InputContainer:
@@ -39,7 +48,7 @@ def open_container(path: Path, hardware: HWAccel | None = None) -> InputContaine
     try:
         if path.stat().st_size == 0:
             raise InputError(f"{path}: the file is empty")
-        return av.open(str(path.absolute()), options=options, metadata_errors="ignore", hwaccel=hardware)
+        return av.open(str(path.absolute()), options=options, hwaccel=hardware, **LENIENT_TAGS)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except av.FFmpegError as error:
@@ -52,7 +61,8 @@ def probe(path: Path) -> VideoInfo:
         stream = _main_stream(container, path)
         check_picture_size(path, stream.codec_context.width, stream.codec_context.height)
         frame = _first_frame(container, stream, path)
-        width, height = max(1, round(frame.width * (stream.sample_aspect_ratio or 1))), frame.height
+        pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        width, height = max(1, round(frame.width * pixel_aspect)), frame.height
         check_picture_size(path, width, height)
         quarter_turns = round(frame.rotation / 90) % 4
         origin_s = (container.start_time or 0) / av.time_base
@@ -73,6 +83,10 @@ def probe(path: Path) -> VideoInfo:
             container=container.format.name.split(",")[0],
             codec=stream.codec_context.codec.canonical_name,
             clock_may_jump=bool(container.format.flags & av.format.Flags.ts_discont.value),  # type: ignore[operator]
+            pixel_aspect=pixel_aspect,
+            stored_size=(frame.width, frame.height),
+            start_timecode=_start_timecode(container, stream),
+            has_sound=bool(container.streams.audio),
         )
 
 
@@ -90,7 +104,20 @@ def _main_stream(container: InputContainer, path: Path) -> av.VideoStream:
     known = [stream for stream in moving if stream.codec_context is not None]
     if not known:
         raise InputError(f"{path}: FFmpeg has no decoder for its video")
-    return max(known, key=lambda stream: (bool(stream.disposition & flags.default), stream.width * stream.height))
+
+    def preference(stream: av.VideoStream) -> tuple[bool, int]:
+        return bool(stream.disposition & flags.default), stream.codec_context.width * stream.codec_context.height
+
+    return max(known, key=preference)
+
+
+def _start_timecode(container: InputContainer, stream: av.VideoStream) -> str | None:
+    """MOV and MP4 tag the video or a data stream with it, and MXF and Matroska the file."""
+    for tags in (stream.metadata, container.metadata, *(other.metadata for other in container.streams.data)):
+        for key, value in tags.items():
+            if key.lower() == "timecode" and TIMECODE.fullmatch(value):
+                return value
+    return None
 
 
 def _first_frame(container: InputContainer, stream: av.VideoStream, path: Path) -> av.VideoFrame:

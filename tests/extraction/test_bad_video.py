@@ -82,6 +82,14 @@ def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path, settings):
                 both.mux(packet)
         add_silence(both, sound, 5)
     assert extract(tmp_path / "both.mkv", settings).source.damage == ""
+    assert probe(tmp_path / "both.mkv").has_sound and not probe(tmp_path / "mute.mkv").has_sound
+
+
+@pytest.mark.parametrize("name", ["old.avi", "old.mkv", "old.mp4"])
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path, name):
+    video = write_video(tmp_path / name, seconds=1, tags={"title": "Amelie"})
+    video.write_bytes(video.read_bytes().replace(b"Amelie", "Amélie".encode("latin-1")))
+    assert probe(video).duration_s == pytest.approx(1, abs=0.1)
 
 
 def noisy_conversation(time_s):

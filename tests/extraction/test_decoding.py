@@ -94,6 +94,22 @@ def test_the_size_is_as_displayed(tmp_path, name):
     assert next(frames_at(video, [0])).shape == (HEIGHT, WIDTH, 3)
 
 
+def test_the_stored_size_and_pixel_aspect_are_known(tmp_path):
+    info = probe(write_video(tmp_path / "wide.mp4", seconds=0.2, pixel_aspect=2, rotation=90))
+    assert (info.stored_size, info.pixel_aspect) == ((HEIGHT // 2, WIDTH), 2)
+
+
+@pytest.mark.parametrize("name", ["a.mov", "a.mp4", "a.mkv", "a.mxf"])
+def test_the_start_timecode_is_read(tmp_path, name):
+    video = write_video(tmp_path / name, seconds=0.2, codec="mpeg2video", tags={"timecode": "09:59:58:12"})
+    assert probe(video).start_timecode == "09:59:58:12"
+
+
+@pytest.mark.parametrize("tags", [{}, {"timecode": "soon"}])
+def test_a_video_may_have_no_timecode(tmp_path, tags):
+    assert probe(write_video(tmp_path / "a.mkv", seconds=0.2, tags=tags)).start_timecode is None
+
+
 def test_frames_far_apart_are_found_by_seeking(tmp_path):
     video = write_video(tmp_path / "long.mkv", seconds=60, rate=5)
     assert [stamp_of(pixels) for pixels in frames_at(video, [1, 20.1, 20.3, 55])] == [1, 20, 20.2, 55]

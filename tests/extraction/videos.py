@@ -73,6 +73,7 @@ def write_video(
     pix_fmt="yuv420p",
     options=None,
     muxing=None,
+    tags=None,
     rate=RATE,
 ):
     """`draw(time_s)` gives the picture as it should be displayed. Gives the path."""
@@ -85,14 +86,17 @@ def write_video(
         stream = container.add_stream(codec, rate, options=defaults.get(codec, {"b": "2M"}) | (options or {}))
         width, height = np.array(draw(0)).shape[1::-1]
         width, height = (height, width) if rotation % 180 else (width, height)
-        stream.width, stream.height, stream.pix_fmt = round(width / pixel_aspect), height, pix_fmt
-        stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
-        stream.codec_context.thread_count = 1
+        encoder = stream.codec_context
+        encoder.width, encoder.height = round(width / pixel_aspect), height
+        encoder.pix_fmt = pix_fmt
+        encoder.sample_aspect_ratio = Fraction(pixel_aspect)
+        encoder.thread_count = 1
+        container.metadata.update(tags or {})
         if rotation:
             stream.set_display_rotation(rotation)
         for time_s in np.arange(round(seconds * rate)) / rate if times_s is None else times_s:
             stored = np.ascontiguousarray(np.rot90(stamped(draw(time_s), time_s), -rotation // 90))
-            frame = av.VideoFrame.from_ndarray(stored, "rgb24").reformat(stream.width, height, pix_fmt, threads=1)
+            frame = av.VideoFrame.from_ndarray(stored, "rgb24").reformat(encoder.width, height, pix_fmt, threads=1)
             frame.pts, frame.time_base = round((start_s + time_s) * rate), Fraction(1, rate)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

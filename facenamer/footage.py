@@ -99,7 +99,7 @@ class Source:
     """Where footage came from. For imported tracks, the picture's size is the extent of their boxes."""
 
     checksum: str
-    embedder: str  # descriptors are comparable only where this is equal
+    embedder: str  # the network and its weights; see `comparable`
     detector: str
     duration_s: float
     width: int
@@ -107,6 +107,13 @@ class Source:
     frame_rate: float | None = None  # the mean; for timecodes, never for times
     damage: str = ""  # how much of a damaged video could be read; empty for a whole one
     details: dict[str, Any] = field(default_factory=dict, repr=False)  # JSON: the other settings that shaped it
+
+
+def comparable(embedder: str, other: str) -> bool:
+    """Whether the descriptors of two sources, or of a source and a saved model, lie in one space."""
+    first, second = sorted([embedder, other])
+    # Release 0.1 recorded just `facenet`, and read no file but the one named for VGGFace2.
+    return first == second or (first == "facenet" and second.startswith("facenet:vggface2"))
 
 
 @dataclass(frozen=True, eq=False)

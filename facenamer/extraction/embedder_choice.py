@@ -9,6 +9,7 @@ from facenamer.errors import InputError
 from facenamer.extraction.cache import embedders_used
 from facenamer.extraction.recipe import Recipe
 from facenamer.faces.weights import HOW_TO_GET, find_weights
+from facenamer.footage import comparable
 from facenamer.settings.extraction import ExtractionSettings
 
 BY_PREFERENCE = ("facenet", "dlib", "dinov2")
@@ -31,7 +32,7 @@ def pin_embedder(videos: Iterable[Path], settings: AnySettings, required: str | 
         )
         log.info("Faces are described with embedder=%s, %s", chosen, reason)
         settings = settings.model_copy(update={"embedder": chosen})
-    if required is not None and (given := Recipe.of(settings).embedder_id) != required:
+    if required is not None and not comparable(given := Recipe.of(settings).embedder_id(settings.weights), required):
         raise InputError(f"the saved model needs descriptors from {required}, and these settings give {given}")
     return settings
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ def check_video(path: Path, settings: ExtractionSettings) -> None:
 def cached(video: Path, settings: ExtractionSettings) -> Footage | None:
     """What `extract` would give, if the cache holds all of it."""
     settings = pin_embedder([video], settings)
-    return Slot.of(video, Recipe.of(settings).key(), settings).load()
+    return _load(Slot.of(video, Recipe.of(settings).key(), settings), settings)
 
 
 def extract(video: Path, settings: ExtractionSettings) -> Footage:
@@ -47,16 +47,23 @@ def _through_cache(
     kind: str = "video",
 ) -> Footage:
     slot = Slot.of(path, Recipe.of(settings).key(kind), settings)
-    if footage := slot.load():
+    if footage := _load(slot, settings):
         return footage
     with slot.held(path):
-        if footage := slot.load():
+        if footage := _load(slot, settings):
             return footage
         if slot.file.exists():
             log.warning("%s: its entry in the cache is damaged, and is made again", path.name)
         footage = make(path, settings, slot)
         slot.save(footage)
     return footage
+
+
+def _load(slot: Slot, settings: ExtractionSettings) -> Footage | None:
+    """An older entry does not say which of FaceNet's files it was made with, but its key does."""
+    embedder = Recipe.of(settings).embedder_id(settings.weights)
+    footage = slot.load()
+    return footage and replace(footage, source=replace(footage.source, embedder=embedder))
 
 
 def _extract_video(video: Path, settings: ExtractionSettings, slot: Slot) -> Footage:
@@ -92,7 +99,7 @@ def _source(path: Path, settings: ExtractionSettings, width: int, height: int, f
     details = {"video": path.name, "decoder": recipe.decoder, "preset": settings.preset, **asdict(recipe.preset)}
     return Source(
         f"sha256:{checksum(path, settings)}",
-        recipe.embedder_id,
+        recipe.embedder_id(settings.weights),
         recipe.detector,
         0.0,
         width,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from facenamer.errors import InputError
 from facenamer.extraction.cache import checksum
-from facenamer.faces.weights import HOW_TO_GET, weights_in
+from facenamer.faces.weights import HOW_TO_GET, facenet_id, weights_in
 from facenamer.settings.extraction import ExtractionSettings
 
 EXTRACTION_VERSION = 1  # rises with every change that gives other tracks or descriptors
@@ -63,9 +63,10 @@ class Recipe:
             {model: checksum(_main_file(path), settings) for model, path in files.items() if path},
         )
 
-    @property
-    def embedder_id(self) -> str:
+    def embedder_id(self, weights: Path | None) -> str:
         """Equal only where descriptors can be compared."""
+        if self.embedder == "facenet":
+            return facenet_id(weights_in(weights, "facenet"), self.own_weights.get("facenet", ""))
         return f"onnx:{self.own_weights['onnx'][:12]}" if self.embedder == "onnx" else self.embedder
 
     def key(self, kind: str = "video") -> str:

@@ -9,6 +9,11 @@ from facenamer.errors import InputError
 
 FACENET_FILE = "20180402-114759-vggface2.pt"
 FACENET_URL = f"https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9/{FACENET_FILE}"
+FACENET_FILES = {"vggface2": FACENET_FILE, "casia-webface": "20180408-102900-casia-webface.pt"}
+FACENET_SHA256 = {
+    "vggface2": "281cebca8662831adb987a874bdcb36e73f5b1c6dc5ee5878f305e985625d99b",
+    "casia-webface": "7a67afdbbc995fce5e10128675e318799a70698c2f433ba75dd7eb9a2f096e7d",
+}
 DLIB_FILE = "dlib_face_recognition_resnet_model_v1.dat"
 DINOV2_REPOSITORY = "facebook/dinov2-small"
 YUNET_REPOSITORY, YUNET_FILE = "opencv/face_detection_yunet", "face_detection_yunet_2023mar.onnx"
@@ -40,8 +45,16 @@ def weights_in(folder: Path | None, model: str) -> Path | None:
     """The model's weights, if the user's folder has them."""
     if folder is not None and not folder.is_dir():
         raise InputError(f"weights={folder}: no such folder")
-    name = {"facenet": FACENET_FILE, "dlib": DLIB_FILE, "dinov2": "dinov2-small", "yunet": YUNET_FILE}.get(model)
-    return folder / name if folder and name and (folder / name).exists() else None
+    names = {"facenet": FACENET_FILES.values(), "dlib": [DLIB_FILE], "dinov2": ["dinov2-small"], "yunet": [YUNET_FILE]}
+    return next((folder / name for name in names.get(model, ()) if folder and (folder / name).exists()), None)
+
+
+def facenet_id(file: Path | None, sha256: str) -> str:
+    """The training set of the user's file or of the download, and the checksum of a file that is not the published."""
+    if file is None:
+        return "facenet:vggface2"
+    trained_on = next(key for key, name in FACENET_FILES.items() if name == file.name)
+    return f"facenet:{trained_on}" + ("" if sha256 == FACENET_SHA256[trained_on] else f":{sha256[:12]}")
 
 
 def require_weights(model: str, folder: Path | None) -> Path:

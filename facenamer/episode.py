@@ -4,7 +4,7 @@ Show-wide arrays have a row for each track of each episode, in order; "a row" of
 """
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,6 +39,9 @@ class Episode:
     script: Script = field(default_factory=Script)
     video: Path | None = None
 
+    def __repr__(self) -> str:
+        return f"<Episode {self.id}: {len(self.footage.tracks)} tracks, {len(self.script.lines)} lines>"
+
 
 class Memo:
     """Work on a show that a new answer from the user leaves unchanged. It lives as long as the show that holds it."""
@@ -58,7 +61,16 @@ class Memo:
 class Show:
     episodes: tuple[Episode, ...]  # in order of id
     cast: tuple[Character, ...] = ()
-    memo: Memo = field(default_factory=Memo, repr=False)
+    memo: Memo = field(default_factory=Memo)
+    typed_names: tuple[str, ...] = ()  # names of the cast that only the user's labels and corrections give
+
+    def __repr__(self) -> str:
+        return f"<Show: {len(self.episodes)} episodes, {self.track_count} tracks, {len(self.cast)} characters>"
+
+    def without_typed_names(self) -> "Show":
+        """The show as it was before any label or correction."""
+        cast = tuple(character for character in self.cast if character.name not in self.typed_names)
+        return replace(self, cast=cast, typed_names=())
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -94,16 +106,42 @@ class Exemplars:
     name: tuple[str, ...]  # [exemplar]; `unknown` for a face that is nobody of the cast
     descriptor: Floats  # [exemplar, dim]
 
+    def __repr__(self) -> str:
+        return f"<Exemplars: {len(self.name)} faces of {len(set(self.name))} names>"
+
+
+@dataclass(frozen=True)
+class PhotoMatch:
+    """A cast photo, and the track that looks most like it."""
+
+    file: str  # from the show's folder: cast/Name/photo.jpg
+    name: str
+    row: int
+
 
 @dataclass(frozen=True, eq=False)
 class Hints:
-    """What the user adds to a show. Keys are rows of the show."""
+    """What the user adds to a show. Integer keys are rows of the show.
+
+    A namer reads the first four fields. `name_show` applies the others around it.
+    """
 
     labels: Mapping[int, str] = field(default_factory=dict)  # a name, `unknown` or `not_a_face`
     groups: Mapping[int, int] = field(default_factory=dict)  # equal values are one person, unequal ones are not
     exemplars: Exemplars | None = None
     truth: Mapping[int, str] = field(default_factory=dict)  # for tuning and simulated answers that were asked for
     renames: Mapping[str, str] = field(default_factory=dict)  # the text's name for a character, to the user's
+    alone: frozenset[int] = frozenset()  # rows whose label or group says nothing of any other track
+    speakers: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by (episode, line); a name or `unknown`
+    photos: tuple[PhotoMatch, ...] = ()
+
+    def __repr__(self) -> str:
+        exemplars = len(self.exemplars.name) if self.exemplars else 0
+        return f"<Hints: {len(self.labels)} labels, {len(self.speakers)} speakers, {exemplars} exemplars>"
+
+    def same_corrections(self, other: "Hints") -> bool:
+        corrected = ("labels", "groups", "renames", "alone", "speakers")
+        return all(getattr(self, part) == getattr(other, part) for part in corrected)
 
 
 @dataclass(frozen=True)
@@ -113,6 +151,7 @@ class Reason:
     episode: int  # an index into Show.episodes
     line: int  # a row of that episode's Script.lines
     weight: float  # a log likelihood ratio
+    kind: str = ""  # "speaks", "introduces", "addressed", "talked about" or "acts"; empty when not known
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +168,9 @@ class Naming:
             raise ValueError(
                 f"probability is {self.probability.shape} for {len(self.group)} tracks and {len(self.names)} names"
             )
+
+    def __repr__(self) -> str:
+        return f"<Naming: {len(self.group)} tracks, {len(np.unique(self.group))} groups, {len(self.names)} names>"
 
     def decide(self, min_confidence: float = 0.0) -> tuple[Ints, Floats]:
         """[track] each: the index of the name to give, and the probability that it is right."""

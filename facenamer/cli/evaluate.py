@@ -4,6 +4,7 @@ run=DIR        a run's folder, or a sweep's
 truth=FILE     true names by track or by place; by default the run's own truth=
 mentions=FILE  true mentions: episode,start_s,name,reference
 speakers=FILE  true speakers: episode,start_s,end_s,text,speaker
+cast=FILE      the other names of the truth's characters; by default the input's cast.txt
 swap=groups|mentions|both   name again with the true groups, the true mentions or both
 top=N          score only the faces of the N commonest characters
 rank=FIGURE    the figure that ranks a sweep; accuracy by default
@@ -20,7 +21,7 @@ from facenamer.evaluation import Evaluation, Ranking, evaluate, find_jobs, rank_
 from facenamer.evaluation.result import HEADLINES, Rows
 from facenamer.run import Run, load_run
 
-PATHS = ("truth", "mentions", "speakers", "output")
+PATHS = ("truth", "mentions", "speakers", "cast", "output")
 KEYS = ("run", *PATHS, "swap", "top", "rank")
 SWAPS = {"groups": ("groups",), "mentions": ("mentions",), "both": ("groups", "mentions")}
 # ranking.csv has the rest.
@@ -32,7 +33,8 @@ def run(arguments: list[str]) -> int:
     words, keys = split_arguments(arguments, KEYS)
     folder = Path(one_word([*words, *filter(None, [keys.get("run")])], "run=DIR, a run or a sweep")).expanduser()
     paths = {key: Path(keys[key]).expanduser() for key in PATHS if keys.get(key)}
-    swaps, top = _swaps(keys), _top(keys)
+    swaps = _swaps(keys)
+    top = _top(keys)
 
     def score(run: Run) -> Evaluation:
         truth = paths.get("truth", run.settings.truth)
@@ -40,10 +42,10 @@ def run(arguments: list[str]) -> int:
         if not files or (swaps and not truth):
             raise InputError("truth= is missing: give a CSV file of true names")
         if not (swaps and truth):
-            return evaluate(run, *files, top=top)
+            return evaluate(run, *files, top=top, cast=paths.get("cast"))
         swapped = swap_in(run, truth, "groups" in swaps, paths["mentions"] if "mentions" in swaps else None)
-        after = evaluate(swapped, *files, top=top)
-        before = evaluate(run, truth, top=top).figures["accuracy"]
+        after = evaluate(swapped, *files, top=top, cast=paths.get("cast"))
+        before = evaluate(run, truth, top=top, cast=paths.get("cast")).figures["accuracy"]
         return Evaluation({"accuracy_without_swap": before}) | after
 
     from facenamer.evaluation.writing import write_evaluation, write_ranking

@@ -17,8 +17,16 @@ def share(values: Bools) -> float:
     return ratio(values.sum(), len(values))
 
 
-def precision_recall_f1(right: float, given: float, wanted: float) -> tuple[float, float, float]:
-    return ratio(right, given), ratio(right, wanted), ratio(2 * right, given + wanted)
+def mean_share(right: Bools, kind: np.ndarray, fewest: int = 1) -> float:
+    """The share that is right within each kind [item] that has `fewest` items or more, averaged over those kinds."""
+    _, index, size = np.unique(kind, return_inverse=True, return_counts=True)
+    shares = (np.bincount(index, right) / size)[size >= fewest]
+    return ratio(shares.sum(), len(shares))
+
+
+def link_figures(right: float, given: float, wanted: float) -> dict[str, float]:
+    """From counts of names: those that are right, those that were given, and the faces that have one."""
+    return {"precision": ratio(right, given), "recall": ratio(right, wanted), "f1": ratio(2 * right, given + wanted)}
 
 
 def calibration_error(right: Bools, confidence: Floats) -> float:

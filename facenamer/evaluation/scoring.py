@@ -6,21 +6,32 @@ from facenamer.evaluation.faces import score_faces
 from facenamer.evaluation.result import Evaluation
 from facenamer.evaluation.text import score_mentions, score_speakers
 from facenamer.evaluation.truth import MENTIONS, SPEAKERS, has_form, read_truth, true_faces
+from facenamer.inputs.episodes import find_beside
 from facenamer.run import Run
+from facenamer.text import read_cast
 
 
-def evaluate(run: Run, *truth_files: Path | str, top: int | None = None) -> Evaluation:
-    """A file's columns pick its measures. With `top`, only the faces of that many commonest characters count."""
+def evaluate(run: Run, *truth_files: Path | str, top: int | None = None, cast: Path | str | None = None) -> Evaluation:
+    """A file's columns pick its measures. With `top`, only the faces of that many commonest characters count.
+
+    `cast` lists the other names of the truth's characters; by default it is the cast.txt of the run's input.
+    """
+    cast_file = Path(cast) if cast else _own_cast_file(run.settings.input)
+    listed = read_cast(cast_file) if cast_file else ()
     evaluation = Evaluation()
     for path in truth_files:
         table, episodes = read_truth(Path(path), run.show)
         if has_form(table, MENTIONS):
             evaluation |= score_mentions(run, table, episodes)
         elif has_form(table, SPEAKERS):
-            evaluation |= score_speakers(run, table, episodes)
+            evaluation |= score_speakers(run, table, episodes, listed)
         else:
-            evaluation |= score_faces(run, true_faces(table, episodes, run.show), top)
+            evaluation |= score_faces(run, true_faces(table, episodes, run.show), listed, top)
     return evaluation
+
+
+def _own_cast_file(source: Path | None) -> Path | None:
+    return find_beside(source, "cast.txt") if source and source.exists() else None
 
 
 def headline_metric(run: Run, truth_file: Path | str) -> float:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from facenamer.errors import InputError
-from facenamer.evaluation import truth
+from facenamer.evaluation import spelling, truth
 from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.progress import progress
 from facenamer.run import Run, load_run
@@ -95,7 +95,7 @@ def _saying_once(logger: logging.Logger) -> Iterator[None]:
 def rank_jobs(jobs: list[Path], score: Callable[[Run], Evaluation], figure: str | None = None) -> Ranking:
     """Score the runs one at a time, and rank them by `figure`, or by their headline accuracy."""
     settings, evaluations = {}, {}
-    with progress("Scoring", len(jobs), "job") as advance, _saying_once(logging.getLogger(truth.__name__)):
+    with progress("Scoring", len(jobs), "job") as advance, _saying_once(truth.log), _saying_once(spelling.log):
         for job in jobs:
             run = load_run(job)
             settings[job.name] = run.settings.model_dump(mode="json", exclude=NOT_COMPARED)

@@ -2,22 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from facenamer.episode import Show
-from facenamer.evaluation.metrics import share
+from facenamer.evaluation.metrics import mean_share, share
 from facenamer.evaluation.result import Evaluation
-from facenamer.evaluation.truth import names_in, without_walk_ons
-from facenamer.footage import Ints
+from facenamer.evaluation.spelling import Spellings
+from facenamer.evaluation.truth import names_in
+from facenamer.footage import Bools, Ints
 from facenamer.run import Run
-from facenamer.script import Mention, Reference
+from facenamer.script import UNKNOWN, Character, Line, Mention, Reference
 from facenamer.support.tables import Table
 
 SAME_CUE_S = 0.05
 NOT_THE_CHARACTER = 0
+NO_LINE = "(no line)"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ def true_mentions(table: Table, episodes: Ints, show: Show) -> Iterator[TrueMent
             unused[index, mention.name].append(mention)
     columns = (episodes.tolist(), table.numbers("start_s").tolist(), names_in(table, "name", show), references.tolist())
     for index, start_s, name, reference in zip(*columns, strict=True):
-        lines, pool = show.episodes[index].script.lines, unused[index, name]
+        lines = show.episodes[index].script.lines
+        pool = unused[index, name]
         found = next((mention for mention in pool if abs(lines[mention.line].start_s - start_s) < SAME_CUE_S), None)
         if found:
             pool.remove(found)
@@ -67,21 +70,39 @@ def score_mentions(run: Run, table: Table, episodes: Ints) -> Evaluation:
     return Evaluation(figures, {"references": rows})
 
 
-def score_speakers(run: Run, table: Table, episodes: Ints) -> Evaluation:
-    """A true line is compared with the line, among those at its time, that shares most of its words."""
-
-    def words(text: str) -> set[str]:
-        return set(re.findall(r"\w+", text.lower().replace("'", "")))
-
+def score_speakers(run: Run, table: Table, episodes: Ints, listed: Sequence[Character] = ()) -> Evaluation:
     true = names_in(table, "speaker", run.show)
-    start_s, end_s, texts = table.numbers("start_s"), table.numbers("end_s"), table.texts("text")
-    right = np.zeros(len(table), dtype=bool)
+    spellings = Spellings(run.show, true, listed)
+    given = np.full(len(table), NO_LINE, dtype=object)
     for index in np.unique(episodes):
-        lines, speakers = run.show.episodes[index].script.lines, without_walk_ons(run.speakers(index), true, run)
-        times = np.array([(line.start_s, line.end_s) for line in lines]).reshape(-1, 2).round(3)
-        spoken = [words(line.text) for line in lines]
-        for row in np.flatnonzero(episodes == index):
-            near = np.flatnonzero((times[:, 0] < end_s[row]) & (times[:, 1] > start_s[row]))
-            fit = {line: (len(spoken[line] & words(texts[row])), -len(spoken[line])) for line in near}
-            right[row] = bool(fit) and speakers[max(fit, key=fit.__getitem__)] == true[row]
-    return Evaluation({"speaker_accuracy": share(right)})
+        speakers = spellings.as_in_truth(run.speakers(index))
+        for row, line in _same_lines(table, episodes == index, run.show.episodes[index].script.lines):
+            given[row] = speakers[line]
+    right = given == true
+    is_wanted = true != UNKNOWN
+    figures = {
+        "speaker_accuracy": share(right),
+        "speaker_precision": share(right[(given != UNKNOWN) & (given != NO_LINE)]),
+        "speaker_recall": mean_share(right[is_wanted], true[is_wanted]),
+    }
+    return Evaluation(figures)
+
+
+def _same_lines(table: Table, is_asked: Bools, lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
+    """Rows of the table, each with the line, among those at its time, that shares most of its words."""
+    true_start_s = table.numbers("start_s")
+    true_end_s = table.numbers("end_s")
+    true_texts = table.texts("text")
+    start_s = np.round([line.start_s for line in lines], 3)
+    end_s = np.round([line.end_s for line in lines], 3)
+    spoken = [_words(line.text) for line in lines]
+    for row in np.flatnonzero(is_asked).tolist():
+        near = np.flatnonzero((start_s < true_end_s[row]) & (end_s > true_start_s[row])).tolist()
+        true_words = _words(true_texts[row])
+        fit = {line: (len(spoken[line] & true_words), -len(spoken[line])) for line in near}
+        if fit:
+            yield row, max(fit, key=fit.__getitem__)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower().replace("'", "")))

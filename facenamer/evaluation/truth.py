@@ -1,22 +1,17 @@
 """Truth files, matched to a show: names by track or by place, mentions, and speakers."""
 
 import logging
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from facenamer.episode import NOT_A_FACE, Show
+from facenamer.episode import Show
 from facenamer.errors import InputError
 from facenamer.footage import Bools, Ints
-from facenamer.inputs.episodes import find_beside
 from facenamer.labels import BY_NUMBER, BY_PLACE, episode_indices, first_forms, locate_rows
-from facenamer.run import Run
-from facenamer.script import UNKNOWN
 from facenamer.support.tables import Table, read_table
-from facenamer.text import read_cast
 
 log = logging.getLogger(__name__)
 
@@ -47,22 +42,7 @@ def names_in(table: Table, column: str, show: Show) -> Texts:
     """[row], a column of names as the cast spells them."""
     typed = table.texts(column)
     spelling = first_forms(typed, show)
-    if strangers := sorted(set(spelling.values()) - {*show.names, NOT_A_FACE}):
-        log.warning("%s: not in the run's cast, so never right: %s", table.path.name, ", ".join(strangers[:10]))
     return np.array([spelling[text] for text in typed], dtype=object)
-
-
-def without_walk_ons(given: Iterable[str], true_names: Texts, run: Run) -> Texts:
-    """The given names, with `unknown` for none, and for a speaker whom neither cast.txt nor the truth knows.
-
-    Truth calls a transcript's "Waitress" unknown, so to name her is neither a name found nor a mistake.
-    """
-    source = run.settings.input
-    cast_file = find_beside(source, "cast.txt") if source and source.exists() else None
-    listed = [character.name for character in read_cast(cast_file)] if cast_file else []
-    speakers = {line.speaker for episode in run.show.episodes for line in episode.script.lines}
-    walk_ons = speakers - {*first_forms(listed, run.show).values(), *true_names} | {""}
-    return np.array([UNKNOWN if name in walk_ons else name for name in given], dtype=object)
 
 
 @dataclass(frozen=True, eq=False)

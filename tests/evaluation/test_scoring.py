@@ -1,4 +1,5 @@
 import runpy
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +12,18 @@ from facenamer.export.contract import TABLES
 from facenamer.naming import name_show
 from facenamer.pipeline import load_show
 from facenamer.run import Run
-from facenamer.script import Reference
+from facenamer.script import Character, Reference
 from facenamer.settings import Settings
 from facenamer.support.tables import write_table
 from tests.synthetic import write_csv
+
+
+def respelt(run, spelling):
+    """The run as if it had found its own cast, under these names and no others."""
+    cast = tuple(Character(spelling.get(each.name, each.name)) for each in run.show.cast)
+    episodes = tuple(replace(each, script=replace(each.script, mentions=())) for each in run.show.episodes)
+    show = replace(run.show, cast=cast, episodes=episodes)
+    return replace(run, show=show, naming=replace(run.naming, names=show.names))
 
 
 def true_rows(truth):
@@ -41,15 +50,15 @@ def write_sightings(run, truth, path):
     return len(seen) - 2
 
 
-def assert_agrees_with_score_py(shared, run, truth, folder):
+def assert_agrees_with_score_py(shared, run, truth, folder, cast=None):
     for name, columns in TABLES.items():
         write_table(folder / f"{name}.csv", columns(run))
     score = runpy.run_path(str(shared / "score.py"))
     rows = score["read"](truth)
-    walk_ons = score["walk_on_parts"](truth, {row.get("name") or row["speaker"] for row in rows})
-    theirs = score[f"score_{truth.suffixes[-2][1:]}"](folder, rows, walk_ons)
+    spelt = score["spellings"](truth, Counter(row.get("name") or row["speaker"] for row in rows))
+    theirs = score[f"score_{truth.suffixes[-2][1:]}"](folder, rows, spelt)
     theirs.pop("tracks", None)
-    ours = evaluate(run, truth).figures
+    ours = evaluate(run, truth, cast=cast).figures
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=1e-6)
 
 
@@ -62,6 +71,8 @@ def test_figures_and_tables_by_track(made_up):
         "paper_accuracy": (right & (true != "unknown")).mean(),
         "named_precision": right[given != "unknown"].mean(),
         "named_recall": right[true != "unknown"].mean(),
+        "sure_precision": right[(given != "unknown") & (run.confidence >= 0.9)].mean(),
+        "cast_recall": np.mean([right[true == name].mean() for name in run.show.names[:-1]]),
         "prior": max((true == name).mean() for name in run.show.names[:-1]),
     }
     assert {name: scored.figures[name] for name in expected} == pytest.approx(expected)
@@ -104,7 +115,7 @@ def test_other_episodes_are_passed_over_but_a_lost_track_is_a_miss(made_up, tmp_
 def test_a_misspelt_name_is_pointed_out(made_up, tmp_path, caplog):
     write_csv(tmp_path / "truth.csv", "episode,track,name", [("s01e01", 0, "Albba"), ("s01e01", 1, " BORIS")])
     evaluate(made_up[0], tmp_path / "truth.csv")
-    assert caplog.messages == ["truth.csv: not in the run's cast, so never right: Albba"]
+    assert caplog.messages == ["Not in the run's cast, so never right: Albba"]
 
 
 def test_truth_by_place(made_up, tmp_path):
@@ -128,6 +139,18 @@ def test_a_real_show_with_walk_on_parts_agrees_with_score_py(shared, tmp_path):
     run = Run(tmp_path, settings, show, name_show(show, settings))
     for kind in ("names", "mentions", "speakers"):
         assert_agrees_with_score_py(shared, run, shared / f"data/kit/truth/bbt.{kind}.csv", tmp_path)
+    others = {"Sheldon": "Dr. Sheldon Cooper", "Raj": "Rajesh", "Mary": "Cooper", "Howard": "Howard Hughes"}
+    truth = shared / "data/kit/truth/bbt.names.csv"
+    assert_agrees_with_score_py(shared, respelt(run, others), truth, tmp_path, cast=settings.input / "cast.txt")
+
+
+def test_other_spellings_of_a_name_are_right(made_up, tmp_path):
+    run, truth = made_up
+    (cast := tmp_path / "cast.txt").write_text("Alba, Alba Rossi\nBoris, Bob\nChandra, Chandra Rao\nDmitri\n")
+    same = respelt(run, {"Alba": "Dr. Rossi", "Boris": "Bob", "Dmitri": "Captain Dmitri"})
+    assert evaluate(same, truth, cast=cast).figures == evaluate(run, truth).figures
+    other = evaluate(respelt(run, {"Alba": "Alba Rao"}), truth, cast=cast)
+    assert next(row["recall"] for row in other.tables["characters"] if row["name"] == "Alba") == 0
 
 
 def test_mentions_are_scored_and_swapped_in(made_up, tmp_path):
@@ -162,7 +185,8 @@ def test_speakers(made_up, tmp_path):
     speakers = tuple(("Alba", "Boris", *[""] * (len(each.script.lines) - 2)) for each in run.show.episodes)
     rows = [("s01e01", line.start_s, line.end_s, line.text, "alba") for line in run.show.episodes[0].script.lines[:4]]
     write_csv(path, "episode,start_s,end_s,text,speaker", rows)
-    assert headline_metric(replace(run, naming=replace(run.naming, speakers=speakers)), path) == 1 / 4
+    figures = evaluate(replace(run, naming=replace(run.naming, speakers=speakers)), path).figures
+    assert figures == {"speaker_accuracy": 1 / 4, "speaker_precision": 1 / 2, "speaker_recall": 1 / 4}
 
 
 def test_true_groups_replace_the_grouping(made_up, tmp_path):

@@ -11,10 +11,10 @@ from PIL import Image
 from facenamer.export import Options
 from facenamer.export.view import EpisodeView, file_name, views
 from facenamer.footage import Floats
-from facenamer.inputs.captions import find_photos
 from facenamer.progress import progress
 from facenamer.run import Run
 from facenamer.support.files import atomic
+from facenamer.support.photo_folder import find_photos
 from facenamer.video import frames_at
 
 MARGIN = 0.3  # of the face's size, on each side

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from facenamer.episode import EpisodeFiles
@@ -19,14 +20,17 @@ ENDINGS = {
     "descriptors": r"\.descriptors\.npy",
     "shots": r"\.shots\.csv",
     "transcript": r"\.transcript\.(txt|html?)|\.fountain",
-    "subtitles": r"\.(srt|vtt|ass|ssa|sup|sub)",
+    "subtitles": r"\.(srt|vtt|ass|ssa|sbv|ttml2?|dfxp|itt|xml|smi|sami|scc|mcc|stl|sub|idx|sup|mks|cap|pac|890|usf)",
     "video": r"\.(mkv|mp4|m4v|mov|avi|webm|m2ts|mts|ts|mpe?g|vob|wmv|flv|ogv|mxf|3gp|dv|divx|asf|y4m)",
 }
 EPISODE_CODE = re.compile(r"(?<![a-z0-9])(?:s(\d{1,4})[ ._-]?e(\d{1,3})|(\d{1,2})x(\d{2,3}))(?!\d)", re.IGNORECASE)
+LAST_OF_SEVERAL = re.compile(r"(?<=\d)(?:[ ._&+-]?e|-|-?x)(\d{1,3})(?![a-df-wyz0-9])", re.IGNORECASE)  # S01E01-E02
 SEASON_FOLDER = re.compile(
     r"(?<![a-z])(season|series|staffel|saison|temporada|stagione|seizoen|dis[ck]|s)[ ._-]*\d+|^(specials|extras|\d+)$",
     re.IGNORECASE,
 )
+MOST_IN_ONE_VIDEO = 4  # episodes
+SUBTITLE_FOLDERS = ("subs", "subtitles")
 TEXT_KINDS = ("subtitles", "transcript")
 Found = dict[str, list[Path]]  # an episode's files, by kind
 
@@ -45,13 +49,24 @@ def episode_code(text: str) -> tuple[int, ...] | None:
     return tuple(int(part) for part in codes[-1] if part) if codes else None
 
 
+def episode_codes(text: str) -> list[tuple[int, ...]]:
+    """Every episode that a video holds: two for S01E01E02, S01E01-02 and 1x01-02."""
+    if not (first := episode_code(text)):
+        return []
+    *_, mark = EPISODE_CODE.finditer(text)
+    season, number = first
+    last = LAST_OF_SEVERAL.match(text, mark.end())
+    count = int(last[1]) - number + 1 if last else 1
+    return [(season, number + step) for step in range(count if 1 <= count <= MOST_IN_ONE_VIDEO else 1)]
+
+
 def find_episodes(path: Path) -> list[EpisodeFiles]:
     """The episodes of a show's folder, or the one episode of a file, in order of id."""
     path = Path(path).absolute()
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     root = path if path.is_dir() else path.parent
-    files = [(*split_name(file), file) for file in _walk(root, whole=path.is_dir())]
+    files = [(*split_name(file), file) for file in _walk(root, whole=path.is_dir()) if not _is_other_xml(file)]
     if path.is_file():
         stem, kind = split_name(path)
         if kind not in ("video", "faces", ""):
@@ -75,6 +90,15 @@ def find_beside(path: Path, name: str) -> Path | None:
     return None
 
 
+def _is_other_xml(path: Path) -> bool:
+    """TTML subtitles share their ending with the notes of media libraries."""
+    if path.suffix.lower() != ".xml":
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return not re.search(rb"<(\w+:)?tt\s", file.read(4096).replace(b"\0", b""))
+    return True
+
+
 def _walk(root: Path, whole: bool) -> Iterator[Path]:
     """Files below `root`. Unless `whole`, only its own and those in its folder of subtitles."""
     seen = set()
@@ -84,7 +108,7 @@ def _walk(root: Path, whole: bool) -> Iterator[Path]:
         subfolders[:] = sorted(
             name
             for name in subfolders
-            if (whole or here != root or name.lower() in ("subs", "subtitles"))
+            if (whole or here != root or name.lower() in SUBTITLE_FOLDERS)
             and not name.startswith((".", "@"))
             and not is_run_folder(here / name)
             and (here / name).resolve() not in seen
@@ -103,7 +127,8 @@ def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) ->
     by_stem = {id.casefold(): id for id in episodes}
     by_code = defaultdict(list)
     for id in episodes:
-        by_code[episode_code(id)].append(id)
+        for code in episode_codes(id):
+            by_code[code].append(id)
 
     def owner(id: str, kind: str) -> str | None:
         # A language or a flag may follow the stem: ep.en.sdh.srt, ep_eng.srt.
@@ -111,7 +136,9 @@ def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) ->
             if id[:end].casefold() in by_stem:
                 return by_stem[id[:end].casefold()]
         code = episode_code(id) if kind in TEXT_KINDS else None
-        return by_code[code][0] if code and len(by_code[code]) == 1 else None
+        if code:
+            return by_code[code][0] if len(by_code[code]) == 1 else None
+        return _owner_by_folder(id, by_stem) if kind == "subtitles" else None
 
     strays: Found = defaultdict(list)
     for stem, kind, file in files:
@@ -123,13 +150,26 @@ def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) ->
     return episodes
 
 
+def _owner_by_folder(id: str, by_stem: dict[str, str]) -> str | None:
+    """For Subs/NAME/2_English.srt and Subs/NAME.srt the video NAME, and for Subs/2_English.srt a lone film."""
+    parts = id.casefold().split("/")
+    depth = next((depth for depth, part in enumerate(parts[:-1]) if part in SUBTITLE_FOLDERS), None)
+    if depth is None:
+        return None
+    beside = {stem.split("/")[-1]: owner for stem, owner in by_stem.items() if stem.split("/")[:-1] == parts[:depth]}
+    named = [stem for stem in beside if f"{parts[depth + 1]}.".startswith(f"{stem}.")]
+    if named or len(beside) == 1:
+        return beside[max(named or beside, key=len)]
+    return None
+
+
 def _place_strays(episodes: list[Found], strays: Found) -> None:
-    """A folder with one video and one loose text file of a kind leaves no doubt. Others are named, and not used."""
+    """Loose subtitles, or one loose transcript, beside a lone video are its own. Others are named, and not used."""
     for kind, loose in strays.items():
-        is_alone = len(episodes) == len(loose) == 1 and not episodes[0][kind]
-        if kind in TEXT_KINDS and is_alone and not episode_code(loose[0].name):
+        is_alone = len(episodes) == 1 and not episodes[0][kind] and (len(loose) == 1 or kind == "subtitles")
+        if kind in TEXT_KINDS and is_alone and not any(episode_code(file.name) for file in loose):
             episodes[0][kind] = loose
-            log.info("%s: taken as the %s of the only video", loose[0].name, kind)
+            log.info("%s: taken as the %s of the only video", ", ".join(file.name for file in loose), kind)
         elif episodes:
             more = f" and {len(loose) - 1} more" if len(loose) > 1 else ""
             log.warning("%s%s: not used, because no episode has that stem or S01E02 code", loose[0].name, more)

@@ -86,3 +86,23 @@ def test_one_show_under_several_spellings_is_pooled(tmp_path):
     episodes = find_episodes(lay_out(tmp_path, *names))
     refuse_mixed_shows(tmp_path, episodes)
     assert len(episodes) == 3
+
+
+@pytest.mark.parametrize(
+    ("video", "subtitles", "others"),
+    [
+        ("Film.mkv", ["Subs/2_English.srt", "Subs/3_French.srt"], []),
+        ("Film.mkv", ["English.srt", "French.srt"], []),
+        ("Pilot.mkv", ["Subs/Pilot.en.srt", "Subs/Pilot/2_English.srt"], ["Two.mkv", "Subs/Two/2_English.srt"]),
+        ("A.S01E01E02.mkv", ["a s01e01.srt", "a s01e02.srt"], ["A.S01E03.mkv", "a s01e03.srt"]),
+        ("A.S01E01-02.mkv", ["1x01.srt", "1x02.srt"], []),
+        ("A.S01E01-720p.mkv", ["1x01.srt"], ["1x02.srt"]),
+        ("Film.mkv", ["Film.dfxp", "Film.scc", "Film.smi", "Film.stl"], ["Film.xml"]),
+    ],
+)
+def test_subtitles_as_releases_place_them(tmp_path, video, subtitles, others):
+    for name in [video, *subtitles, *others]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("<movie/>")
+    found = find_episodes(tmp_path)[0].subtitles
+    assert sorted(path.relative_to(tmp_path).as_posix() for path in found) == subtitles

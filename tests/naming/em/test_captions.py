@@ -6,8 +6,9 @@ from PIL import Image
 
 import facenamer
 from facenamer.export import export_run
-from facenamer.inputs.captions import find_photos, is_photo_folder, load_captioned_photos, read_captions
+from facenamer.inputs.captions import is_photo_folder, load_captioned_photos, read_captions
 from facenamer.settings import Settings
+from facenamer.support.photo_folder import find_photos
 from facenamer.text.cast import captions as caption_names
 from facenamer.text.cast.entities import Verdict
 

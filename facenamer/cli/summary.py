@@ -2,20 +2,19 @@
 
 import numpy as np
 
+from facenamer.appearances.stats import cast_stats
 from facenamer.cli.console import clock, print_table, printable
 from facenamer.run import Run
-from facenamer.script import UNKNOWN
 
 
 def print_summary(run: Run) -> None:
-    seconds = run.show.column("end_s") - run.show.column("start_s")
-    name = np.array(run.name, dtype=object)
-    tracks_of = {each: (name == each) & run.is_face for each in set(name[run.is_face])}
-    order = sorted(tracks_of, key=lambda each: (each == UNKNOWN, -seconds[tracks_of[each]].sum(), each))
-    rows = [
-        (each, clock(seconds[mine].sum()), mine.sum(), f"{run.confidence[mine].mean():.2f}")
-        for each, mine in zip(order, map(tracks_of.__getitem__, order), strict=True)
-    ]
+    stats = cast_stats(run)
+    track_name = np.array(run.name, dtype=object)
+    rows = []
+    for name, seconds in zip(stats.names, stats.screen_s.sum(axis=0), strict=True):
+        mine = (track_name == name) & run.is_face
+        if mine.any():
+            rows.append((name, clock(seconds), mine.sum(), f"{run.confidence[mine].mean():.2f}"))
     if rows:
         print_table(("Character", "On screen", "Tracks", "Confidence"), rows)
     else:

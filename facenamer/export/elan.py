@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from facenamer.appearances import join_spans
+from facenamer.appearances.spans import join_spans
 from facenamer.export import Options
 from facenamer.export.markup import add, write_xml
 from facenamer.export.view import EpisodeView, views

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facenamer.appearances import find_together, join_spans
+from facenamer.appearances import find_together
+from facenamer.appearances.spans import join_spans
 from facenamer.cli import main
 from facenamer.errors import InputError
 from tests.synthetic import write_show

@@ -96,12 +96,9 @@ class EpisodeView:
     def frame_times(self) -> Floats:
         """[frame], each frame's time: the video's own where it is at hand, since its rate may vary."""
         if self.episode.video and self.episode.video.is_file():
-            from facenamer.video.packets import Demuxer
-            from facenamer.video.probe import open_container, probe
+            from facenamer.video import frame_times
 
-            with open_container(self.episode.video) as container:
-                packets = Demuxer(container, probe(self.episode.video))
-                return np.unique([coded.time_s for coded in packets if not coded.packet.is_discard])
+            return frame_times(self.episode.video)
         if not self.frame_rate:
             raise InputError(f"{self.episode.id}: frame numbers need the video's frame rate; add it, as in fps=25")
         return np.arange(round(self.episode.footage.source.duration_s * self.frame_rate) + 1) / self.frame_rate

@@ -3,11 +3,11 @@
 import importlib.util
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
 from typing import Any
 
-import av
 import numpy as np
 
 from facenamer.errors import InputError
@@ -50,8 +50,7 @@ class DecordDecoder:
         self._position = 0
         with open_container(info.path) as container:
             demuxer = Demuxer(container, info)
-            no_bytes = av.Packet()
-            timings = [coded._replace(packet=no_bytes) for coded in demuxer]
+            timings = [replace(coded, packets=[]) for coded in demuxer]
         self.times_s = np.sort([timing.time_s for timing in timings])
         self.end_s = max(timing.time_s + timing.length_s for timing in timings)
         self.missing_s = max(0.0, info.duration_s - max(self.end_s, demuxer.reached_s))

@@ -1,13 +1,15 @@
-"""The compressed pictures of a video in file order, on a player's clock, and their decoding."""
+"""The compressed frames of a video in file order, on a player's clock, and their decoding."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import av
 from av.container import InputContainer
 
+from facenamer.video.fields import Field, FieldReader
 from facenamer.video.probe import VideoInfo
 
 JUMP_S = 10.0  # a longer step of a broadcast clock is a splice, as it is to FFmpeg
@@ -16,25 +18,63 @@ LONGEST_HOLD_S = 3600.0  # of one picture, in a file that states no length
 READ_ATTEMPTS = 100
 
 
-class Coded(NamedTuple):
-    packet: av.Packet
+@dataclass(slots=True)
+class CodedFrame:
+    packets: list[av.Packet]  # one, or one for each field
     time_s: float
     length_s: float
-    after_unread: bool  # bytes before this packet belong to no packet
+    is_key: bool
+    is_shown: bool  # not so where an edit list trims the video
+    after_unread: bool  # bytes before this frame belong to no packet
+
+
+class DecodedFrame(NamedTuple):
+    time_s: float
+    picture: av.VideoFrame
 
 
 class Demuxer:
-    """Iterates over the video's packets, whose `pts` it mends to be present and free of jumps."""
+    """Iterates over the video's coded frames, whose `pts` it mends to be present and free of jumps."""
 
     def __init__(self, container: InputContainer, info: VideoInfo) -> None:
-        self.container, self.info = container, info
+        self.container = container
+        self.info = info
         self.tick_s = float(container.streams[info.stream].time_base or 1)
         self.reached_s = 0.0  # by any stream, since sound may go on after the last picture
         self._due: int | None = None  # the next packet's expected decoding time, in ticks
         self._shift = 0  # of the clock, by splices
 
-    def __iter__(self) -> Iterator[Coded]:
-        read_to, unread = None, 0
+    def __iter__(self) -> Iterator[CodedFrame]:
+        if self.info.codec != "h264":
+            return self._pictures()
+        extradata = self.container.streams[self.info.stream].codec_context.extradata
+        return self._with_fields_paired(FieldReader(extradata or b""))
+
+    def missing_s(self, end_s: float) -> float:
+        """How much of its stated length a file lacks that was read to its end, and whose last frame ends at `end_s`."""
+        return max(0.0, self.info.duration_s - max(end_s, self.reached_s))
+
+    def _with_fields_paired(self, fields: FieldReader) -> Iterator[CodedFrame]:
+        held: CodedFrame | None = None
+        awaited: Field | None = None
+        for coded in self._pictures():
+            field = fields.field_in(coded.packets[0])
+            if held and field and field == awaited:
+                held.packets += coded.packets
+                held.length_s = 1 / (self.info.frame_rate or 25)
+                held.after_unread |= coded.after_unread
+                awaited = None
+                continue
+            if held:
+                yield held
+            held = coded
+            awaited = field.other() if field else None
+        if held:
+            yield held
+
+    def _pictures(self) -> Iterator[CodedFrame]:
+        read_to: int | None = None
+        unread = 0
         for packet in self._readable():
             if packet.pos is not None:
                 unread += max(0, packet.pos - read_to) if read_to is not None else 0
@@ -43,7 +83,9 @@ class Demuxer:
                 end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base) - self.info.origin_s
                 self.reached_s = max(self.reached_s, end_s)
             if packet.stream_index == self.info.stream:
-                yield Coded(packet, *self._mend_times(packet), unread > HOLE_BYTES)
+                time_s, length_s = self._mend_times(packet)
+                is_shown = not packet.is_discard
+                yield CodedFrame([packet], time_s, length_s, packet.is_keyframe, is_shown, unread > HOLE_BYTES)
                 unread = 0
 
     def _mend_times(self, packet: av.Packet) -> tuple[float, float]:
@@ -61,7 +103,8 @@ class Demuxer:
         else:  # here a leap past the file's end is a damaged timestamp
             end_s = self.info.duration_s or self._time_s(due) + LONGEST_HOLD_S
             dts, pts = (at if self._time_s(at) < max(end_s, self._time_s(due)) + JUMP_S else due for at in (dts, pts))
-        packet.dts, packet.pts, self._due = dts, pts, dts + length
+        packet.dts, packet.pts = dts, pts
+        self._due = dts + length
         return self._time_s(pts), length * self.tick_s
 
     def _time_s(self, stamp: int) -> float:
@@ -75,20 +118,20 @@ class Demuxer:
                 return
 
 
-def hole_starts(packets: list[Coded]) -> list[float]:
+def hole_starts(frames: list[CodedFrame]) -> list[float]:
     """The times at which pictures are missing because their packets could not be read."""
-    shown = sorted(range(len(packets)), key=lambda row: packets[row].time_s)
+    shown = sorted(range(len(frames)), key=lambda row: frames[row].time_s)
     return [
         end_s
         for early, late in pairwise(shown)
-        if packets[late].time_s - (end_s := packets[early].time_s + packets[early].length_s) > HOLE_S
-        and any(coded.after_unread for coded in packets[early + 1 : late + 1])
+        if frames[late].time_s - (end_s := frames[early].time_s + frames[early].length_s) > HOLE_S
+        and any(coded.after_unread for coded in frames[early + 1 : late + 1])
     ]
 
 
 def decode(
-    codec: av.VideoCodecContext, info: VideoInfo, packets: Iterable[Coded], wanted: set[float] | None = None
-) -> Iterator[tuple[float, av.VideoFrame]]:
+    codec: av.VideoCodecContext, info: VideoInfo, frames: Iterable[CodedFrame], wanted: set[float] | None = None
+) -> Iterator[DecodedFrame]:
     """The frames that can be decoded, with rising times. Given `wanted` times, only those and what they refer to.
 
     Damaged packets are passed over. A hardware decoder's errors are raised, since the file may not be their cause.
@@ -99,22 +142,23 @@ def decode(
     latest_s = -float("inf")
     codec.flush_buffers()
 
-    def timed(packet: av.Packet | None) -> Iterator[tuple[float, av.VideoFrame]]:
+    def timed(packet: av.Packet | None) -> Iterator[DecodedFrame]:
         nonlocal latest_s
         with nullcontext() if codec.is_hwaccel else suppress(av.FFmpegError):
-            for frame in codec.decode(packet):
-                if in_turn and frame.key_frame and frame.pts in waiting:  # its own time is right: get back in step
-                    for lost in [pts for pts in waiting if pts < frame.pts]:
+            for picture in codec.decode(packet):
+                if in_turn and picture.key_frame and picture.pts in waiting:  # its own time is right: get back in step
+                    for lost in [pts for pts in waiting if pts < picture.pts]:
                         del waiting[lost]
-                time_s = waiting.pop(min(waiting, default=0) if in_turn else frame.pts, None)
+                time_s = waiting.pop(min(waiting, default=0) if in_turn else picture.pts, None)
                 if time_s is not None and time_s > latest_s and (wanted is None or time_s in wanted):
                     latest_s = time_s
-                    yield time_s, frame
+                    yield DecodedFrame(time_s, picture)
 
-    for coded in packets:
+    for coded in frames:
         needed = wanted is None or in_turn or coded.time_s in wanted
         codec.skip_frame = "DEFAULT" if needed else "NONREF"
         if needed:
-            waiting[coded.packet.pts] = coded.time_s
-        yield from timed(coded.packet)
+            waiting[coded.packets[0].pts] = coded.time_s
+        for packet in coded.packets:
+            yield from timed(packet)
     yield from timed(None)

@@ -13,7 +13,7 @@ Pixels = NDArray[np.uint8]
 PQ, HLG = 16, 18
 
 
-class Painter:
+class Converter:
     """Makes upright pictures of one size, [height, width, channel]. For one thread at a time."""
 
     def __init__(self, info: VideoInfo, size: tuple[int, int], layout: str) -> None:

@@ -37,7 +37,7 @@ class VideoInfo:
     codec: str
     clock_may_jump: bool  # as in broadcast recordings and DVDs, where a timestamp is no place to seek to
     pixel_aspect: float  # the sample aspect ratio: a stored pixel's width over its height, before any turn
-    stored_size: tuple[int, int]  # width and height of a decoded frame, before it is stretched and turned
+    stored_size: tuple[int, int]  # width and height of a frame that is upright, but not stretched to square pixels
     start_timecode: str | None  # of the first frame, as the file spells it: 01:00:00:00, or 01:00:00;00 for drop-frame
     has_sound: bool
 
@@ -68,13 +68,12 @@ def probe(path: Path) -> VideoInfo:
         origin_s = (container.start_time or 0) / av.time_base
         if container.format.name == "avi" and (frame.time or 0) < 0.2:
             origin_s = frame.time or 0.0  # AVI has no display times, and those made up for it start a frame late
-        rate = stream.average_rate or stream.guessed_rate
         return VideoInfo(
             path=path,
             width=height if quarter_turns % 2 else width,
             height=width if quarter_turns % 2 else height,
             duration_s=_stated_end_s(container, stream, origin_s),
-            frame_rate=float(rate) if rate else None,
+            frame_rate=_frame_rate(stream, frame),
             stream=stream.index,
             origin_s=origin_s,
             quarter_turns=quarter_turns,
@@ -84,7 +83,7 @@ def probe(path: Path) -> VideoInfo:
             codec=stream.codec_context.codec.canonical_name,
             clock_may_jump=bool(container.format.flags & av.format.Flags.ts_discont.value),  # type: ignore[operator]
             pixel_aspect=pixel_aspect,
-            stored_size=(frame.width, frame.height),
+            stored_size=(frame.height, frame.width) if quarter_turns % 2 else (frame.width, frame.height),
             start_timecode=_start_timecode(container, stream),
             has_sound=bool(container.streams.audio),
         )
@@ -109,6 +108,13 @@ def _main_stream(container: InputContainer, path: Path) -> av.VideoStream:
         return bool(stream.disposition & flags.default), stream.codec_context.width * stream.codec_context.height
 
     return max(known, key=preference)
+
+
+def _frame_rate(stream: av.VideoStream, frame: av.VideoFrame) -> float | None:
+    rate = float(stream.average_rate or stream.guessed_rate or 0)
+    if frame.interlaced_frame and (stated := stream.codec_context.framerate):
+        rate = min(rate, float(stated))  # a container that stores fields apart counts each as a frame
+    return rate or None
 
 
 def _start_timecode(container: InputContainer, stream: av.VideoStream) -> str | None:

@@ -11,8 +11,8 @@ from av.codec.hwaccel import HWAccel, hwdevices_available
 
 from facenamer.errors import InputError
 from facenamer.video.decoders import Frame, Part, Sampling, first_of_each_slot
-from facenamer.video.packets import Coded, Demuxer, decode, hole_starts
-from facenamer.video.picture import Painter
+from facenamer.video.packets import CodedFrame, Demuxer, decode, hole_starts
+from facenamer.video.picture import Converter
 from facenamer.video.probe import VideoInfo, open_container
 
 PART_BYTES = 48 << 20
@@ -30,39 +30,41 @@ class PyAvDecoder:
     def parts(self) -> Iterator[Part]:
         with open_container(self.info.path) as container:
             demuxer = Demuxer(container, self.info)
-            held: list[Coded] = []
+            held: list[CodedFrame] = []
             start_s, size, border = None, 0, None
             for coded in demuxer:
                 if border is not None and coded.time_s >= held[border].time_s:
                     # Frames stored after a key frame but shown before it refer to both sides: the old part keeps them.
                     yield self._part(held, start_s or 0.0, held[border].time_s)
                     held, start_s, size, border = held[border:], held[border].time_s, 0, None
-                if coded.packet.is_keyframe:
+                if coded.is_key:
                     if start_s is None:
                         start_s = max(coded.time_s, 0.0)
                     elif border is None and (coded.time_s - start_s >= self.sampling.part_s or size > PART_BYTES):
                         border = len(held)
                 held.append(coded)
-                size += coded.packet.size
+                size += sum(packet.size for packet in coded.packets)
             end_s = max((coded.time_s + coded.length_s for coded in held), default=0.0)
             self.missing_s = max(0.0, self.info.duration_s - max(end_s, demuxer.reached_s))
             yield self._part(held, start_s or 0.0, end_s)
 
-    def _part(self, packets: list[Coded], start_s: float, end_s: float) -> Part:
+    def _part(self, packets: list[CodedFrame], start_s: float, end_s: float) -> Part:
         return Part(start_s, end_s, partial(self._frames, packets, start_s, end_s))
 
-    def _frames(self, packets: list[Coded], start_s: float, end_s: float, threads: int) -> Iterator[Frame]:
-        shown = [coded for coded in packets if start_s <= coded.time_s < end_s and not coded.packet.is_discard]
+    def _frames(self, packets: list[CodedFrame], start_s: float, end_s: float, threads: int) -> Iterator[Frame]:
+        shown = [coded for coded in packets if start_s <= coded.time_s < end_s and coded.is_shown]
         # A slot's first frame in file order is nearly always one that others refer to, so it has to be decoded anyway.
         wanted = first_of_each_slot([coded.time_s for coded in shown], self.sampling.per_second)
         wanted |= self._lone_key_frames(shown)
         ends_s = sorted({*wanted, *hole_starts(packets), end_s})
-        paint = Painter(self.info, self.sampling.size, "rgba")
+        convert = Converter(self.info, self.sampling.size, "rgba")
         for time_s, frame in self._decoded(packets, wanted, threads):
             if not frame.is_corrupt:  # patched up by the decoder; left out, it counts as damage
-                yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], paint(frame))
+                yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], convert(frame))
 
-    def _decoded(self, packets: list[Coded], wanted: set[float], threads: int) -> Iterator[tuple[float, av.VideoFrame]]:
+    def _decoded(
+        self, packets: list[CodedFrame], wanted: set[float], threads: int
+    ) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each thread keeps its decoder from part to part, since one on a GPU is slow to open."""
         if not hasattr(self._thread, "container"):
             self._thread.container = self._on_hardware() or self._on_cpu(threads)
@@ -77,9 +79,9 @@ class PyAvDecoder:
             yield from decode(self._codec(), self.info, packets, {time_s for time_s in wanted if time_s > done_s})
 
     @staticmethod
-    def _lone_key_frames(shown: list[Coded]) -> set[float]:
+    def _lone_key_frames(shown: list[CodedFrame]) -> set[float]:
         """Encoders put key frames on cuts, which times the cuts exactly. In editing formats every frame is one."""
-        keys = {coded.time_s for coded in shown if coded.packet.is_keyframe}
+        keys = {coded.time_s for coded in shown if coded.is_key}
         return keys if 4 * len(keys) < len(shown) else {coded.time_s for coded in shown[:1]}
 
     def _codec(self) -> av.VideoCodecContext:

@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 
 from facenamer.errors import InputError
-from facenamer.video import every_frame, frames_at, probe, pyav_decoder
+from facenamer.video import every_frame, frame_times, frames_at, packets, probe, pyav_decoder
 from facenamer.video.decoders import Sampling, check_decoder, open_decoder
+from facenamer.video.packets import DecodedFrame
+from tests.extraction.field_coded import write_field_coded
 from tests.extraction.videos import HEIGHT, WIDTH, stamp_of, write_video
 
 UNEVEN_S = [n / 25 for n in range(100) if n < 30 or n % 3 == 0 or n > 80]
@@ -80,6 +82,7 @@ def test_every_frame_and_frames_at_agree_with_the_stamps(awkward):
     made_s = KINDS[awkward.name].get("times_s", np.arange(100) / 25)
     shown = [(time_s, stamp_of(pixels)) for time_s, pixels in every_frame(awkward)]
     assert np.array(shown) == pytest.approx(np.c_[made_s, made_s], abs=0.002)
+    assert frame_times(awkward) == pytest.approx(made_s, abs=0.002)
     asked_s = [3.5, 0.0, 0.98, 1.0, 2.03, 1.97, 99, -1]
     expected_s = [max(s for s in made_s if s <= max(asked, 0)) for asked in asked_s]
     assert [stamp_of(pixels) for pixels in frames_at(awkward, asked_s)] == pytest.approx(expected_s)
@@ -96,7 +99,7 @@ def test_the_size_is_as_displayed(tmp_path, name):
 
 def test_the_stored_size_and_pixel_aspect_are_known(tmp_path):
     info = probe(write_video(tmp_path / "wide.mp4", seconds=0.2, pixel_aspect=2, rotation=90))
-    assert (info.stored_size, info.pixel_aspect) == ((HEIGHT // 2, WIDTH), 2)
+    assert (info.stored_size, info.pixel_aspect) == ((WIDTH, HEIGHT // 2), 2)
 
 
 @pytest.mark.parametrize("name", ["a.mov", "a.mp4", "a.mkv", "a.mxf"])
@@ -110,9 +113,53 @@ def test_a_video_may_have_no_timecode(tmp_path, tags):
     assert probe(write_video(tmp_path / "a.mkv", seconds=0.2, tags=tags)).start_timecode is None
 
 
-def test_frames_far_apart_are_found_by_seeking(tmp_path):
-    video = write_video(tmp_path / "long.mkv", seconds=60, rate=5)
-    assert [stamp_of(pixels) for pixels in frames_at(video, [1, 20.1, 20.3, 55])] == [1, 20, 20.2, 55]
+@pytest.mark.parametrize("name", ["long.mkv", "long.ts"])
+@pytest.mark.parametrize("keys", ["keyint=23:open-gop=1", "keyint=100"])
+def test_frames_far_apart_are_found_without_decoding_all_between(tmp_path, monkeypatch, name, keys):
+    video = write_video(tmp_path / name, seconds=60, rate=5, options={"x264-params": keys})
+    decoded = []
+    monkeypatch.setattr(packets, "DecodedFrame", lambda *frame: decoded.append(frame[0]) or DecodedFrame(*frame))
+    assert [stamp_of(pixels) for pixels in frames_at(video, [1, 9, 20.1, 20.3, 45, 99])] == [1, 9, 20, 20.2, 45, 59.8]
+    assert 35 not in decoded
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.mkv", "a.mp4"])
+@pytest.mark.parametrize("form", [{}, {"apart": False}, {"whole_every": 5}], ids=["apart", "together", "mixed"])
+def test_two_coded_fields_are_one_frame(tmp_path, name, form):
+    video = write_field_coded(tmp_path / name, frames=36, **form)
+    made_s = np.arange(36) / 25
+    assert probe(video).frame_rate == 25 and frame_times(video) == pytest.approx(made_s)
+    assert [stamp_of(pixels) for _, pixels in every_frame(video)] == pytest.approx(made_s)
+    assert [stamp_of(pixels) for pixels in frames_at(video, [1.1, 0.5])] == [1.08, 0.48]
+    frames, _ = sampled(video, "pyav")
+    times_s = [frame.time_s for frame in frames]
+    assert len(frames) >= 12 and [stamp_of(frame.pixels) for frame in frames] == pytest.approx(times_s)
+    assert [frame.until_s for frame in frames] == pytest.approx([*times_s[1:], 1.44])
+
+
+RECORDINGS = {
+    "h264": write_video,
+    "open_gop": lambda path: write_video(path, **KINDS["open_gop.mkv"]),
+    "hevc": lambda path: write_video(path, codec="libx265"),
+    "mpeg2": lambda path: write_video(path, **KINDS["interlaced.ts"]),
+    "fields": write_field_coded,
+}
+
+
+@pytest.mark.parametrize("kind", RECORDINGS)
+def test_a_recording_that_starts_inside_a_group_of_pictures(tmp_path, kind):
+    whole = RECORDINGS[kind](tmp_path / "whole.ts")
+    with av.open(whole) as container:
+        starts = [packet.pos for packet in container.demux() if packet.size]
+    for lost in (3, 8):
+        (video := tmp_path / "late.ts").write_bytes(whole.read_bytes()[starts[lost] :])
+        with av.open(video) as container:
+            origin_s = container.start_time / av.time_base
+            played_s = [frame.time - origin_s for frame in container.decode(video=0)]
+        assert frame_times(video) == pytest.approx(played_s, abs=0.002)
+        frames, _ = sampled(video, "pyav")
+        assert np.ptp([stamp_of(frame.pixels) - frame.time_s for frame in frames]) < 0.002
+        assert sum(frame.until_s - frame.time_s for frame in frames) == pytest.approx(np.ptp(played_s), abs=0.13)
 
 
 @pytest.mark.parametrize("second_start_s", [0, 5000])

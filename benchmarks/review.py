@@ -11,6 +11,7 @@ import itertools
 import platform
 import tempfile
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,29 +19,72 @@ import numpy as np
 
 import facenamer
 from facenamer.labels import read_labels
-from facenamer.naming import name_show
+from facenamer.naming import name_show, with_hinted_names
+from facenamer.naming.active import pick_questions
 from facenamer.pipeline import write_run
 from facenamer.report import write_report
 from facenamer.review.app import Review
 from facenamer.review.edits import Edit
 from facenamer.review.live import LiveRun
-from facenamer.review.simulation import accuracy_by_answer, ask_as_the_review, ask_at_random, ask_by_equation_5
+from facenamer.review.questions import next_questions
 from facenamer.run import Run
+from facenamer.script import UNKNOWN
 
 SHOWN = [0, 1, 5, 10, 20]
+MEASURES = ("named_precision", "named_recall", "accuracy")
+
+Asker = Callable[[Run], int]
+
+
+def ask_as_the_review(run: Run) -> int:
+    return next_questions(run, 1)[0].row
+
+
+def ask_by_equation_5(run: Run) -> int:
+    return int(pick_questions(run.naming.probability, run.show.column("descriptor"), 1, run.hints.labels)[0])
+
+
+def ask_at_random(seed: int) -> Asker:
+    random = np.random.default_rng(seed)
+    return lambda run: int(random.choice(np.flatnonzero(~run.by_person)))
+
+
+def measure(run: Run, truth: Mapping[int, str]) -> dict[str, float]:
+    """Over all tracks of the truth, the answered ones included."""
+    given = np.array([run.name[row] for row in truth])
+    true = np.array(list(truth.values()))
+    named_right = ((given == true) & (true != UNKNOWN)).sum()
+    return {
+        "named_precision": named_right / max((given != UNKNOWN).sum(), 1),
+        "named_recall": named_right / max((true != UNKNOWN).sum(), 1),
+        "accuracy": (given == true).mean(),
+    }
+
+
+def measures_by_answer(run: Run, truth: Mapping[int, str], ask: Asker, answers: int) -> list[dict[str, float]]:
+    """Before any answer, and after each. An answer gives the one track shown its true name."""
+    measures = [measure(run, truth)]
+    for _ in range(answers):
+        row = ask(run)
+        hints = replace(run.hints, labels={**run.hints.labels, row: truth.get(row, UNKNOWN)})
+        show = with_hinted_names(run.show, hints)
+        run = replace(run, show=show, hints=hints, naming=name_show(show, run.settings, hints))
+        measures.append(measure(run, truth))
+    return measures
 
 
 def questions(run: Run, truth_file: Path, seeds: int) -> None:
     truth = read_labels(truth_file, run.show)
-    print(f"{'accuracy after':<26}", *(f"{answers:>5}" for answers in SHOWN))
-    for title, askers in {
-        "the review's questions": [ask_as_the_review],
-        "equation 5 alone": [ask_by_equation_5],
-        f"random, mean of {seeds}": [ask_at_random(seed) for seed in range(seeds)],
-    }.items():
-        curves = np.array([list(accuracy_by_answer(run, truth, ask, SHOWN[-1])) for ask in askers])[:, SHOWN]
-        print(f"{title:<26}", *(f"{value:.3f}" for value in curves.mean(axis=0)))
-    print(f"{f'random, best of {seeds}':<26}", *(f"{value:.3f}" for value in curves.max(axis=0)))
+    ways = {"the review's questions": [ask_as_the_review]}
+    if seeds:
+        ways["equation 5 of the EM paper"] = [ask_by_equation_5]
+        ways[f"random, mean of {seeds}"] = [ask_at_random(seed) for seed in range(seeds)]
+    print(f"{'answers':<45}", *(f"{answers:>5}" for answers in SHOWN))
+    for title, askers in ways.items():
+        curves = [measures_by_answer(run, truth, ask, SHOWN[-1]) for ask in askers]
+        for name in MEASURES:
+            means = [np.mean([curve[answers][name] for curve in curves]) for answers in SHOWN]
+            print(f"{title:<28} {name:<16}", *(f"{value:.3f}" for value in means))
 
 
 def speed(run: Run, tracks: int) -> None:
@@ -86,14 +130,17 @@ def main() -> None:
     parser.add_argument("what", choices=["questions", "speed"])
     parser.add_argument("show", type=Path)
     parser.add_argument("truth", type=Path, nargs="?")
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=10, help="random askers to compare with; 0 compares with none")
+    parser.add_argument("--min-confidence", type=float, help="instead of the default")
     parser.add_argument("--tracks", type=int, default=20_000)
     parser.add_argument("--weights", type=Path, help="evidence weights that were fitted on another show")
     arguments = parser.parse_args()
     if arguments.what == "questions" and not arguments.truth:
         parser.error("questions needs a truth file")
+    keys = {"dialogue_weights": arguments.weights, "min_confidence": arguments.min_confidence}
+    keys = {key: value for key, value in keys.items() if value is not None}
     with tempfile.TemporaryDirectory() as folder:
-        run = facenamer.name(arguments.show, output=folder, transcripts="ignore", dialogue_weights=arguments.weights)
+        run = facenamer.name(arguments.show, output=folder, transcripts="ignore", **keys)
         if arguments.what == "questions":
             questions(run, arguments.truth, arguments.seeds)
         else:

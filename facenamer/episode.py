@@ -140,8 +140,12 @@ class Hints:
         return f"<Hints: {len(self.labels)} labels, {len(self.speakers)} speakers, {exemplars} exemplars>"
 
     def same_corrections(self, other: "Hints") -> bool:
-        corrected = ("labels", "groups", "renames", "alone", "speakers")
-        return all(getattr(self, part) == getattr(other, part) for part in corrected)
+        return self._corrections() == other._corrections()
+
+    def _corrections(self) -> tuple[object, ...]:
+        last_row = {group: row for row, group in sorted(self.groups.items())}  # the numbers themselves mean nothing
+        groups = {row: last_row[group] for row, group in self.groups.items()}
+        return self.labels, groups, self.renames, self.alone, self.speakers
 
 
 @dataclass(frozen=True)
@@ -162,6 +166,7 @@ class Naming:
     reasons: Mapping[str, tuple[Reason, ...]] = field(default_factory=dict)  # by name, the strongest first
     speakers: tuple[tuple[str, ...], ...] = ()  # [episode][line], told from faces; "" where they do not say
     seeds: tuple[int, ...] = ()  # rows whose true name the method was given; metrics leave them out
+    extra: Floats | None = None  # [track], the probability that a face without a name is no character; None means 1
 
     def __post_init__(self) -> None:
         if self.probability.shape != (len(self.group), len(self.names)):
@@ -175,5 +180,9 @@ class Naming:
     def decide(self, min_confidence: float = 0.0) -> tuple[Ints, Floats]:
         """[track] each: the index of the name to give, and the probability that it is right."""
         best = self.probability.argmax(axis=1)
-        given = np.where(self.probability.max(axis=1) >= min_confidence, best, len(self.names) - 1)
-        return given, self.probability[np.arange(len(given)), given]
+        unknown = len(self.names) - 1
+        given = np.where(self.probability.max(axis=1) >= min_confidence, best, unknown)
+        confidence = self.probability[np.arange(len(given)), given]
+        if self.extra is not None:
+            confidence = np.where(given == unknown, confidence * self.extra, confidence)
+        return given, confidence

@@ -35,7 +35,10 @@ def run(arguments: list[str]) -> int:
     _say_each_notice_once()
     with listen(None if port is None else int(port)) as socket, LiveRun(folder, overrides) as live:
         address = f"http://{HOST}:{socket.getsockname()[1]}/"
-        print(f"Review at {address}\nCorrections go to {printable(str(live.corrections))}\nCtrl+C stops.", flush=True)
+        print(
+            f"Review at {address}\nCorrections go to {printable(str(live.files.corrections))}\nCtrl+C stops.",
+            flush=True,
+        )
         if should_open == "true" and _has_screen():
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         ReviewServer(live).run([socket])

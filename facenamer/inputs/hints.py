@@ -7,73 +7,82 @@ from pathlib import Path
 import numpy as np
 
 from facenamer.episode import Exemplars, Hints, Show
-from facenamer.errors import InputError
-from facenamer.inputs.episodes import find_beside
-from facenamer.inputs.imported import IMPORTED
-from facenamer.labels import BY_NUMBER, BY_PLACE, corrections, first_forms, read_labels
+from facenamer.footage import Ints
+from facenamer.inputs.cast_photos import read_cast_photos
+from facenamer.labels import BY_NUMBER, BY_PLACE, first_forms, read_labels
+from facenamer.labels.corrections import LabelFiles, is_corrections_file
+from facenamer.labels.corrections.ledger import Ledger, read_ledger
+from facenamer.naming import with_hinted_names
 from facenamer.settings import Settings
 from facenamer.support.tables import read_table
 
 log = logging.getLogger(__name__)
 
-PHOTO_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
-CLEARLY_LARGEST = 2.0  # times the area of the next face in a photo
+LINES_LISTED = 5
 
 
 def check_hint_files(settings: Settings) -> None:
     """Fail now, and not after the extraction."""
-    for path in filter(None, [_plain_labels(settings), settings.truth]):
-        read_table(path, BY_NUMBER, BY_PLACE)
-    if settings.labels and not settings.labels.exists():
-        log.warning("%s does not exist yet; corrections will be kept there", settings.labels)
+    if settings.labels and settings.labels.exists() and not is_corrections_file(settings.labels):
+        read_table(settings.labels, BY_NUMBER, BY_PLACE)
+    if settings.truth:
+        read_table(settings.truth, BY_NUMBER, BY_PLACE)
 
 
 def gather_hints(show: Show, settings: Settings, folder: Path, saved: Exemplars | None) -> Hints:
-    sources = [each for each in (saved, _cast_photos(show, settings)) if each]
-    names = [name for each in sources for name in each.name]
-    spelling = first_forms(names, show)
-    hints = Hints(
-        exemplars=Exemplars(
-            tuple(map(spelling.__getitem__, names)), np.concatenate([each.descriptor for each in sources])
-        )
-        if sources
-        else None,
-        truth=read_labels(settings.truth, show) if settings.truth else {},
-    )
-    return with_user_labels(hints, show, settings, folder)
+    """Everything that the user adds to a new run in `folder`, which keeps a copy of the `labels=` file."""
+    hints = read_cast_photos(show, settings)
+    if sources := [each for each in (saved, hints.exemplars) if each]:
+        names = [name for each in sources for name in each.name]
+        spelling = first_forms(names, show)
+        descriptors = np.concatenate([each.descriptor for each in sources])
+        photos = tuple(replace(photo, name=spelling[photo.name]) for photo in hints.photos)
+        hints = Hints(exemplars=Exemplars(tuple(spelling[name] for name in names), descriptors), photos=photos)
+    if settings.truth:
+        hints = replace(hints, truth=read_labels(settings.truth, show))
+    files = LabelFiles(folder, settings.labels)
+    files.keep_copy()
+    if files.given and not files.given.exists() and not files.has_moved:
+        log.warning("%s does not exist yet; corrections will be kept there", files.given)
+    return with_user_labels(hints, with_hinted_names(show, hints), settings, folder)
 
 
 def with_user_labels(hints: Hints, show: Show, settings: Settings, folder: Path) -> Hints:
-    """The hints, with labels and groups as the user's files have them now. Corrections win over plain labels."""
-    plain = _plain_labels(settings)
-    corrected = corrections.read_corrections(corrections.corrections_file(folder, settings), show)
-    labels = {**(read_labels(plain, show) if plain else {}), **corrected.labels}
-    spelling = first_forms(list(labels.values()), show)
-    labels = {row: spelling[name] for row, name in labels.items()}
-    return replace(hints, labels=labels, groups=corrected.groups, renames=corrected.renames)
+    """The hints, with what the user's files say now. A run keeps what it was given by a file that has moved."""
+    files = LabelFiles(folder, settings.labels)
+    if is_only_record(hints, files):
+        log.warning("%s is gone; the run keeps the labels that it was given", files.given)
+        return hints
+    if files.has_moved:
+        log.warning("%s is gone; the run's copy is used, %s", files.given, files.copy)
+    said = read_user_files(files, show, settings).verdicts.as_hints()
+    return replace(said, exemplars=hints.exemplars, truth=hints.truth, photos=hints.photos)
 
 
-def _plain_labels(settings: Settings) -> Path | None:
-    path = settings.labels
-    return path if path and path.exists() and not corrections.is_corrections_file(path) else None
+def is_only_record(hints: Hints, files: LabelFiles) -> bool:
+    """Whether the `labels=` file is gone from a run of version 1, which kept no copy."""
+    is_gone = files.given is not None and not files.given.exists() and not files.has_moved
+    return is_gone and not hints.same_corrections(Hints())
 
 
-def _cast_photos(show: Show, settings: Settings) -> Exemplars | None:
-    """The one clear face of each photo in `cast/Name/`."""
-    folder = settings.input and find_beside(settings.input, "cast")
-    everything = sorted(folder.glob("*/[!.]*")) if folder else []
-    if not (photos := [path for path in everything if path.suffix.lower() in PHOTO_ENDINGS]):
-        return None
-    if show.episodes[0].footage.source.detector == IMPORTED:
-        raise InputError(f"{folder}: photos cannot be compared with imported descriptors; name tracks with labels=")
-    from facenamer.extraction import describe_photos
+def read_user_files(files: LabelFiles, show: Show, settings: Settings) -> Ledger:
+    show = show.without_typed_names()
 
-    names, descriptors = [], []
-    for photo, footage in zip(photos, describe_photos(photos, settings), strict=True):
-        area = footage.faces.box[footage.first_face[:-1], 2:].prod(axis=1)
-        if (area * CLEARLY_LARGEST > area.max(initial=0)).sum() != 1:
-            log.warning("%s: not used, because it shows %s", photo, "several faces" if len(area) else "no face")
-            continue
-        names.append(photo.parent.name)
-        descriptors.append(footage.tracks.descriptor[area.argmax()])
-    return Exemplars(tuple(names), np.stack(descriptors)) if names else None
+    def group_by_looks() -> Ints:
+        from facenamer.naming.grouping import group_tracks
+
+        return group_tracks(show, settings, Hints())
+
+    def find_groups() -> Ints:
+        return show.memo.recall("uncorrected groups", show.episodes, group_by_looks)
+
+    path = files.corrections
+    labels = read_labels(plain, show) if (plain := files.plain) else {}
+    ledger = read_ledger(path, show, labels, find_groups)
+    if ledger.unreadable:
+        lines = ", ".join(map(str, ledger.unreadable[:LINES_LISTED]))
+        lines += ", ..." if len(ledger.unreadable) > LINES_LISTED else ""
+        log.warning("%s: skipped line %s, where time_s, x, y, w and h are not a place in the picture", path, lines)
+    if ledger.unmatched:
+        log.info("%s: %d corrections point at no track or line now; they stay in the file", path.name, ledger.unmatched)
+    return ledger

@@ -2,15 +2,15 @@
 
 import importlib
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
-from facenamer.episode import NOT_A_FACE, Hints, Naming, Show
+from facenamer.episode import Hints, Naming, Show
 from facenamer.errors import InputError
-from facenamer.labels.corrections.renames import with_new_names, with_old_names
-from facenamer.script import UNKNOWN, Character
+from facenamer.naming.corrections import NamerView, with_hinted_names, with_last_word
 from facenamer.settings import METHODS, Settings
+
+__all__ = ["find_namer", "name_show", "with_hinted_names"]
 
 Namer = Callable[[Show, Settings, Hints], Naming]
 
@@ -26,22 +26,12 @@ def find_namer(method: str) -> Namer:
         raise InputError(f"method={method}: {error}") from error
 
 
-def with_hinted_names(show: Show, hints: Hints) -> Show:
-    """The show, its cast extended by the names that only the hints give."""
-    hinted = {*hints.labels.values(), *(hints.exemplars.name if hints.exemplars else ())}
-    new = sorted(hinted - {*show.names, NOT_A_FACE})
-    return replace(show, cast=(*show.cast, *map(Character, new))) if new else show
-
-
 def name_show(show: Show, settings: Settings, hints: Hints | None = None) -> Naming:
     """Name every track by `settings.method`. Whatever the method says, a labelled track keeps its label."""
     hints = hints or Hints()
-    show = with_hinted_names(show, hints)
-    if not show.track_count:
-        return Naming(show.names, np.zeros((0, len(show.names))), np.zeros(0, dtype=np.int64))
-    labels = {row: UNKNOWN if name == NOT_A_FACE else name for row, name in hints.labels.items()}
-    labels = with_old_names(labels, hints.renames, show.names)
-    naming = find_namer(settings.method)(show, settings, replace(hints, labels=labels))
-    probability = naming.probability.copy()
-    probability[list(labels)] = np.eye(len(show.names))[[show.names.index(name) for name in labels.values()]]
-    return with_new_names(replace(naming, probability=probability), hints.renames)
+    view = NamerView(with_hinted_names(show, hints), hints)
+    if view.show.track_count:
+        naming = find_namer(settings.method)(view.show, settings, view.hints)
+    else:
+        naming = Naming(view.show.names, np.zeros((0, len(view.show.names))), np.zeros(0, dtype=np.int64))
+    return with_last_word(view.widen(naming), hints)

@@ -8,21 +8,19 @@ from html import escape
 from itertools import islice
 from pathlib import Path
 from string import Template
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from facenamer.episode import Show
 from facenamer.report.summary import summarize
+from facenamer.run import Run
 from facenamer.support.files import write_text
-
-if TYPE_CHECKING:
-    from facenamer.run import Run
 
 STATIC = Path(__file__).parent / "static"
 VIEW = [STATIC / name for name in ("view.css", "base.js", "cards.js", "charts.js", "person.js", "view.js")]
 THUMBNAIL_BUDGET_BYTES = 4_000_000
 
 
-def write_report(run: "Run") -> Path:
+def write_report(run: Run) -> Path:
     """Write `report.html` in the run's folder."""
     data = summarize(run)
     data["thumbnails"] = _thumbnails_within_budget(run.show, data)

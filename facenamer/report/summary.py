@@ -3,67 +3,61 @@
 A *person* is one card: a character, an unnamed group, or everything that was marked as no face.
 """
 
-from typing import TYPE_CHECKING, Any
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from facenamer import __version__
+from facenamer.appearances import screen_time
+from facenamer.appearances.scenes import Scenes, find_scenes, presence
+from facenamer.appearances.stats import cast_stats
 from facenamer.episode import NOT_A_FACE, Show
 from facenamer.footage import Floats, Ints
-from facenamer.labels.corrections.ledger import middle_faces
 from facenamer.naming.active import centred_unit
+from facenamer.naming.grouping.linkage import averaging, members, renumber
+from facenamer.report.episode_labels import short_labels
+from facenamer.report.twins import find_twins
+from facenamer.run import Run
 from facenamer.script import UNKNOWN
-
-if TYPE_CHECKING:
-    from facenamer.run import Run
 
 FACES_ON_A_CARD = 6
 LINES_FOR_A_NAME = 8
 PEOPLE_IN_MATRIX = 14
+LEAST_GUESS = 0.05  # a name less likely than this is not worth showing
+KINDS = ("character", "unnamed", NOT_A_FACE)
 
 
-def summarize(run: "Run") -> dict[str, Any]:
+@dataclass(frozen=True)
+class Person:
+    kind: str
+    name: str
+    group: int | None = None  # of an unnamed person
+
+
+def summarize(run: Run) -> dict[str, Any]:
     show = run.show
-    person, names = find_people(run)
-    seconds = screen_time(show, person, len(names))
-    confidence = np.asarray(run.confidence, float)
+    people, person = find_people(run)
+    scenes = find_scenes(show)
     likeness = typicality(show, run.naming.group)
-    appeal = likeness * face_size(show) ** 0.5 * confidence
-    members = split_rows(person, len(names))
-    people = [
-        {
-            "name": name,
-            "kind": {UNKNOWN: "unnamed", NOT_A_FACE: NOT_A_FACE}.get(name, "character"),
-            "group": int(run.naming.group[rows[0]]),
-            "seconds": round(float(seconds[index]), 1),
-            "confidence": round(float(confidence[rows].mean()), 3),
-            "faces": _portraits(rows, appeal, run.naming.group),
-            "lines": _lines_for(run, name),
-        }
-        for index, (name, rows) in enumerate(zip(names, members, strict=True))
-    ]
+    guess, guess_confidence = _guesses(run.naming.probability)
+    is_corrected = run.by_person.copy()
+    is_corrected[list(run.hints.alone)] = True
     return {
         "title": (run.settings.input or run.folder).resolve().name,
         "version": __version__,
         "method": run.settings.method,
         "problems": [f"{episode}: {problem}" for episode, problem in run.problems.items()],
         "notices": list(run.notices),
-        "cast": [character.name for character in show.cast if character.name not in run.hints.renames],
-        "episodes": [
-            {
-                "id": episode.id,
-                "duration": episode.footage.source.duration_s,
-                "width": episode.footage.source.width,
-                "height": episode.footage.source.height,
-                "embedder": episode.footage.source.embedder,
-                "damage": episode.footage.source.damage,
-                "thumbnails": episode.footage.tracks.thumbnail is not None,
-            }
-            for episode in show.episodes
-        ],
-        "people": people,
-        "together": shared_scenes(show, person, _most_seen(names)),
+        "names": run.naming.names,
+        "cast": cast_names(run),
+        "photos": [asdict(photo) for photo in run.hints.photos],
+        "episodes": _episodes(show, scenes),
+        "people": _cards(run, people, person, likeness),
+        "together": _shared_scenes(scenes, people, person),
+        "season": _season(run),
+        "twins": [pair for pair in find_twins(show).tolist() if person[pair[0]] == person[pair[1]]],
         "tracks": {
             "episode": show.track_episode.tolist(),
             "number": show.column("number").tolist(),
@@ -71,9 +65,11 @@ def summarize(run: "Run") -> dict[str, Any]:
             "end": rounded(show.column("end_s"), 3),
             "person": person.tolist(),
             "group": run.naming.group.tolist(),
-            "confidence": rounded(confidence, 2),
+            "confidence": rounded(run.confidence, 2),
+            "guess": guess.tolist(),
+            "guessConfidence": rounded(guess_confidence, 2),
             "likeness": rounded(likeness, 2),
-            "checked": np.asarray(run.by_person, int).tolist(),
+            "checked": is_corrected.astype(int).tolist(),
         },
     }
 
@@ -82,84 +78,135 @@ def rounded(values: Floats, decimals: int) -> list[Any]:
     return np.round(np.nan_to_num(values.astype(float)), decimals).tolist()
 
 
-def split_rows(key: Ints, count: int) -> list[Ints]:
-    """The rows that have each key from 0 to count - 1."""
-    return list(np.split(np.argsort(key, kind="stable"), np.cumsum(np.bincount(key, minlength=count)))[:count])
+def cast_names(run: Run) -> list[str]:
+    """The cast by the user's names: one that was replaced is gone, unless it has been given again."""
+    hints = run.hints
+    replaced = hints.renames.keys() - {*hints.labels.values(), *hints.speakers.values(), *hints.renames.values()}
+    return [character.name for character in run.show.cast if character.name not in replaced]
 
 
-def find_people(run: "Run") -> tuple[Ints, list[str]]:
-    """[track] the person, and [person] the name. Characters come first, and each kind by screen time."""
+def find_people(run: Run) -> tuple[list[Person], Ints]:
+    """The people, each kind by screen time, and [track] the index of each track's person."""
     keys = [
-        (2, NOT_A_FACE, 0) if not is_face else (1, UNKNOWN, group) if name == UNKNOWN else (0, str(name), 0)
-        for name, group, is_face in zip(run.name, run.naming.group.tolist(), run.is_face, strict=True)
+        (NOT_A_FACE, NOT_A_FACE)
+        if not is_face
+        else ("unnamed", name, group)
+        if name == UNKNOWN
+        else ("character", name)
+        for name, group, is_face in zip(run.name, run.naming.group.tolist(), run.is_face.tolist(), strict=True)
     ]
-    index = {key: number for number, key in enumerate(sorted(set(keys)))}
+    index = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    people = [Person(*key) for key in index]
     person = np.array([index[key] for key in keys], int)
-    seconds = screen_time(run.show, person, len(index))
-    ordered = sorted(index, key=lambda key: (key[0], -seconds[index[key]]))
-    return np.argsort([index[key] for key in ordered])[person], [name for _, name, _ in ordered]
-
-
-def screen_time(show: Show, person: Ints, count: int) -> Floats:
-    """[person], seconds on screen. Two faces of one person at once count once."""
-    start, end = show.column("start_s").astype(float), show.column("end_s").astype(float)
-    # Give each person's each episode a stretch of one long clock, and a running maximum merges overlaps.
-    shift = (person * len(show.episodes) + show.track_episode) * (end.max(initial=0) - start.min(initial=0) + 1)
-    order = np.argsort(start + shift)
-    start, end = (start + shift)[order], (end + shift)[order]
-    covered = np.maximum.accumulate(np.append(-np.inf, end))[:-1]
-    return np.bincount(person[order], np.maximum(end - np.maximum(start, covered), 0), count).astype(float)
+    seconds = screen_time(run.show, person, len(people))
+    order = np.lexsort((-seconds, np.array([KINDS.index(each.kind) for each in people])))
+    return [people[each] for each in order], np.argsort(order)[person]
 
 
 def typicality(show: Show, group: Ints) -> Floats:
-    """[track], the cosine between each track and the middle of its group."""
+    """[track], the cosine between each track and the mean of its group."""
     if not len(group):
         return np.zeros(0)
+    group = renumber(group)
     direction = centred_unit(show.column("descriptor").astype(np.float32))
-    found, index = np.unique(group, return_inverse=True)
-    member = csr_array((np.ones(len(index), np.float32), (index, np.arange(len(index)))), (len(found), len(index)))
-    middle = member @ direction
-    return np.einsum("td,td->t", direction, middle[index]) / np.linalg.norm(middle, axis=1).clip(min=1e-12)[index]
+    mean = averaging(group).astype(np.float32) @ direction
+    return np.einsum("td,td->t", direction, mean[group]) / np.linalg.norm(mean, axis=1).clip(min=1e-12)[group]
 
 
 def face_size(show: Show) -> Floats:
     """[track], the height of the middle face, as a share of the picture's."""
-    return np.concatenate(
-        [
-            footage.faces.box[middle_faces(footage), 3] / max(footage.source.height, 1)
-            for footage in (episode.footage for episode in show.episodes)
-        ]
-    )
+    footages = [episode.footage for episode in show.episodes]
+    return np.concatenate([each.faces.box[each.middle_face, 3] / max(each.source.height, 1) for each in footages])
 
 
-def shared_scenes(show: Show, person: Ints, chosen: list[int]) -> dict[str, Any]:
-    """How many scenes each two of the chosen people are both in; the diagonal is each one's own count."""
-    scene = np.concatenate([e.footage.shots.scene[e.footage.track_shot] for e in show.episodes])
-    scenes, index = np.unique(np.column_stack([show.track_episode, scene]), axis=0, return_inverse=True)
-    present = np.zeros((len(chosen), len(scenes)), int)
-    for place, who in enumerate(chosen):
-        present[place, index.ravel()[person == who]] = 1
-    return {"people": chosen, "scenes": (present @ present.T).tolist()}
+def _guesses(probability: Floats) -> tuple[Ints, Floats]:
+    """For each row of `probability` [row, name], the likeliest name but `unknown`, or -1, and its probability."""
+    named = np.column_stack([np.full(len(probability), LEAST_GUESS), probability[:, :-1]])
+    guess = named.argmax(axis=1) - 1
+    return guess, np.where(guess < 0, 0, named.max(axis=1))
 
 
-def _most_seen(names: list[str]) -> list[int]:
-    characters = sum(name not in (UNKNOWN, NOT_A_FACE) for name in names)
-    # With few characters, the main unnamed groups fill the table.
-    room = min(max(characters, PEOPLE_IN_MATRIX // 2), PEOPLE_IN_MATRIX)
-    return [index for index, name in enumerate(names[:room]) if name != NOT_A_FACE]
+def _episodes(show: Show, scenes: Scenes) -> list[dict[str, Any]]:
+    labels = short_labels([episode.id for episode in show.episodes])
+    starts_s = np.split(scenes.start_s, np.flatnonzero(np.diff(scenes.episode)) + 1)
+    return [
+        {
+            "id": episode.id,
+            "label": label,
+            "duration": episode.footage.source.duration_s,
+            "width": episode.footage.source.width,
+            "height": episode.footage.source.height,
+            "embedder": episode.footage.source.embedder,
+            "damage": episode.footage.source.damage,
+            "thumbnails": episode.footage.tracks.thumbnail is not None,
+            "scenes": rounded(start_s, 3),
+        }
+        for episode, label, start_s in zip(show.episodes, labels, starts_s, strict=True)
+    ]
+
+
+def _cards(run: Run, people: list[Person], person: Ints, likeness: Floats) -> list[dict[str, Any]]:
+    if not people:
+        return []
+    seconds = rounded(screen_time(run.show, person, len(people)), 1)
+    mean = averaging(person)
+    confidence = rounded(mean @ run.confidence, 3)
+    guess, guess_confidence = _guesses(mean @ run.naming.probability)
+    appeal = likeness * face_size(run.show) ** 0.5 * (1 + run.confidence)
+    cards = []
+    for index, (each, rows) in enumerate(zip(people, members(person), strict=True)):
+        card = {**vars(each), "seconds": seconds[index], "confidence": confidence[index]}
+        card["faces"] = _portraits(rows, appeal, run.naming.group)
+        if each.kind == "unnamed" and guess[index] >= 0:
+            card["guess"] = {
+                "name": run.naming.names[guess[index]],
+                "confidence": round(guess_confidence[index].item(), 2),
+            }
+        card["lines"] = _lines_for(run, each.name)
+        cards.append(card)
+    return cards
 
 
 def _portraits(rows: Ints, appeal: Floats, group: Ints) -> list[int]:
     """The best faces of a person, with each of their groups shown in proportion to its size."""
-    rows = rows[np.argsort(-appeal[rows], kind="stable")]
-    found, index = np.unique(group[rows], return_inverse=True)
-    turn = np.empty(len(rows))
-    for members in split_rows(index, len(found)):
-        turn[members] = np.arange(1, len(members) + 1) / len(members)
-    return rows[np.argsort(turn, kind="stable")[:FACES_ON_A_CARD]].tolist()
+    ranked = rows[np.argsort(-appeal[rows], kind="stable")].tolist()
+    groups = group[ranked].tolist()
+    size = Counter(groups)
+    shown: Counter[int] = Counter()
+    turn = {}
+    for row, each in zip(ranked, groups, strict=True):
+        shown[each] += 1
+        turn[row] = shown[each] / size[each]
+    return sorted(ranked, key=turn.__getitem__)[:FACES_ON_A_CARD]
 
 
-def _lines_for(run: "Run", name: str) -> list[dict[str, Any]]:
-    reasons = run.naming.reasons.get(name, ())[:LINES_FOR_A_NAME]
-    lines = [(reason.episode, run.show.episodes[reason.episode].script.lines[reason.line]) for reason in reasons]
-    return [{"episode": int(episode), "start": float(line.start_s), "text": line.text} for episode, line in lines]
+def _lines_for(run: Run, name: str) -> list[dict[str, Any]]:
+    lines = []
+    for reason in run.naming.reasons.get(name, ())[:LINES_FOR_A_NAME]:
+        line = run.show.episodes[reason.episode].script.lines[reason.line]
+        lines.append({"episode": int(reason.episode), "start": line.start_s, "text": line.text, "kind": reason.kind})
+    return lines
+
+
+def _shared_scenes(scenes: Scenes, people: list[Person], person: Ints) -> dict[str, Any]:
+    """How many scenes each two of the most seen people are both in; the diagonal is each one's own count."""
+    kinds = Counter(each.kind for each in people)
+    # With few characters, the main unnamed groups fill the table.
+    room = min(max(kinds["character"], PEOPLE_IN_MATRIX // 2), PEOPLE_IN_MATRIX, len(people) - kinds[NOT_A_FACE])
+    is_seen = presence(scenes, np.minimum(person, room), room + 1)[:, :room].astype(int)
+    return {"people": list(range(room)), "scenes": (is_seen.T @ is_seen).tolist()}
+
+
+def _season(run: Run) -> list[dict[str, Any]]:
+    """For each character who is seen or heard, their totals in each episode."""
+    stats = cast_stats(run)
+    return [
+        {
+            "name": name,
+            "screen": rounded(stats.screen_s[:, column], 1),
+            "speaking": rounded(stats.speaking_s[:, column], 1),
+            "lines": stats.lines[:, column].tolist(),
+        }
+        for column, name in enumerate(stats.names)
+        if name != UNKNOWN
+    ]

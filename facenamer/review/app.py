@@ -67,7 +67,8 @@ class Review:
             "layout": snapshot.layout,
             "revision": snapshot.revision,
             "busy": snapshot.busy,
-            "problem": snapshot.problem,
+            "outcome": snapshot.outcome,
+            "problem": snapshot.problem or snapshot.write_problem,
             "changes": len(snapshot.changes),
             "lastChange": snapshot.changes[-1] if snapshot.changes else None,
         }

@@ -15,12 +15,14 @@ from typing import Any
 
 from facenamer.episode import Hints, Show
 from facenamer.errors import InputError
-from facenamer.inputs.hints import with_user_labels
-from facenamer.labels.corrections import corrections_file
-from facenamer.labels.corrections.ledger import read_ledger, save_change, undo_change
+from facenamer.inputs.hints import is_only_record, read_user_files, with_user_labels
+from facenamer.labels.corrections import LabelFiles
+from facenamer.labels.corrections.ledger import Ledger, save_change, undo_change
+from facenamer.labels.corrections.sheet import editing
 from facenamer.pipeline import name_again
 from facenamer.pipeline.writing import write_lock, write_run
-from facenamer.review.edits import Edit, preview, verdicts_for
+from facenamer.review.edits import Edit, records_for
+from facenamer.review.outcome import describe_change, preview
 from facenamer.run import Run, load_run
 from facenamer.run.folders import NAMING, find_run
 
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 
 WATCH_EVERY_S = 0.5
 WRITE_AFTER_S = 1.0  # of quiet, so that a burst of answers is written once
+RETRY_AFTER_S = 5.0  # a write that failed
 
 Stamp = tuple[int, int, int] | None
 
@@ -39,11 +42,13 @@ class StaleError(InputError):
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     run: Run
-    layout: str  # equal while rows mean the same tracks
+    layout: str  # equal while rows mean the same tracks and lines
     revision: int = 0
     changes: tuple[str, ...] = ()
     busy: bool = False  # the latest change has not spread yet
-    problem: str = ""
+    outcome: str = ""  # what the latest change has changed so far
+    problem: str = ""  # with reading the files or naming the show
+    write_problem: str = ""
 
 
 class LiveRun:
@@ -55,7 +60,8 @@ class LiveRun:
         self._closing = threading.Event()
         self.folder = find_run(folder)
         self._run_stamp = _stamp(self.folder / NAMING)
-        self._base = self._load()  # naming starts from it each time, so an undone name leaves the cast
+        self._base = self._load()
+        self._before_change = self._base
         self._corrections_stamp: Stamp = None
         self._unwritten: Run | None = None
         self._writing = threading.Lock()
@@ -77,8 +83,8 @@ class LiveRun:
         self._write()
 
     @property
-    def corrections(self) -> Path:
-        return corrections_file(self.folder, self._base.settings)
+    def files(self) -> LabelFiles:
+        return LabelFiles(self.folder, self._base.settings.labels)
 
     def close(self) -> None:
         """Stop the threads, and release whoever waits."""
@@ -90,10 +96,8 @@ class LiveRun:
         with self._changed:
             if layout != self.snapshot.layout:
                 raise StaleError("The run has been extracted again; reload the page.")
-            run, path = self.snapshot.run, self.corrections
-            verdicts = verdicts_for(edit, run, read_ledger(path, run.show).verdicts)
-            was = run.name[edit.rows[0]] if edit.action == "rename" else ""
-            save_change(path, run.show, edit.action, verdicts, was)
+            records = records_for(edit, self.snapshot.run, self._ledger().verdicts)
+            save_change(self._writable_corrections(), edit.action, records)
             self._take_corrections()
             return self.snapshot
 
@@ -101,7 +105,7 @@ class LiveRun:
         with self._changed:
             if change not in self.snapshot.changes:
                 raise InputError("That change has been undone already.")
-            undo_change(self.corrections, change)
+            undo_change(self._writable_corrections(), change)
             self._take_corrections()
             return self.snapshot
 
@@ -113,30 +117,50 @@ class LiveRun:
 
     def _load(self) -> Run:
         run = load_run(self.folder)
-        return replace(run, settings=run.settings.model_copy(update=self._overrides))
+        settings = run.settings.model_copy(update=self._overrides)
+        if settings.labels and settings.labels != run.settings.labels and not settings.labels.exists():
+            with editing(settings.labels):  # a new place for corrections, which must not pass for a file that is gone
+                pass
+        return replace(run, settings=settings)
+
+    def _ledger(self) -> Ledger:
+        return read_user_files(self.files, self._base.show, self._base.settings)
+
+    def _current_hints(self) -> Hints:
+        return with_user_labels(self._base.hints, self._base.show, self._base.settings, self.folder)
+
+    def _writable_corrections(self) -> Path:
+        files = self.files
+        if files.corrections == files.copy or is_only_record(self._base.hints, files):
+            raise InputError(f"{files.given} is gone; start the review again with labels= its new place.")
+        return files.corrections
 
     def _publish(self, snapshot: Snapshot) -> None:
         with self._changed:
             self.snapshot = replace(snapshot, revision=self.snapshot.revision + 1)
             self._changed.notify_all()
 
-    def _complain(self, error: Exception) -> None:
-        problem = str(error) if isinstance(error, InputError | OSError) else repr(error)
+    def _complain(self, **problems: Any) -> None:
+        """Set `problem` or `write_problem`; an empty text clears it."""
         with self._changed:
-            if problem != self.snapshot.problem:
-                log.warning("%s", problem)
-                self._publish(replace(self.snapshot, problem=problem))
+            for kind, text in problems.items():
+                if text != getattr(self.snapshot, kind):
+                    if text:
+                        log.warning("%s", text)
+                    self._publish(replace(self.snapshot, **problems))
 
     def _take_corrections(self) -> None:
         with self._changed:
-            path, run = self.corrections, self.snapshot.run
-            self._corrections_stamp = _stamp(path)
-            hints = with_user_labels(run.hints, run.show, run.settings, self.folder)
-            changes = tuple(read_ledger(path, run.show).changes)
-            if _says(hints) != _says(run.hints):
-                self._publish(replace(self.snapshot, run=preview(run, hints), changes=changes, busy=True, problem=""))
-            else:
-                self._publish(replace(self.snapshot, changes=changes, problem=""))
+            self._corrections_stamp = _stamp(self.files.corrections)
+            hints = self._current_hints()
+            snapshot = replace(self.snapshot, changes=tuple(self._ledger().changes), problem="")
+            if hints.same_corrections(snapshot.run.hints):
+                is_new = snapshot.changes != self.snapshot.changes
+                self._publish(replace(snapshot, outcome="Nothing changed") if is_new else snapshot)
+                return
+            self._before_change = snapshot.run
+            run = preview(snapshot.run, hints)
+            self._publish(replace(snapshot, run=run, busy=True, outcome=describe_change(self._before_change, run)))
 
     def _follow_files(self) -> None:
         # While the run is being written, a new stamp is our own.
@@ -145,42 +169,48 @@ class LiveRun:
                 if (stamp := _stamp(self.folder / NAMING)) != self._run_stamp:
                     base = self._load()
                     with self._changed:
-                        self._base, self._run_stamp, self._unwritten = base, stamp, None
+                        self._base = base
+                        self._run_stamp = stamp
+                        self._unwritten = None
                         self._publish(Snapshot(base, _layout(base.show)))
                         self._take_corrections()
             finally:
                 self._writing.release()
-        if _stamp(self.corrections) != self._corrections_stamp:
+        if _stamp(self.files.corrections) != self._corrections_stamp:
             self._take_corrections()
 
     def _spread(self) -> None:
         if not self.snapshot.busy:
             return
         try:
-            named = name_again(self._base)
+            run = name_again(self._base)
+            with self._changed:
+                self._unwritten = run
+                # A later change may have come meanwhile. Then what has spread so far shows, and the rest follows.
+                hints = self._current_hints()
+                is_behind = not hints.same_corrections(run.hints)
+                run = preview(run, hints) if is_behind else run
+                outcome = describe_change(self._before_change, run)
+                self._publish(replace(self.snapshot, run=run, busy=is_behind, outcome=outcome))
         except Exception:
             self._publish(replace(self.snapshot, busy=False))
             raise
-        with self._changed:
-            # A later change may have come meanwhile. Then what has spread so far shows, and the rest follows.
-            hints = self.snapshot.run.hints
-            is_latest = _says(named.hints) == _says(hints)
-            self._unwritten = named
-            self._publish(replace(self.snapshot, run=named if is_latest else preview(named, hints), busy=not is_latest))
 
     def _write(self) -> None:
         with self._writing:
-            with self._changed:
-                run, self._unwritten = self._unwritten, None
-            if run is None:
+            if (run := self._unwritten) is None:
                 return
             with write_lock(self.folder):
                 # A rerun's files are newer than ours, and are never written over.
                 if _stamp(self.folder / NAMING) == self._run_stamp:
                     try:
+                        self.files.keep_copy()
                         write_run(run)
                     finally:
                         self._run_stamp = _stamp(self.folder / NAMING)
+            with self._changed:
+                if self._unwritten is run:
+                    self._unwritten = None
 
     def _keep_naming(self) -> None:
         warm = None
@@ -192,7 +222,7 @@ class LiveRun:
                     name_again(warm := self._base)
                 self._spread()
             except Exception as error:  # corrections must still be saved when a namer or a file fails
-                self._complain(error)
+                self._complain(problem=_reason(error))
             with self._changed:
                 self._changed.wait_for(lambda: self.snapshot.busy or self._closing.is_set(), WATCH_EVERY_S)
 
@@ -202,12 +232,16 @@ class LiveRun:
             if self.after(seen.revision, WRITE_AFTER_S) is seen and not seen.busy:
                 try:
                     self._write()
+                    self._complain(write_problem="")
                 except Exception as error:
-                    self._complain(error)
+                    self._complain(write_problem=f"Changes are saved, but not yet the run's tables: {_reason(error)}")
+                    self._closing.wait(RETRY_AFTER_S)
 
 
-def _says(hints: Hints) -> tuple[object, ...]:
-    return hints.labels, hints.groups, hints.renames
+def _reason(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    return str(error) if isinstance(error, InputError) else repr(error)
 
 
 def _stamp(path: Path) -> Stamp:
@@ -224,4 +258,5 @@ def _layout(show: Show) -> str:
         for part in (ascii(episode.id).encode(), episode.footage.tracks.start_s.tobytes()):
             digest.update(part)
         digest.update(episode.footage.faces.box[episode.footage.first_face[:-1]].tobytes())
+        digest.update(ascii([line.start_s for line in episode.script.lines]).encode())
     return digest.hexdigest()[:16]

@@ -1,24 +1,23 @@
-"""Which tracks to ask about.
+"""Which tracks to ask about, so that a few answers name as many tracks as they can.
 
-Equation 5 of the EM paper asks about the face that is least sure and least like any labelled one. Alone, it finds
-oddities whose answers teach nothing. Here an answer spreads through a *cell*, the tracks of one group that have one
-name, so cells are ranked by how many of their tracks are expected to be wrong, the rule picks among cells of like
-worth, and the question shows the cell's most typical track.
+An answer spreads through a group. So each group is worth the tracks that its answer should put right, by each
+one's chance of being wrongly named or wrongly left unnamed. The question shows a typical track of the group.
+Tracks that an answer would not reach, because they differ from their group or it has been answered, count singly.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from facenamer.footage import Floats, Ints
-from facenamer.naming.active import centred_unit, pick_questions
+from facenamer.footage import Bools, Floats, Ints
+from facenamer.naming.active import centred_unit
+from facenamer.report.summary import cast_names, face_size, typicality
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 
-DISTRUST = 0.01  # the chance that a cell is wrong however sure the model is, until somebody has looked at it
+DISTRUST = 0.01  # the chance that a name is wrong however sure the model is, until somebody has looked at it
 UNNAMED_DISTRUST = 0.25  # the user may know a name that nobody says
-LIKE_WORTH = 0.8  # of the best cell's
-MOST_LABELLED = 200  # cells whose labelled face equation 5 keeps away from
+TYPICAL_TRACKS = 5  # of a group's most typical tracks, the one with the largest face is shown
 OPTIONS = 6
 
 
@@ -31,43 +30,53 @@ class Option:
 @dataclass(frozen=True)
 class Question:
     row: int
-    alike: int  # other tracks of its cell that no person has named
-    options: tuple[Option, ...]  # the likeliest first
+    alike: int  # other tracks that the answer should reach
+    options: tuple[Option, ...]  # the model's guess first
 
 
 def next_questions(run: Run, count: int) -> list[Question]:
     """Up to `count` questions, the most useful first."""
-    if run.by_person.all():
+    is_open = ~run.by_person
+    is_open[list(run.hints.alone)] = False
+    if not is_open.any():
         return []
-    unit = centred_unit(run.show.column("descriptor").astype(np.float32))
-    probability = run.naming.probability
-    _, cell = np.unique(run.naming.group * probability.shape[1] + probability.argmax(axis=1), return_inverse=True)
-    answered, first = np.unique(cell[run.by_person], return_index=True)
-    labelled = np.flatnonzero(run.by_person)[first[:MOST_LABELLED]].tolist()
-    # Once a cell has its answer, the doubt that is left is each track's own.
-    is_answered = np.isin(cell, answered)
-    cell = np.where(is_answered, cell.max() + 1 + np.arange(len(cell)), cell)
-    distrust = np.where((np.array(run.name) == UNKNOWN) & ~is_answered, UNNAMED_DISTRUST, DISTRUST)
-    worth = np.bincount(cell, ~run.by_person * (1 - probability.max(axis=1) + distrust))
-    waiting = [each for each in np.argsort(-worth, kind="stable")[: 2 * count] if worth[each] > 0]
-    asked: list[int] = []
-    while waiting and len(asked) < count:
-        rivals = [each for each in waiting if worth[each] >= LIKE_WORTH * worth[waiting[0]]]
-        waiting = waiting[len(rivals) :]
-        rows = [_most_typical(np.flatnonzero(cell == each), unit) for each in rivals] + labelled + asked
-        picks = pick_questions(probability[rows], unit[rows], count - len(asked), range(len(rivals), len(rows)))
-        asked += [rows[pick] for pick in picks]
-    looks = probability[:, :-1].T @ unit / np.maximum(probability[:, :-1].sum(axis=0), 1)[:, None]  # [character, dim]
-    return [Question(row, int((cell == cell[row]).sum()) - 1, _options(run, row, looks @ unit[row])) for row in asked]
+    group = run.naming.group
+    follows = _follows_group(run, is_open)
+    unit = np.where(follows, group, group.max() + 1 + np.arange(len(group)))  # [track], what one answer settles
+    is_unnamed = np.array(run.name) == UNKNOWN
+    group_is_unnamed = 2 * np.bincount(group, is_unnamed) > np.bincount(group)
+    distrust = np.where(follows & group_is_unnamed[group], UNNAMED_DISTRUST, DISTRUST)
+    worth = np.bincount(unit, is_open * (1 - run.confidence + distrust))
+
+    likeness = typicality(run.show, group)
+    size = face_size(run.show)
+    directions = centred_unit(run.show.column("descriptor").astype(np.float32))
+    named = run.naming.probability[:, :-1]
+    mean_faces = named.T @ directions / np.maximum(named.sum(axis=0), 1)[:, None]  # [character, dim]
+    questions = []
+    for best in np.argsort(-worth, kind="stable")[: min(count, np.count_nonzero(worth))]:
+        rows = np.flatnonzero(unit == best)
+        typical = rows[np.argsort(-likeness[rows], kind="stable")[: min(TYPICAL_TRACKS, 1 + len(rows) // 4)]]
+        row = int(typical[size[typical].argmax()])
+        questions.append(Question(row, len(rows) - 1, _options(run, row, mean_faces @ directions[row])))
+    return questions
 
 
-def _most_typical(rows: Ints, unit: Floats) -> int:
-    return int(rows[(unit[rows] @ unit[rows].mean(axis=0)).argmax()])
+def _follows_group(run: Run, is_open: Bools) -> Bools:
+    """[track]: its group is still to be answered, and its likeliest name is the group's."""
+    group = run.naming.group
+    likeliest: Ints = run.naming.probability.argmax(axis=1)
+    votes = np.zeros((group.max() + 1, len(run.naming.names)), int)
+    np.add.at(votes, (group, likeliest), 1)
+    answers = [row for row in run.hints.labels if row not in run.hints.alone]
+    return is_open & (likeliest == votes.argmax(axis=1)[group]) & ~np.isin(group, group[answers])
 
 
 def _options(run: Run, row: int, likeness: Floats) -> tuple[Option, ...]:
     """The likeliest characters. Among those that the model rules out, the ones who look most like the face."""
+    names = run.naming.names
     probability = run.naming.probability[row, :-1]
-    order = np.lexsort((-likeness, -probability.round(2)))
-    best = [index for index in order if run.naming.names[index] not in run.hints.renames][:OPTIONS]
-    return tuple(Option(run.naming.names[index], round(float(probability[index]), 3)) for index in best)
+    order = np.lexsort((-likeness, -np.where(probability >= DISTRUST, probability, 0)))
+    offered = set(cast_names(run))
+    best = [index for index in order if names[index] in offered][:OPTIONS]
+    return tuple(Option(names[index], round(float(probability[index]), 3)) for index in best)

@@ -3,6 +3,7 @@ import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 
+import av
 import pytest
 
 import facenamer
@@ -11,6 +12,7 @@ from facenamer.review.server import ReviewServer, listen
 from tests.synthetic import write_show
 
 QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+FILM_EXCERPT_S = 45
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +26,23 @@ def made_up(tmp_path_factory):
 @pytest.fixture
 def folder(made_up, tmp_path):
     return shutil.copytree(made_up.folder, tmp_path / "run")
+
+
+@pytest.fixture(scope="session")
+def film(shared, tmp_path_factory):
+    """A finished run of the film's opening."""
+    whole = shared / "data/film/tears_of_steel"
+    home = tmp_path_factory.mktemp("film")
+    excerpt = home / "input" / "tears_of_steel.mp4"
+    shutil.copytree(whole, excerpt.parent, ignore=shutil.ignore_patterns("*.mp4"), copy_function=shutil.copyfile)
+    with av.open(whole / excerpt.name) as source, av.open(excerpt, "w") as copy:
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        for packet in source.demux(video=0):
+            if packet.dts * packet.time_base > FILM_EXCERPT_S:
+                break
+            packet.stream = stream
+            copy.mux(packet)
+    return facenamer.name(excerpt, output=home / "run", embedder="dlib", transcripts="ignore", device="cpu")
 
 
 @contextmanager

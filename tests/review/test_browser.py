@@ -8,20 +8,19 @@ import sys
 from contextlib import contextmanager
 from dataclasses import replace
 
-import av
 import pytest
 
 import facenamer
-from facenamer.labels.corrections.ledger import Verdict, save_change
+from facenamer.labels.corrections.verdicts import Verdict
 from facenamer.pipeline import name_again
 from facenamer.report import write_report
+from tests.review.helpers import save
 from tests.review.videos import filmed, seconds_shown
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
 
 AWKWARD = ["<script>", "=1+1", "../x", "Zoë O'Brien, Jr.", "</script><img src=x onerror=alert(1)>", "$data & #1 100%"]
-FILM_EXCERPT_S = 45
 
 
 @contextmanager
@@ -52,7 +51,7 @@ def saved(page, changes):
 def name_reload_kill_rerun(page, show, folder, **keys):
     with review_process(folder) as address:
         page.goto(address)
-        page.locator("#unnamed .card").first.click()
+        page.locator(".card").last.click()
         expect(page.locator(".tile").first).to_be_visible()
         rows = page.locator(".tile").evaluate_all("tiles => tiles.map(tile => Number(tile.dataset.row))")
         type_name(page, "n", "Zoë O'Brien, Jr.")
@@ -75,26 +74,15 @@ def test_a_name_outlives_a_reload_a_kill_and_a_rerun(page, made_up, folder):
     name_reload_kill_rerun(page, made_up.settings.input, folder)
 
 
-def test_a_name_outlives_them_on_the_film(page, shared, tmp_path):
-    excerpt = tmp_path / "film" / "opening.mp4"
-    excerpt.parent.mkdir()
-    film = shared / "data/film/tears_of_steel"
-    with av.open(film / "tears_of_steel.mp4") as source, av.open(excerpt, "w") as copy:
-        stream = copy.add_stream_from_template(source.streams.video[0])
-        for packet in source.demux(video=0):
-            if packet.dts * packet.time_base > FILM_EXCERPT_S:
-                break
-            packet.stream = stream
-            copy.mux(packet)
-    shutil.copy(film / "cast.txt", excerpt.parent)
-    run = facenamer.name(excerpt, output=tmp_path / "run", embedder="dlib", device="cpu")
-    name_reload_kill_rerun(page, excerpt, run.folder, embedder="dlib")
+def test_a_name_outlives_them_on_the_film(page, film, tmp_path):
+    folder = shutil.copytree(film.folder, tmp_path / "run")
+    name_reload_kill_rerun(page, film.settings.input, folder, embedder="dlib", transcripts="ignore")
     page.wait_for_function("() => document.querySelector('#characters .strip img').naturalWidth > 0")
 
 
 def test_awkward_names_stay_text_in_both_pages(page, serve, made_up, folder):
     verdicts = {row: Verdict(name) for row, name in enumerate(AWKWARD[1:])}
-    save_change(folder / "corrections.csv", made_up.show, "name", verdicts)
+    save(folder / "corrections.csv", made_up.show, verdicts)
     page.goto(serve(folder).address)
     type_name(page, "a", AWKWARD[0])
     saved(page, 2)

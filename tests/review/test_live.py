@@ -1,7 +1,5 @@
-import csv
 import threading
 
-import numpy as np
 import pytest
 
 import facenamer
@@ -10,49 +8,8 @@ from facenamer.review import live as live_module
 from facenamer.review.edits import Edit
 from facenamer.review.live import LiveRun, StaleError
 from facenamer.run import load_run
+from tests.review.helpers import apply, rows_called, spread, until, written_names
 from tests.synthetic import write_show
-
-
-def until(live, is_done):
-    snapshot = live.snapshot
-    for _ in range(30):
-        if is_done(snapshot):
-            return snapshot
-        snapshot = live.after(snapshot.revision, 2)
-    raise AssertionError(f"still waiting; the problem is {snapshot.problem!r}")
-
-
-def spread(live):
-    return until(live, lambda snapshot: not snapshot.busy).run
-
-
-def apply(live, action, rows, **more):
-    return live.apply(Edit(action=action, rows=list(rows), **more), live.snapshot.layout)
-
-
-def rows_called(run, name):
-    return [row for row, given in enumerate(run.name) if given == name]
-
-
-def strangers(run):
-    """The tracks of each unnamed group, the largest first."""
-    unnamed = np.array(rows_called(run, "unknown"))
-    groups = run.naming.group[unnamed]
-    return sorted((unnamed[groups == group].tolist() for group in set(groups)), key=len, reverse=True)
-
-
-def written_names(folder):
-    with (folder / "tracks.csv").open(encoding="utf-8") as file:
-        return [row["name"] for row in csv.DictReader(file)]
-
-
-def test_one_answer_spreads_to_its_group_and_reaches_the_files(folder, made_up):
-    group = strangers(made_up)[0]
-    with LiveRun(folder) as live:
-        assert apply(live, "answer", group[:1], name=" Postman\n").run.name[group[0]] == "Postman"
-        assert rows_called(spread(live), "Postman") == group
-    assert written_names(folder).count("Postman") == len(group) > 1
-    assert "Postman" in (folder / "report.html").read_text("utf-8")
 
 
 def test_undo_gives_back_the_run_as_it_was(folder, made_up):
@@ -65,50 +22,19 @@ def test_undo_gives_back_the_run_as_it_was(folder, made_up):
             live.undo(change)
 
 
-def test_a_renamed_character_keeps_their_lines_and_frees_no_name(folder, made_up):
-    alba = rows_called(made_up, "Alba")
+def test_a_failed_write_is_shown_and_tried_again(folder, monkeypatch):
+    def full_disk(run):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(live_module, "RETRY_AFTER_S", 0.05)
+    monkeypatch.setattr(live_module, "WRITE_AFTER_S", 0.05)
     with LiveRun(folder) as live:
-        apply(live, "name", alba[:1], name="Alba")
-        for new in ("Albertine", "Dr. A"):
-            for run in (apply(live, "rename", alba, name=new).run, spread(live)):
-                assert run.name == [new if name == "Alba" else name for name in made_up.name]
-                assert run.naming.reasons[new]
-        assert run.by_person.sum() < len(alba) / 2
-        assert "Alba" not in run.speakers(0)
-        with pytest.raises(InputError, match="form of Boris"):
-            apply(live, "rename", alba, name="boris")
-    assert facenamer.name(made_up.settings.input, output=folder, device="cpu").name == run.name
-    with LiveRun(folder) as live:
-        apply(live, "name", alba, name="Alba")
-        assert (spread(live).name, spread(live).hints.renames) == (made_up.name, {})
-
-
-def test_merge_split_and_forget(folder, made_up):
-    first, second = strangers(made_up)[:2]
-    alba = rows_called(made_up, "Alba")
-    with LiveRun(folder) as live:
-        for run in (apply(live, "merge", second, into=first).run, spread(live)):
-            assert len(set(run.naming.group[first + second])) == 1
-        for run in (apply(live, "split", second).run, spread(live)):
-            assert strangers(run)[:2] == [first, second]
-        for run in (apply(live, "split", alba[:2]).run, spread(live)):
-            assert alba[:2] in strangers(run)
-            assert rows_called(run, "Alba") == alba[2:]
-        apply(live, "name", alba[:1], name="not a face")
-        assert np.flatnonzero(~spread(live).is_face).tolist() == alba[:1]
-        apply(live, "forget", range(made_up.show.track_count))
-        assert spread(live).name == made_up.name
-
-
-@pytest.mark.parametrize("method", ["em", "mil", "exemplar"])
-def test_every_method_honours_corrections(folder, made_up, method):
-    alba, (first, second, *_) = rows_called(made_up, "Alba"), strangers(made_up)
-    live = LiveRun(folder)
-    apply(live, "name", alba[:1], name="boris")
-    apply(live, "merge", first, into=second)
-    run = facenamer.name(made_up.settings.input, output=folder, method=method, device="cpu")
-    assert run.name[alba[0]] == "Boris"
-    assert len(set(run.naming.group[first + second])) == 1
+        with monkeypatch.context() as patch:
+            patch.setattr(live_module, "write_run", full_disk)
+            apply(live, "move", [0], name="One")
+            assert "No space left" in until(live, lambda snapshot: snapshot.write_problem).write_problem
+        until(live, lambda snapshot: not snapshot.write_problem)
+        assert written_names(folder)[0] == "One"
 
 
 def test_a_slow_or_failing_namer_holds_up_no_correction(folder, monkeypatch):
@@ -160,3 +86,32 @@ def test_plain_labels_are_never_rewritten_and_corrections_win(folder, tmp_path):
         apply(live, "name", [0], name="Corrected")
     assert written_names(folder)[:2] == ["Corrected", "Plain"]
     assert plain.read_text() == text
+
+
+def test_a_run_keeps_plain_labels_whose_file_has_moved(made_up, tmp_path, caplog):
+    plain = tmp_path / "labels.csv"
+    plain.write_text("episode,track,name\ns01e01,0,Plain\n")
+    folder = facenamer.name(made_up.settings.input, output=tmp_path / "run", labels=plain).folder
+    plain.unlink()
+    assert facenamer.open_run(folder).name[0] == "Plain"
+    assert "labels.csv is gone" in caplog.text
+    with LiveRun(folder) as live:
+        apply(live, "move", [1], name="Corrected")
+    assert facenamer.name(made_up.settings.input, output=folder, labels=plain).name[:2] == ["Plain", "Corrected"]
+    assert not plain.exists()
+
+
+@pytest.mark.parametrize("has_copy", [True, False])  # version 1 kept none
+def test_a_run_keeps_corrections_whose_file_has_moved_and_takes_no_more(folder, tmp_path, has_copy):
+    given = tmp_path / "elsewhere.csv"
+    with LiveRun(folder, {"labels": given}) as live:
+        apply(live, "move", [0], name="One")
+    moved = given.rename(tmp_path / "moved.csv")
+    if not has_copy:
+        live.files.copy.unlink()
+    assert facenamer.open_run(folder).name[0] == "One"
+    with LiveRun(folder) as live, pytest.raises(InputError, match="labels= its new place"):
+        apply(live, "move", [1], name="Two")
+    with LiveRun(folder, {"labels": moved}) as live:
+        apply(live, "move", [1], name="Two")
+    assert written_names(folder)[:2] == ["One", "Two"]

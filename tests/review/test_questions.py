@@ -3,18 +3,22 @@ from dataclasses import replace
 import numpy as np
 
 import facenamer
+from benchmarks.review import ask_as_the_review, ask_at_random, measures_by_answer
 from facenamer.episode import Hints, Naming
 from facenamer.labels import read_labels
-from facenamer.review.edits import preview
+from facenamer.review.outcome import preview
 from facenamer.review.questions import next_questions
-from facenamer.review.simulation import accuracy_by_answer, ask_as_the_review, ask_at_random
+
+
+def accuracy_by_answer(*arguments):
+    return [measures["accuracy"] for measures in measures_by_answer(*arguments)]
 
 
 def test_twenty_questions_on_buffy_beat_twenty_random_ones(shared, tmp_path):
     run = facenamer.name(shared / "data/kit/buffy", transcripts="ignore", output=tmp_path, device="cpu")
     truth = read_labels(shared / "data/kit/truth/buffy.names.csv", run.show)
     *_, asked = accuracy_by_answer(run, truth, ask_as_the_review, 20)
-    random = [list(accuracy_by_answer(run, truth, ask_at_random(seed), 20))[-1] for seed in range(2)]
+    random = [accuracy_by_answer(run, truth, ask_at_random(seed), 20)[-1] for seed in range(2)]
     assert asked >= 0.96
     assert asked > np.mean(random)
 

@@ -1,27 +1,56 @@
-"""The user's corrections: a CSV file that only ever gains rows, each tied to a time and a place."""
+"""The user's corrections: a CSV file that only ever gains rows. It holds no track number, so it outlives a rerun."""
 
+import hashlib
 import logging
+import os
+from dataclasses import dataclass
 from pathlib import Path
 
-from facenamer.episode import Hints, Show
 from facenamer.errors import InputError
-from facenamer.labels import first_forms
-from facenamer.labels.corrections.ledger import read_ledger
 from facenamer.labels.corrections.sheet import read_sheet
-from facenamer.settings import Settings
+from facenamer.support.files import atomic, read_bytes
 
 log = logging.getLogger(__name__)
 
 CORRECTIONS = "corrections.csv"
 
 
-def corrections_file(run_folder: Path, settings: Settings) -> Path:
-    """Where a run's corrections live: at `labels=`, unless that is a plain file of labels."""
-    if settings.labels and (not settings.labels.exists() or is_corrections_file(settings.labels)):
-        if (own := run_folder / CORRECTIONS).exists() and own.resolve() != settings.labels.resolve():
-            log.warning("%s is kept but not used, because labels= puts the corrections in %s", own, settings.labels)
-        return settings.labels
-    return run_folder / CORRECTIONS
+@dataclass(frozen=True)
+class LabelFiles:
+    """Where a run's plain labels and corrections are. `labels=` may name either, or a file that is still to come."""
+
+    run_folder: Path
+    given: Path | None  # labels=
+
+    @property
+    def has_moved(self) -> bool:
+        """The given file is gone, and the run's copy stands in for it."""
+        return self.given is not None and not self.given.exists() and self.copy.exists()
+
+    @property
+    def copy(self) -> Path:
+        # Named after the given path, so that the copy of one file never stands in for another.
+        digest = hashlib.sha256(os.fsencode(self.given or "")).hexdigest()
+        return self.run_folder / "state" / f"labels-{digest[:12]}.csv"
+
+    @property
+    def plain(self) -> Path | None:
+        path = self.copy if self.has_moved else self.given
+        return path if path and path.exists() and not is_corrections_file(path) else None
+
+    @property
+    def corrections(self) -> Path:
+        own = self.run_folder / CORRECTIONS
+        if self.given is None or self.plain:
+            return own
+        if own.exists() and own.resolve() != self.given.resolve():
+            log.warning("%s is kept but not used, because labels= puts the corrections in %s", own, self.given)
+        return self.copy if self.has_moved else self.given
+
+    def keep_copy(self) -> None:
+        if self.given and self.given.is_file():
+            with atomic(self.copy) as scratch:
+                scratch.write_bytes(read_bytes(self.given))
 
 
 def is_corrections_file(path: Path) -> bool:
@@ -31,20 +60,3 @@ def is_corrections_file(path: Path) -> bool:
     except InputError:
         return False
     return path.is_file()
-
-
-def read_corrections(path: Path, show: Show) -> Hints:
-    """The labels and groups that the file gives to rows of the show; none when there is no file."""
-    ledger = read_ledger(path, show)
-    if ledger.unreadable:
-        lines = ", ".join(map(str, ledger.unreadable[:5])) + ", ..." * (len(ledger.unreadable) > 5)
-        log.warning("%s: skipped line %s, where time_s, x, y, w and h are not a place in the picture", path, lines)
-    if ledger.unmatched:
-        log.info("%s: %d corrections point at no track now; they stay in the file", path.name, ledger.unmatched)
-    verdicts, numbers = ledger.verdicts, dict[str, int]()
-    spelling = first_forms([*(verdict.name for verdict in verdicts.values()), *ledger.renames], show)
-    return Hints(
-        labels={row: spelling[verdict.name] for row, verdict in verdicts.items() if verdict.name},
-        groups={row: numbers.setdefault(v.group, len(numbers)) for row, v in verdicts.items() if v.group},
-        renames={spelling[old]: spelling[new] for old, new in ledger.renames.items()},
-    )

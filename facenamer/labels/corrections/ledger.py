@@ -1,109 +1,98 @@
 """What the rows of a corrections file mean.
 
-A row says all that the user knows of the face at one time and place: its name, its group, both, or (to take them
-back) neither. The rows of one action share a `change`, the time at which it was saved. The latest change to a face
-wins, and an `undo` row cancels its change. A row with `was` also renames that character. No row holds a track
-number, so the file outlives any extraction.
+A row speaks of the face at one time and place, of a line's speaker, or of a character's name. The rows of one action
+share a `change`, the time at which it was saved. The latest change wins, and an `undo` row cancels its change.
 """
 
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
-from facenamer.episode import Episode, Show
+from facenamer.episode import Show
 from facenamer.errors import InputError
-from facenamer.footage import Footage, Ints
-from facenamer.labels import track_at
-from facenamer.labels.corrections.sheet import PLACE, Sheet, editing, read_sheet
+from facenamer.footage import Ints
+from facenamer.labels.corrections import places
+from facenamer.labels.corrections.places import Record
+from facenamer.labels.corrections.sheet import Sheet, editing, read_sheet
+from facenamer.labels.corrections.verdicts import Verdict, Verdicts
+from facenamer.script import UNKNOWN
 
-VERSION = 1
+VERSION = 2
 UNDO = "undo"
+SPEAKER = "speaker"
+ALONE = "track"  # the `scope` of a row that says nothing of other tracks
 CHANGE_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """What the user says of one track."""
-
-    name: str = ""  # a character, `unknown` or `not_a_face`; empty leaves it to the model
-    group: str = ""  # equal texts are one person and unequal ones are not; empty leaves it to the model
-
-
-@dataclass(frozen=True)
 class Ledger:
-    verdicts: dict[int, Verdict]  # by row of the show
-    renames: dict[str, str]  # old name to new
+    verdicts: Verdicts
     changes: list[str]  # those that stand and touch this show, the latest last
-    unmatched: int  # rows that point at no track of this show; they stay in the file
+    unmatched: int  # rows that point at no track or line of this show; they stay in the file
     unreadable: list[int]  # line numbers; they stay too
 
 
-def read_ledger(path: Path, show: Show) -> Ledger:
-    sheet = read_sheet(path)
-    records, places, unreadable = [], [], []
-    undone = {record.get("change") for _, record in sheet.records() if _is_undo(record)} - {""}
-    for line, record in sheet.records():
-        if _number(record.get("version", "")) > VERSION:
-            raise InputError(
-                f"{path}: line {line} has format version {record['version']}, and this release reads {VERSION}; "
-                "upgrade facenamer"
-            )
-        if _is_undo(record) or record.get("change") in undone:
-            continue
-        place = [_number(record.get(column, "")) for column in PLACE]
-        if all(map(math.isfinite, place)) and min(place[3:]) > 0:
-            records.append(record)
-            places.append(place)
-        else:
-            unreadable.append(line)
-    rows = _locate(records, np.array(places).reshape(-1, len(PLACE)), show).tolist()
+@dataclass(frozen=True)
+class Entry:
+    """A row of the file, with what it points at in the show."""
+
+    record: Record
+    row: int | None = None
+    line: tuple[int, int] | None = None
+
+    def __getitem__(self, column: str) -> str:
+        return places.one_line(self.record.get(column, ""))
+
+    @property
+    def is_version_1(self) -> bool:
+        return places.number(self["version"]) == 1
+
+
+def read_ledger(
+    path: Path, show: Show, labels: Mapping[int, str] | None = None, find_groups: Callable[[], Ints] | None = None
+) -> Ledger:
+    """The file's changes, applied over plain `labels`.
+
+    Version 1 did not store whether tracks were moved or a whole group was named. `find_groups` gives the groups of
+    the uncorrected show, [track], by which that is told. Without it such rows speak for their groups.
+    """
+    entries, unmatched, unreadable = _read_entries(path, show)
+    verdicts = Verdicts(show.without_typed_names(), dict(labels or {}))
+    changes = []
     # By change and not by line, so that sorting the file means nothing. Rows typed in without one come last.
-    matched = sorted(
-        ((record.get("change", ""), row, record) for row, record in zip(rows, records, strict=True) if row >= 0),
-        key=lambda entry: (not entry[0], entry[0]),
-    )
-    return Ledger(
-        *_replay([(row, record) for _, row, record in matched]),
-        list(dict.fromkeys(change for change, _, _ in matched if change)),
-        len(records) - len(matched),
-        unreadable,
-    )
+    entries.sort(key=lambda entry: (not entry["change"], entry["change"]))
+    for change, its_entries in groupby(entries, lambda entry: entry["change"]):
+        if _apply(list(its_entries), verdicts, find_groups) and change:
+            changes.append(change)
+    _drop_lapsed(verdicts, entries)
+    return Ledger(verdicts, changes, unmatched, unreadable)
 
 
-def _replay(history: list[tuple[int, dict[str, str]]]) -> tuple[dict[int, Verdict], dict[str, str]]:
-    verdicts: dict[int, Verdict] = {}
-    renames: dict[str, str] = {}
-    for row, record in history:
-        name, was = (" ".join(record.get(column, "").split()) for column in ("name", "was"))
-        if name and was:
-            verdicts |= {other: replace(said, name=name) for other, said in verdicts.items() if said.name == was}
-            renames[next((old for old, new in renames.items() if new in (was, name)), was)] = name
-        renames.pop(name, None)  # the user has given the old name again, so it is somebody's
-        verdicts[row] = Verdict(name, record.get("group", ""))
-    verdicts = {row: verdict for row, verdict in verdicts.items() if verdict != Verdict()}
-    given = {verdict.name for verdict in verdicts.values()}
-    return verdicts, {old: new for old, new in renames.items() if new in given}
+def strays(rows: Iterable[int], group: Ints, episode: Ints) -> set[int]:
+    """Those of `rows` that are no majority of their group in the episodes that `rows` touch. Arrays are [track]."""
+    chosen = np.isin(np.arange(len(group)), list(rows))
+    size = np.bincount(group, np.isin(episode, episode[chosen]))
+    is_minority = 2 * np.bincount(group, chosen) <= size
+    return set(np.flatnonzero(chosen & is_minority[group]).tolist())
 
 
-def save_change(path: Path, show: Show, action: str, verdicts: Mapping[int, Verdict], was: str = "") -> str:
+def track_records(show: Show, verdicts: Mapping[int, Verdict]) -> list[Record]:
+    return [
+        {"name": verdict.name, "group": verdict.group, "scope": ALONE * verdict.alone, **places.track_place(show, row)}
+        for row, verdict in sorted(verdicts.items())
+    ]
+
+
+def save_change(path: Path, action: str, records: Sequence[Record]) -> str:
     """Add one change to the file, durably, and give its id."""
-    middle = [middle_faces(episode.footage) for episode in show.episodes]
-    records = []
-    for row, verdict in sorted(verdicts.items()):
-        index = int(show.track_episode[row])
-        place = _place(show.episodes[index], int(middle[index][row - show.first_row[index]]))
-        records.append({"action": action, "name": verdict.name, "was": was, "group": verdict.group, **place})
     with editing(path) as sheet:
         change = _next_change(sheet)
-        sheet.add([{**record, "change": change, "version": str(VERSION)} for record in records])
+        sheet.add([{**record, "change": change, "action": action, "version": str(VERSION)} for record in records])
     return change
 
 
@@ -112,57 +101,69 @@ def undo_change(path: Path, change: str) -> None:
         sheet.add([{"change": change, "action": UNDO, "version": str(VERSION)}])
 
 
-def middle_faces(footage: Footage) -> Ints:
-    """[track], the row of Faces halfway through each, which another extraction is likeliest to find too."""
-    return (footage.first_face[:-1] + footage.first_face[1:]) // 2
+def _read_entries(path: Path, show: Show) -> tuple[list[Entry], int, list[int]]:
+    """The rows that stand and are about this show, how many are about another, and the lines of unreadable ones."""
+    records = list(read_sheet(path).records())
+    undone = {record.get("change") for _, record in records if _action(record) == UNDO} - {""}
+    of_tracks, of_lines, renames, unreadable = [], [], [], []
+    for line, record in records:
+        if places.number(record.get("version", "")) > VERSION:
+            raise InputError(
+                f"{path}: line {line} has format version {record['version']}, and this release reads {VERSION}; "
+                "upgrade facenamer"
+            )
+        if _action(record) == UNDO or record.get("change") in undone:
+            continue
+        if _action(record) == SPEAKER:
+            of_lines.append(record)
+        elif places.has_track_place(record):
+            of_tracks.append(record)
+        elif record.get("was") and record.get("name"):
+            renames.append(Entry(record))
+        else:
+            unreadable.append(line)
+    rows = places.find_tracks(of_tracks, show).tolist()
+    found = [Entry(record, row=row) for record, row in zip(of_tracks, rows, strict=True) if row != places.NOWHERE]
+    found += [Entry(record, line=at) for record in of_lines if (at := places.find_line(record, show))]
+    return found + renames, len(of_tracks) + len(of_lines) - len(found), unreadable
 
 
-def _place(episode: Episode, face: int) -> dict[str, str]:
-    faces = episode.footage.faces
-    values = [faces.time_s[face], *faces.box[face]]
-    place = {column: f"{value:.3f}".rstrip("0").rstrip(".") for column, value in zip(PLACE, values, strict=True)}
-    source = episode.footage.source
-    picture = f"{source.width}x{source.height}" if episode.video else ""
-    return {"episode": episode.id, **place, "picture": picture, "source": _source(episode)}
+def _apply(entries: list[Entry], verdicts: Verdicts, find_groups: Callable[[], Ints] | None) -> bool:
+    """Apply one change, and say whether it touches the show."""
+    moved = _moved_in_version_1(entries, verdicts, find_groups) if find_groups else set()
+    touches = False
+    for old, new in dict.fromkeys((entry["was"], entry["name"]) for entry in entries if entry["was"] and entry["name"]):
+        touches |= verdicts.rename(old, new)
+    for entry in entries:
+        if entry.row is not None:
+            alone = entry["scope"].lower() == ALONE or entry.row in moved
+            verdicts.tracks[entry.row] = Verdict(entry["name"], entry["group"], alone)
+        elif entry.line is not None:
+            verdicts.speakers[entry.line] = entry["name"]
+    return touches or any(entry.row is not None or entry.line is not None for entry in entries)
 
 
-def _source(episode: Episode) -> str:
-    return f"v{episode.footage.source.checksum[-12:]}"  # a letter first, or a spreadsheet may take it for a number
+def _moved_in_version_1(entries: list[Entry], verdicts: Verdicts, find_groups: Callable[[], Ints]) -> set[int]:
+    def was_chosen(entry: Entry, row: int) -> bool:
+        # A split also stored typical tracks of the side that stayed, under the names that they had.
+        is_split_off = entry["name"] == UNKNOWN != verdicts.tracks.get(row, Verdict()).name
+        return _action(entry.record) in ("name", "merge") or (_action(entry.record) == "split" and is_split_off)
+
+    rows = [each.row for each in entries if each.is_version_1 and each.row is not None and was_chosen(each, each.row)]
+    return strays(rows, find_groups(), verdicts.show.track_episode) if rows else set()
 
 
-def _locate(records: list[dict[str, str]], places: np.ndarray, show: Show) -> Ints:
-    """[record]: the show's row at each of `places` [record, (time, x, y, w, h)]; -1 for none."""
-    alike = defaultdict(list)
-    for index, record in enumerate(records):
-        alike[record.get("episode", ""), record.get("source", ""), record.get("picture", "")].append(index)
-    rows = np.full(len(records), -1)
-    for (episode_id, source, picture), members in alike.items():
-        if (found := _find_episode(show, episode_id, source)) is not None:
-            episode = show.episodes[found]
-            track = track_at(episode.footage, places[members, 0], places[members, 1:] * _scale(picture, episode))
-            rows[members] = np.where(track < 0, -1, track + show.first_row[found])
-    return rows
-
-
-def _find_episode(show: Show, episode_id: str, source: str) -> int | None:
-    """A renamed video is known by its content, and a replaced one by its name."""
-    if not episode_id and not source:
-        return 0 if len(show.episodes) == 1 else None
-    fits = [(_source(episode) == source, _fold(episode.id) == _fold(episode_id)) for episode in show.episodes]
-    return fits.index(max(fits)) if any(map(any, fits)) else None
-
-
-def _fold(episode_id: str) -> str:
-    folded = unicodedata.normalize("NFC", episode_id).casefold()
-    return folded.lstrip("0") if folded.isdigit() else folded  # spreadsheets turn 01 into 1
-
-
-def _scale(picture: str, episode: Episode) -> np.ndarray:
-    """[(x, y, w, h)]: from the picture that a box was saved in to this copy of the video."""
-    width, _, height = map(_number, picture.partition("x"))
-    if not (episode.video and width > 0 and height > 0):
-        return np.ones(4)
-    return np.tile([episode.footage.source.width / width, episode.footage.source.height / height], 2)
+def _drop_lapsed(verdicts: Verdicts, entries: list[Entry]) -> None:
+    # Tracks that are moved into a group share a value with one of its own. When they have left, it says nothing.
+    moved_into = {entry["group"] for entry in entries if entry["scope"].lower() == ALONE}
+    left = moved_into - {verdict.group for verdict in verdicts.tracks.values() if verdict.alone}
+    tracks = {row: replace(each, group="") if each.group in left else each for row, each in verdicts.tracks.items()}
+    verdicts.tracks = {row: verdict for row, verdict in tracks.items() if verdict.name or verdict.group}
+    verdicts.speakers = {line: name for line, name in verdicts.speakers.items() if name}
+    # In version 1 a rename lasted only while some track bore the new name.
+    lasting = {entry["name"] for entry in entries if entry["was"] and entry.row is None}
+    lasting |= {verdict.name for verdict in verdicts.tracks.values()}
+    verdicts.renames = {old: new for old, new in verdicts.renames.items() if new in lasting}
 
 
 def _next_change(sheet: Sheet) -> str:
@@ -174,13 +175,5 @@ def _next_change(sheet: Sheet) -> str:
     return now.strftime(CHANGE_FORMAT)
 
 
-def _is_undo(record: Mapping[str, str]) -> bool:
-    return record.get("action", "").lower() == UNDO
-
-
-def _number(text: str) -> float:
-    """A comma alone marks decimals. Of a point and a comma, the first marks thousands."""
-    try:
-        return float(re.sub(r"\s|\.(?=.*,)|,(?=.*\.)", "", text).replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return math.nan
+def _action(record: Record) -> str:
+    return record.get("action", "").lower()

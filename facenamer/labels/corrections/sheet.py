@@ -19,7 +19,20 @@ from facenamer.support.tables import DELIMITERS, FORMULA_START, HEADER_SEARCH_LI
 
 # The name stands before the place, so a line that is cut short loses its place and never gives half a name.
 PLACE = ("time_s", "x", "y", "w", "h")
-COLUMNS = ("change", "action", "name", "was", "group", "episode", *PLACE, "picture", "source", "version")
+COLUMNS = (
+    "change",
+    "action",
+    "name",
+    "was",
+    "group",
+    "scope",
+    "episode",
+    *PLACE,
+    "picture",
+    "source",
+    "text",
+    "version",
+)
 TELLING_COLUMNS = {"change", "action", "name", "time_s"}
 
 

@@ -44,11 +44,11 @@ async function change(action, rows, more, done) {
   if (await send("/api/changes", { action, rows, ...more }, done)) select([]);
 }
 
-const giveName = ({ rows, label }, person) => change("name", rows, { name: person.name }, `${label} → ${person.label}`);
+const giveName = ({ rows, label }, person, action = "move") => change(action, rows, { name: person.name }, `${label} → ${person.label}`);
 
 function rename(character, name) {
   colors.set(name, character.color);
-  change("rename", character.rows, { name }, `${character.label} → ${name}`);
+  change("rename", [], { name, was: character.name }, `${character.label} → ${name}`);
 }
 
 function nameTracks(what = target()) {
@@ -58,7 +58,7 @@ function nameTracks(what = target()) {
     { ...what, label: typed, name: typed, isRename: true, note: "Same character, new name" },
     { ...characterCalled(typed), note: `Somebody else, not ${what.label}` }];
   pick(`${what.named ? "Rename" : "Name"} ${what.label}`, [...everyCharacter(), nobody], what.named ? eitherWay : asNewName, (person) =>
-    (person.isRename ? rename(what, person.name) : giveName(what, person)));
+    (person.isRename ? rename(what, person.name) : giveName(what, person, what.kind ? "name" : "move")));
 }
 
 function mergeTracks(what = target()) {

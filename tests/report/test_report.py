@@ -5,24 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import facenamer
 from facenamer.episode import Hints
 from facenamer.report import write_report
+from facenamer.report.episode_labels import short_labels
 from facenamer.report.page import THUMBNAIL_BUDGET_BYTES
-from facenamer.report.summary import screen_time, summarize
-from facenamer.review.edits import preview
+from facenamer.report.summary import summarize
+from facenamer.review.outcome import preview
+from tests.synthetic import write_show
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_screen_time_counts_overlaps_once(made_up, seed):
-    show = made_up.show
-    person = np.random.default_rng(seed).integers(3, size=show.track_count)
-    clock = np.arange(0, show.column("end_s").max(), 0.002)[:, None]
-    seen = (show.column("start_s") <= clock) & (clock < show.column("end_s"))
-    expected = [
-        0.002 * sum(seen[:, (person == who) & (show.track_episode == episode)].any(axis=1).sum() for episode in (0, 1))
-        for who in range(3)
-    ]
-    assert screen_time(show, person, 3) == pytest.approx(expected, abs=0.05)
+@pytest.fixture(scope="module")
+def made_up(tmp_path_factory):
+    home = tmp_path_factory.mktemp("made-up")
+    return facenamer.name(write_show(home, scenes=6)[0], output=home / "run", device="cpu")
 
 
 def test_cards_and_shared_scenes_agree_with_the_tracks(made_up):
@@ -51,3 +47,29 @@ def test_pictures_stay_within_a_budget_and_the_cards_get_theirs(made_up, tmp_pat
     data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
     assert len(data["thumbnails"]) == THUMBNAIL_BUDGET_BYTES // 100_000 < show.track_count
     assert all(str(each["faces"][0]) in data["thumbnails"] for each in data["people"])
+
+
+def test_an_unnamed_group_shows_its_guess(made_up):
+    doubted = np.array(made_up.name) == "Alba"
+    probability = made_up.naming.probability.copy()
+    probability[doubted] = [0.3, 0.1, 0.0, 0.0, 0.6]
+    data = summarize(replace(made_up, naming=replace(made_up.naming, probability=probability)))
+    row = int(doubted.argmax())
+    card = data["people"][data["tracks"]["person"][row]]
+    assert (card["kind"], card["guess"]) == ("unnamed", {"name": "Alba", "confidence": 0.3})
+    assert (data["names"][data["tracks"]["guess"][row]], data["tracks"]["guessConfidence"][row]) == ("Alba", 0.3)
+
+
+@pytest.mark.parametrize(
+    ("ids", "labels"),
+    [
+        (["Season 5/Buffy - S05E01 - Pilot", "Season 5/Buffy - S05E12"], ["5x01", "5x12"]),
+        (["Show.1x02.1920x1080", "Show.1x03.1920x1080"], ["1x02", "1x03"]),
+        (["Season 1/Episode 1", "Season 1/Episode 12"], ["1", "12"]),
+        (["pilot", "finale"], ["pilot", "finale"]),
+        (["s01e01 first part", "s01e01 second part"], ["first", "second"]),
+        (["Interview with Bartholomew", "Interview with Maximiliane"], ["#1", "#2"]),
+    ],
+)
+def test_episode_labels_are_short_and_distinct(ids, labels):
+    assert short_labels(ids) == labels

@@ -1,0 +1,28 @@
+"""Labels for episodes that are short enough for a tile."""
+
+import re
+
+LONGEST = 8  # letters
+NUMBERED = re.compile(r"(?<![a-z\d])(?:s(\d{1,2})[ ._-]?e(\d{1,3})|(\d{1,2})x(\d{2,3}))(?!\d)", re.IGNORECASE)
+
+
+def short_labels(ids: list[str]) -> list[str]:
+    """The first of these that tells all apart: season and episode, the words in which the ids differ, their order."""
+    for labels in ([_season_and_episode(each) for each in ids], ids, _differing_words(ids)):
+        if len(set(labels)) == len(ids) and all(0 < len(label) <= LONGEST for label in labels):
+            return labels
+    return [f"#{number}" for number in range(1, len(ids) + 1)]
+
+
+def _season_and_episode(episode_id: str) -> str:
+    if not (match := NUMBERED.search(episode_id)):
+        return ""
+    season, episode = (int(part) for part in match.groups() if part)
+    return f"{season}x{episode:02}"
+
+
+def _differing_words(ids: list[str]) -> list[str]:
+    """The first word of each id after those that all share."""
+    words = [re.findall(r"[^\W_]+", each) for each in ids]
+    shared = next((place for place, column in enumerate(zip(*words, strict=False)) if len(set(column)) > 1), 0)
+    return ["".join(each[shared : shared + 1]) for each in words]

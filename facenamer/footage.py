@@ -12,6 +12,13 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
+def describe_columns(table: Any) -> str:
+    """A dataclass of columns in one line: each column's shape, and none of its values."""
+    columns = {f.name: column for f in fields(table) if (column := getattr(table, f.name)) is not None}
+    shapes = (f"{name}={list(getattr(column, 'shape', [len(column)]))}" for name, column in columns.items())
+    return f"{type(table).__name__}({', '.join(shapes)})"
+
+
 def check_rows(table: Any) -> None:
     """Raise unless every column of a dataclass has the same number of rows."""
     rows = {f.name: len(column) for f in fields(table) if (column := getattr(table, f.name)) is not None}
@@ -36,6 +43,8 @@ class Faces:
         if self.box.shape[1:] != (4,):
             raise ValueError(f"boxes must be [face, 4], not {self.box.shape}")
 
+    __repr__ = describe_columns
+
     def __len__(self) -> int:
         return len(self.track)
 
@@ -57,6 +66,8 @@ class Tracks:
         if self.descriptor.ndim != 2:
             raise ValueError(f"descriptors must be [track, dim], not {self.descriptor.shape}")
 
+    __repr__ = describe_columns
+
     def __len__(self) -> int:
         return len(self.number)
 
@@ -73,6 +84,8 @@ class Shots:
     def __post_init__(self) -> None:
         check_rows(self)
 
+    __repr__ = describe_columns
+
     def __len__(self) -> int:
         return len(self.start_s)
 
@@ -86,14 +99,21 @@ class Source:
     """Where footage came from. For imported tracks, the picture's size is the extent of their boxes."""
 
     checksum: str
-    embedder: str  # descriptors are comparable only where this is equal
+    embedder: str  # the network and its weights; see `comparable`
     detector: str
     duration_s: float
     width: int
     height: int
     frame_rate: float | None = None  # the mean; for timecodes, never for times
     damage: str = ""  # how much of a damaged video could be read; empty for a whole one
-    details: dict[str, Any] = field(default_factory=dict)  # JSON: the other settings that shaped it
+    details: dict[str, Any] = field(default_factory=dict, repr=False)  # JSON: the other settings that shaped it
+
+
+def comparable(embedder: str, other: str) -> bool:
+    """Whether the descriptors of two sources, or of a source and a saved model, lie in one space."""
+    first, second = sorted([embedder, other])
+    # Release 0.1 recorded just `facenet`, and read no file but the one named for VGGFace2.
+    return first == second or (first == "facenet" and second.startswith("facenet:vggface2"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +122,10 @@ class Footage:
     tracks: Tracks
     shots: Shots
     source: Source
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.tracks)} tracks, {len(self.faces)} faces, {len(self.shots)} shots"
+        return f"Footage({counts}, {self.source.duration_s:.1f} s, embedder={self.source.embedder!r})"
 
     @cached_property
     def track_shot(self) -> Ints:
@@ -112,3 +136,8 @@ class Footage:
     def first_face(self) -> Ints:
         """[track + 1]: the faces of track t are rows first_face[t] to first_face[t + 1]."""
         return np.searchsorted(self.faces.track, np.arange(len(self.tracks) + 1))
+
+    @cached_property
+    def middle_face(self) -> Ints:
+        """[track], the row of each track's middle face; of two in the middle, the later."""
+        return (self.first_face[:-1] + self.first_face[1:]) // 2

@@ -69,7 +69,7 @@ def open_run(folder: Path | str) -> Run:
     """A finished run, with any corrections that were made after its files were written."""
     run = load_run(folder)
     hints = with_user_labels(run.hints, run.show, run.settings, run.folder)
-    return run if (hints.labels, hints.groups) == (run.hints.labels, run.hints.groups) else name_again(run)
+    return run if hints.same_corrections(run.hints) else name_again(run)
 
 
 def _saved_model(path: Path) -> tuple[str, tuple[Character, ...], Exemplars]:

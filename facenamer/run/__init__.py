@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from facenamer.episode import NOT_A_FACE, Episode, Exemplars, Hints, Naming, Reason, Show
+from facenamer.episode import NOT_A_FACE, Episode, Exemplars, Hints, Naming, PhotoMatch, Reason, Show
 from facenamer.footage import Bools, Floats, Footage
 from facenamer.run.folders import NAMING, STATE, find_run
-from facenamer.script import Character, Direction, Line, Mention, Reference, Script
+from facenamer.script import UNKNOWN, Character, Direction, Line, Mention, Reference, Script
 from facenamer.settings import Settings
 from facenamer.support.archive import load_footage, read_arrays, save_footage, write_arrays
 
@@ -52,11 +52,15 @@ class Run:
         return ~np.isin(np.arange(self.show.track_count), marked)
 
     def speakers(self, episode_index: int) -> list[str]:
-        """[line]: the speaker by the text or, where it is silent, by the faces; empty when not known."""
+        """[line]: the speaker by the user, else by the text, else by the faces; empty when not known."""
         lines = self.show.episodes[episode_index].script.lines
         by_faces = self.naming.speakers[episode_index] if self.naming.speakers else [""] * len(lines)
         by_text = [self.hints.renames.get(line.speaker, line.speaker) for line in lines]
-        return [said or seen for said, seen in zip(by_text, by_faces, strict=True)]
+        speakers = [said or seen for said, seen in zip(by_text, by_faces, strict=True)]
+        for (episode, line), name in self.hints.speakers.items():
+            if episode == episode_index:
+                speakers[line] = "" if name == UNKNOWN else name
+        return speakers
 
 
 def save_state(run: Run) -> None:
@@ -78,7 +82,7 @@ def save_state(run: Run) -> None:
             for episode, name in zip(run.show.episodes, stored, strict=True)
         ],
         "reasons": {
-            name: [[int(reason.episode), int(reason.line), float(reason.weight)] for reason in reasons]
+            name: [[int(reason.episode), int(reason.line), float(reason.weight), reason.kind] for reason in reasons]
             for name, reasons in naming.reasons.items()
         },
         "speakers": naming.speakers,
@@ -86,12 +90,18 @@ def save_state(run: Run) -> None:
         "labels": [[int(row), name] for row, name in hints.labels.items()],
         "groups": [[int(row), int(group)] for row, group in hints.groups.items()],
         "renames": dict(hints.renames),
+        "alone": sorted(map(int, hints.alone)),
+        "corrected_speakers": [[episode, line, name] for (episode, line), name in hints.speakers.items()],
+        "photos": [asdict(photo) for photo in hints.photos],
+        "typed_names": run.show.typed_names,
         "truth": [[int(row), name] for row, name in hints.truth.items()],
         "exemplars": hints.exemplars and hints.exemplars.name,
         "problems": dict(run.problems),
         "notices": run.notices,
     }
     arrays: dict[str, Any] = {"probability": naming.probability, "group": naming.group}
+    if naming.extra is not None:
+        arrays["extra"] = naming.extra
     if hints.exemplars:
         arrays["exemplars"] = hints.exemplars.descriptor
     write_arrays(run.folder / NAMING, RUN_VERSION, header, arrays)
@@ -107,6 +117,7 @@ def load_run(folder: Path | str) -> Run:
     show = Show(
         tuple(_episode(folder, stored) for stored in header["episodes"]),
         tuple(Character(character["name"], tuple(character["aliases"])) for character in header["cast"]),
+        typed_names=tuple(header["typed_names"]) if "typed_names" in header else _typed_in_version_1(header),
     )
     naming = Naming(
         show.names,
@@ -115,13 +126,32 @@ def load_run(folder: Path | str) -> Run:
         reasons={name: tuple(Reason(*reason) for reason in reasons) for name, reasons in header["reasons"].items()},
         speakers=tuple(map(tuple, header["speakers"])),
         seeds=tuple(header["seeds"]),
+        extra=arrays.get("extra"),
     )
     exemplars = Exemplars(tuple(header["exemplars"]), arrays["exemplars"]) if "exemplars" in arrays else None
-    hints = Hints(dict(header["labels"]), dict(header["groups"]), exemplars, dict(header["truth"]), header["renames"])
+    hints = Hints(
+        labels=dict(header["labels"]),
+        groups=dict(header["groups"]),
+        exemplars=exemplars,
+        truth=dict(header["truth"]),
+        renames=header["renames"],
+        alone=frozenset(header.get("alone", ())),
+        speakers={(episode, line): name for episode, line, name in header.get("corrected_speakers", ())},
+        photos=tuple(PhotoMatch(**photo) for photo in header.get("photos", ())),
+    )
     # A run outlives the keys of the release that made it.
     kept = {key: value for key, value in header["settings"].items() if key in Settings.model_fields}
     settings = Settings(**{**kept, "output": folder})
     return Run(folder, settings, show, naming, hints, header["problems"], tuple(header["notices"]))
+
+
+def _typed_in_version_1(header: dict[str, Any]) -> tuple[str, ...]:
+    """The names that labels give, and that neither the text nor a photo knows."""
+    known = set(header["exemplars"] or ())
+    for episode in header["episodes"]:
+        known |= {line["speaker"] for line in episode["lines"]} | {each["name"] for each in episode["mentions"]}
+    typed = {name for _, name in header["labels"]} - known
+    return tuple(each["name"] for each in header["cast"] if each["name"] in typed and not each["aliases"])
 
 
 def _footage_name(footage: Footage) -> str:

@@ -7,32 +7,35 @@ from facenamer.errors import InputError
 from facenamer.support.collector import seldom_collecting
 
 if TYPE_CHECKING:
-    from facenamer.run import Run
+    from facenamer.export.notebook import Results
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "extract", "name", "open_run"]
 
 
 @seldom_collecting()
-def name(path: Path | str, **keys: Any) -> "Run":
+def name(path: Path | str, **keys: Any) -> "Results":
     """Name the faces of a video or a show's folder, and write the run. `keys` are those of the command line."""
+    from facenamer.export.notebook import Results
     from facenamer.pipeline import name_job
     from facenamer.settings import parse_settings
 
-    return name_job(parse_settings({**keys, "input": path}))
+    return Results.of(name_job(parse_settings({**keys, "input": path})))
 
 
 @seldom_collecting()
-def extract(path: Path | str, **keys: Any) -> "Run":
+def extract(path: Path | str, **keys: Any) -> "Results":
     """Fill the cache, and write the tracks unnamed."""
+    from facenamer.export.notebook import Results
     from facenamer.pipeline import extract_job
     from facenamer.settings import parse_settings
 
-    return extract_job(parse_settings({**keys, "input": path}))
+    return Results.of(extract_job(parse_settings({**keys, "input": path})))
 
 
-def open_run(folder: Path | str) -> "Run":
+def open_run(folder: Path | str) -> "Results":
     """A finished run, with the corrections made since."""
     from facenamer import pipeline
+    from facenamer.export.notebook import Results
 
-    return pipeline.open_run(folder)
+    return Results.of(pipeline.open_run(folder))

@@ -30,6 +30,11 @@ class Query:
     def is_for_lines(self) -> bool:
         return self.speaking or bool(self.says)
 
+    @property
+    def title(self) -> str:
+        parts = [" and ".join(self.names), "speaking" if self.speaking else "", self.says and f"saying {self.says}"]
+        return " ".join(filter(None, parts))
+
 
 class Stretch(NamedTuple):
     episode: str
@@ -85,17 +90,26 @@ def find_lines(run: Run, query: Query) -> list[SpokenLine]:
 
 
 def cast_names(run: Run, typed: Sequence[str]) -> list[str]:
-    """The characters that the user means, each once, as the run now calls them."""
+    """The characters that the user means, each once. Commas divide names, unless they belong to one."""
     names = []
-    for name in first_forms(list(typed), run.show).values():
-        if name not in run.show.names:
-            from facenamer.text import resolve_name
-
-            name = resolve_name(name, run.show.cast) or name
-        if name not in run.show.names:
-            raise InputError(f"{name} is not in this run; its names are {', '.join(run.show.names)}")
-        names.append(name if name in run.name else run.hints.renames.get(name, name))
+    for text in typed:
+        parts = [text] if "," not in text or _cast_name(run, text) else filter(None, map(str.strip, text.split(",")))
+        for part in parts:
+            if not (name := _cast_name(run, part)):
+                raise InputError(f"{part} is not in this run; its names are {', '.join(run.show.names)}")
+            names.append(name if name in run.name else run.hints.renames.get(name, name))
     return list(dict.fromkeys(names))
+
+
+def _cast_name(run: Run, text: str) -> str | None:
+    name = first_forms([text], run.show)[text]
+    if name in run.show.names:
+        return name
+    if "," in text:
+        return None
+    from facenamer.text import resolve_name
+
+    return resolve_name(name, run.show.cast)
 
 
 def _together(run: Run, episode_index: int, names: Sequence[str]) -> Union:

@@ -16,8 +16,9 @@ from facenamer.support.collector import seldom_collecting
 COMMANDS = {
     "name": ("PATH... [key=value ...]", "name the faces of a video or a show's folder; -m sweeps"),
     "review": ("RUN [key=value ...]", "see and correct the names in a browser"),
-    "export": ("RUN format=FORMAT", "write the run in another tool's format"),
-    "find": ("RUN NAME...", "print when those people are on screen together"),
+    "stats": ("RUN", "print each character's screen time, speaking time and lines"),
+    "find": ("RUN NAME... [says=WORDS]", "list when people are on screen together, or search the lines"),
+    "export": ("RUN [format=FORMAT]", "write the run in another tool's format, or renew stale exports"),
     "evaluate": ("run=RUN truth=FILE", "score a run, or rank a sweep"),
     "cast": ("PATH [key=value ...]", "print the characters found, as a cast.txt to edit"),
     "extract": ("PATH... [key=value ...]", "fill the cache and write the tracks unnamed"),

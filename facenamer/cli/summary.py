@@ -4,6 +4,7 @@ import numpy as np
 
 from facenamer.appearances.stats import cast_stats
 from facenamer.cli.console import clock, print_table, printable
+from facenamer.export.stale import STALE_NOTE
 from facenamer.run import Run
 
 
@@ -23,4 +24,6 @@ def print_summary(run: Run) -> None:
         print("\nCould not be read, or not whole:")
         for problem in run.problems.values():
             print(f"  {printable(problem)}")
+    if (run.folder / STALE_NOTE).exists():
+        print(f"\nEarlier exports are now stale; see {run.folder / STALE_NOTE}")
     print(f"\nResults: {run.folder}\nReport:  {run.folder / 'report.html'}", flush=True)

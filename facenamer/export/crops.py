@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from facenamer.export import Options
+from facenamer.export import EXPORTS, Options
 from facenamer.export.view import EpisodeView, file_name, views
 from facenamer.footage import Floats
 from facenamer.progress import progress
@@ -25,26 +25,30 @@ def write_faces(run: Run, options: Options) -> Iterator[Path]:
     source = run.settings.input
     photos = find_photos(source) if source and source.is_dir() else {}
     readers = {view: _picture_reader(view, photos.get(view.episode.id, (None,))[0]) for view in views(run, options)}
+    path = run.folder / EXPORTS / "faces"
     # The folder is replaced whole, or a renamed face would stay under its old name too.
-    with (
-        atomic(path := options.folder / "faces") as scratch,
-        progress("Cropping", run.is_face.sum(), "face") as advance,
-    ):
+    with atomic(path) as scratch, progress("Cropping", run.is_face.sum(), "face") as advance:
         scratch.mkdir()
         for view, pictures_at in readers.items():
-            faces, best = view.episode.footage.faces, _best_faces(view)
+            faces = view.episode.footage.faces
+            best = _best_faces(view)
             order = np.argsort(faces.time_s[best])
             for index, pixels in zip(order, pictures_at(faces.time_s[best[order]]), strict=True):
-                track, face = view.tracks[index], best[index]
-                corner, size = faces.box[face, :2], faces.box[face, 2:]
-                left, top = (corner - MARGIN * size).clip(0, np.subtract(pixels.shape[1::-1], 1)).astype(int)
-                right, bottom = np.maximum(corner + (1 + MARGIN) * size, (left + 1, top + 1)).astype(int)
+                track = view.tracks[index]
                 file = scratch / file_name(track["name"]) / f"{file_name(view.episode.id)}_{track['track']}.jpg"
                 file.parent.mkdir(exist_ok=True)
-                comment = COMMENT.format(**view.origin | track, timecode=view.timecode(faces.time_s[face]))
-                Image.fromarray(pixels[top:bottom, left:right]).save(file, quality=92, comment=comment)
+                comment = COMMENT.format(**view.origin | track, timecode=view.timecode(faces.time_s[best[index]]))
+                _crop(pixels, faces.box[best[index]]).save(file, quality=92, comment=comment)
                 advance(1)
     yield path
+
+
+def _crop(pixels: np.ndarray, box: Floats) -> Image.Image:
+    height, width = pixels.shape[:2]
+    corner, size = np.split(box, 2)
+    left, top = (corner - MARGIN * size).clip(0, (width - 1, height - 1)).astype(int)
+    right, bottom = np.maximum(corner + (1 + MARGIN) * size, (left + 1, top + 1)).astype(int)
+    return Image.fromarray(pixels[top:bottom, left:right])
 
 
 def _picture_reader(view: EpisodeView, photo: Path | None) -> Callable[[Floats], Iterator[np.ndarray]]:

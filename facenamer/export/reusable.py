@@ -7,13 +7,13 @@ import numpy as np
 
 from facenamer.episode import NOT_A_FACE
 from facenamer.errors import InputError
-from facenamer.export import Options
+from facenamer.export import EXPORTS, Options
 from facenamer.export.contract import face_columns
+from facenamer.export.saving import save_table
 from facenamer.export.view import views
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 from facenamer.support.files import atomic
-from facenamer.support.tables import write_table
 
 
 def write_tracks(run: Run, options: Options) -> Iterator[Path]:
@@ -21,12 +21,11 @@ def write_tracks(run: Run, options: Options) -> Iterator[Path]:
         footage = view.episode.footage
         kept = np.isin(footage.faces.track, view.kept)
         measures = {"yaw_deg": footage.faces.yaw_deg[kept], "lip_motion": footage.faces.lip_motion[kept]}
+        yield save_table(view.path(".faces.csv.gz", below="tracks"), face_columns(run, view.index) | measures)
         shots = {"start_s": footage.shots.start_s, "end_s": footage.shots.end_s, "scene": footage.shots.scene}
-        for ending, columns in {".faces.csv.gz": face_columns(run, view.index) | measures, ".shots.csv": shots}.items():
-            with atomic(path := view.path(ending, below="tracks")) as scratch:
-                write_table(scratch, columns)
-            yield path
-        with atomic(path := view.path(".descriptors.npy", below="tracks")) as scratch:
+        yield save_table(view.path(".shots.csv", below="tracks"), shots)
+        path = view.path(".descriptors.npy", below="tracks")
+        with atomic(path) as scratch:
             np.save(scratch, footage.tracks.descriptor[view.kept])
         yield path
 
@@ -38,12 +37,11 @@ def write_truth(run: Run, options: Options) -> Iterator[Path]:
     rows = []
     for row, name in sorted(run.hints.labels.items()):
         index = run.show.track_episode[row]
-        footage, track = run.show.episodes[index].footage, row - run.show.first_row[index]
-        face = (footage.first_face[track] + footage.first_face[track + 1] - 1) // 2
+        footage = run.show.episodes[index].footage
+        track = row - run.show.first_row[index]
+        face = footage.middle_face[track]
         place = (round(float(value), 3) for value in (footage.faces.time_s[face], *footage.faces.box[face]))
         person = {UNKNOWN: f"{UNKNOWN}_{run.naming.group[row]}", NOT_A_FACE: ""}.get(name, name)
         rows.append((run.show.episodes[index].id, int(footage.tracks.number[track]), *place, name, person))
     header = ("episode", "track", "time_s", *"xywh", "name", "person")
-    with atomic(path := options.folder / "truth.csv") as scratch:
-        write_table(scratch, dict(zip(header, zip(*rows, strict=True), strict=True)))
-    yield path
+    yield save_table(run.folder / EXPORTS / "truth.csv", dict(zip(header, zip(*rows, strict=True), strict=True)))

@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from facenamer import __version__
 from facenamer.export.contract import TABLES
+from facenamer.export.stale import mark_stale
 from facenamer.run import RUN_VERSION, Run, save_state
 from facenamer.run.folders import LOCK, MODEL, STATE, claim_output
 from facenamer.support.files import atomic, write_text
@@ -53,4 +54,5 @@ def write_run(run: Run) -> None:
             save_model(run.show, run.naming, run.folder / MODEL)
             write_text(run.folder / "config.yaml", yaml.safe_dump(run.settings.model_dump(mode="json")))
             write_text(run.folder / "run.json", json.dumps(summary, indent=2))
+        mark_stale(run)
         write_report(run)

@@ -1,8 +1,5 @@
 """A run with awkward names over a generated video, whose pictures say which frame they are."""
 
-from fractions import Fraction
-
-import av
 import numpy as np
 import pytest
 
@@ -11,6 +8,7 @@ from facenamer.footage import Faces, Footage, Shots, Source, Tracks
 from facenamer.run import Run
 from facenamer.script import Character, Line, Script
 from facenamer.settings import Settings
+from tests.export.videos import write_video
 
 NAMES = ("<script>", "=1+1", "../x", "Zoë O'Brien, Jr.")
 # number, first frame, last frame, name index; the last is marked as no face
@@ -25,26 +23,9 @@ TRACKS = [
 ]
 
 
-def write_video(path):
-    """Two seconds at 25 frames a second, with sound, on a clock that starts at 1 s. Frame n has grey level 4n."""
-    with av.open(str(path), "w") as container:
-        video, sound = (
-            container.add_stream("libx264", 25, {"crf": "5"}),
-            container.add_stream("flac", 8000, layout="mono"),
-        )
-        video.width, video.height = 320, 180
-        for index in range(50):
-            frame = av.VideoFrame.from_ndarray(np.full((180, 320, 3), 4 * index, np.uint8), "rgb24")
-            samples = av.AudioFrame.from_ndarray(np.full((1, 320), 100 * index, np.int16), "s16", "mono")
-            frame.pts, frame.time_base = 25 + index, Fraction(1, 25)
-            samples.pts, samples.time_base, samples.sample_rate = 8000 + 320 * index, Fraction(1, 8000), 8000
-            container.mux([*video.encode(frame), *sound.encode(samples)])
-        container.mux([*video.encode(None), *sound.encode(None)])
-
-
 @pytest.fixture
 def run(tmp_path):
-    write_video(video := tmp_path / "a b.mkv")
+    write_video(video := tmp_path / "a b.mkv", sound="flac", start_s=1)
     number, first, last, name = np.array(TRACKS).T
     track, frame = np.array(
         [(t, f) for t in range(len(TRACKS)) for f in np.unique([*range(first[t], last[t], 5), last[t]])]

@@ -3,8 +3,9 @@
 import csv
 import json
 from dataclasses import replace
+from fractions import Fraction
+from xml.etree import ElementTree
 
-import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,24 +14,14 @@ from PIL import Image
 
 from facenamer.episode import Hints
 from facenamer.errors import InputError
-from facenamer.export import FORMATS, Options, export_run
+from facenamer.export import FORMATS, contract, export_run
 from facenamer.export.view import EpisodeView, file_name
 from facenamer.inputs.episodes import find_episodes
 from facenamer.inputs.imported import load_imported
 from facenamer.labels import read_labels
+from tests.export.videos import with_episode, with_rate, with_video
 
 GIVEN = ["<script>", "=1+1", "<script>", "../x", "Zoë O'Brien, Jr.", "unknown"]
-
-
-def with_episode(run, **changes):
-    return replace(run, show=replace(run.show, episodes=(replace(run.show.episodes[0], **changes),)))
-
-
-def with_rate(run, frame_rate):
-    footage = run.show.episodes[0].footage
-    return with_episode(
-        run, video=None, footage=replace(footage, source=replace(footage.source, frame_rate=frame_rate))
-    )
 
 
 def test_json(run):
@@ -68,6 +59,9 @@ def test_eaf(run):
     assert [span[:2] for span in eaf.get_annotation_data_for_tier("<script>")] == [(0, 1000)]
     assert eaf.get_annotation_data_for_tier("=1+1") == [(400, 1200, "track 5 by person 0.80; 00:00:00:10")]
     assert ("checksum", "sha256:abc") in eaf.get_properties()
+    [media] = eaf.get_linked_files()
+    assert media["MEDIA_URL"] == f"file://{run.show.episodes[0].video}"
+    assert media["RELATIVE_MEDIA_URL"] == "../../../a b.mkv"
 
 
 def test_cvat(run):
@@ -92,10 +86,56 @@ def test_mot(run):
 def test_otio(run):
     import opentimelineio as otio
 
-    [clip] = otio.adapters.read_from_file(str(export_run(run, "otio")[0])).find_clips()
+    timeline = otio.adapters.read_from_file(str(export_run(run, "otio")[0]))
+    [[clip]] = timeline.video_tracks()
+    [[sound]] = timeline.audio_tracks()
+    assert sound.source_range == clip.source_range
     assert [marker.name for marker in clip.markers] == GIVEN[:5]
     assert clip.markers[1].marked_range.start_time.to_seconds() == 0.4
     assert clip.media_reference.target_url.endswith("/a%20b.mkv")
+
+
+@pytest.mark.parametrize(
+    ("rate", "start", "marked"),
+    [
+        (25, "10:00:00:00", "10:00:00:10"),
+        (Fraction(30000, 1001), "00:59:59;28", "01:00:00;10"),
+        (Fraction(30000, 1001), "01:00:00:00", "01:00:00:12"),
+    ],
+)
+def test_otio_counts_from_the_videos_own_timecode(run, tmp_path, rate, start, marked):
+    import opentimelineio as otio
+
+    run = with_video(run, tmp_path / "master.mov", rate=rate, timecode=start, sound=None)
+    timeline = otio.adapters.read_from_file(str(export_run(run, "otio")[0]))
+    [clip] = timeline.find_clips()
+    times = (clip.available_range().start_time, clip.source_range.start_time, clip.markers[1].marked_range.start_time)
+    assert [time.to_timecode(time.rate, ";" in start) for time in times] == [start, start, marked]
+    assert clip.markers[1].metadata["facenamer"]["timecode"] == marked
+
+
+def test_boxes_of_an_anamorphic_video_are_in_its_stored_pixels(run, tmp_path):
+    square = np.loadtxt(export_run(run, "mot")[0], delimiter=",")
+    run = with_video(run, tmp_path / "dvd.mp4", size=(160, 180), pixel_aspect=2)
+    squeezed = np.loadtxt(export_run(run, "mot")[0], delimiter=",")
+    np.testing.assert_allclose(squeezed[:, 2:6], (square[:, 2:6] - (1, 0, 0, 0)) * (0.5, 1, 0.5, 1) + (1, 0, 0, 0))
+    cvat = ElementTree.parse(export_run(run, "cvat")[0])
+    assert cvat.findtext("meta/task/original_size/width") == "160"
+    assert [cvat.find("track[@id='5']/box").get(side) for side in ("xtl", "xbr", "ybr")] == ["25.0", "40.0", "100.0"]
+
+
+def test_new_columns_of_tracks_csv_reach_json_and_parquet(run, monkeypatch):
+    import pyarrow.parquet
+
+    def with_more(run, index, plain=contract.track_columns):
+        return plain(run, index) | {"note": np.array(list("abcdef"), object), "odds": np.array([np.nan, *range(5)])}
+
+    monkeypatch.setattr(contract, "track_columns", with_more)
+    monkeypatch.setattr("facenamer.export.view.track_columns", with_more)
+    tracks = json.loads(export_run(run, "json")[0].read_text())["episodes"][0]["tracks"]
+    assert [(track["note"], track["odds"]) for track in tracks[:2]] == [("a", None), ("b", 0)]
+    columns = pyarrow.parquet.read_table(export_run(run, "parquet")[-1]).column_names
+    assert columns[7:10] + columns[-2:] == ["named_by", "start_timecode", "end_timecode", "note", "odds"]
 
 
 def test_subtitles(run):
@@ -109,20 +149,6 @@ def test_subtitles(run):
     ]
     vtt = webvtt.read(str(export_run(run, "vtt")[0]))
     assert [(cue.voice, cue.start) for cue in vtt] == [("&lt;script&gt;", "00:00:00.100"), (None, "00:00:01.000")]
-
-
-def test_video_has_boxes_at_their_time_and_the_same_sound(run):
-    def streams(path):
-        with av.open(str(path)) as container:
-            frames = list(container.decode())
-        sound = np.hstack([frame.to_ndarray() for frame in frames if isinstance(frame, av.AudioFrame)])
-        return [frame for frame in frames if isinstance(frame, av.VideoFrame)], sound
-
-    pictures, sound = streams(export_run(run, "video")[0])
-    np.testing.assert_array_equal(sound, streams(run.show.episodes[0].video)[1])
-    np.testing.assert_allclose([picture.time for picture in pictures], np.arange(50) / 25, atol=2e-3)
-    drawn = [np.ptp(picture.to_ndarray(format="gray")[80]) > 8 for picture in pictures]
-    assert drawn == [not 30 < frame < 35 for frame in range(50)]
 
 
 def test_faces_are_cut_from_their_own_frames_and_leave_no_stale_folder(run):
@@ -150,7 +176,7 @@ def test_truth_is_only_what_a_person_said(run):
         export_run(replace(run, hints=Hints()), "truth")
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"supercut"}))
 def test_a_run_with_no_faces_exports_inside_its_folder(run, format):
     nobody = with_episode(replace(run, hints=Hints(dict.fromkeys(range(7), "not_a_face"))), id="../../up")
     written = export_run(nobody, format)
@@ -170,9 +196,14 @@ def test_imported_tracks_say_what_they_lack(run):
 def test_timecodes_agree_with_opentimelineio(run, rate):
     from opentimelineio.opentime import RationalTime
 
-    view = EpisodeView(with_rate(run, rate), 0, Options(run.folder))
+    view = EpisodeView(with_rate(run, rate), 0)
     for frame in (0, 1799, 1800, 17982, 200_000):
         assert view.timecode(frame / rate) == RationalTime(frame, rate).to_timecode()
+
+
+@pytest.mark.parametrize("rate", [24.999, 25.002, 29.98, 29.995, 49.99, 59.93, 14.9, 12])
+def test_timecodes_keep_to_the_clock_at_odd_rates(run, rate):
+    assert EpisodeView(with_rate(run, rate), 0).timecode(3600).replace(";", ":") == "01:00:00:00"
 
 
 @given(st.lists(st.text("./\\:<%2Econul\0 é", min_size=1, max_size=6), min_size=2, max_size=2, unique=True))

@@ -1,0 +1,74 @@
+"""A run as the Python API returns it: its tables as pandas frames, and its people's faces in a notebook."""
+
+import base64
+from dataclasses import fields
+from html import escape
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from facenamer.appearances.search import cast_names
+from facenamer.appearances.stats import cast_stats
+from facenamer.errors import InputError
+from facenamer.export.contract import TABLES
+from facenamer.export.summaries import network_columns, scene_columns, stats_columns
+from facenamer.run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ALL_TABLES = {**TABLES, "stats": stats_columns, "scenes": scene_columns, "network": network_columns}
+
+
+class Html(str):
+    """Text that a notebook shows as HTML."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+    def __repr__(self) -> str:
+        return f"<HTML with {self.count('<img')} faces; a notebook shows it>"
+
+
+class Results(Run):
+    @classmethod
+    def of(cls, run: Run) -> "Results":
+        return cls(**{field.name: getattr(run, field.name) for field in fields(run)})
+
+    def table(self, name: str) -> "pd.DataFrame":
+        """tracks, faces, lines, mentions, stats, scenes or network, with the columns of its CSV file."""
+        if name not in ALL_TABLES:
+            raise InputError(f"{name}: no such table; choose from {', '.join(ALL_TABLES)}")
+        return pa.table(ALL_TABLES[name](self)).to_pandas()
+
+    def faces(self, *names: str, count: int = 8) -> Html:
+        """For each name, or for everybody, `count` tracks spread evenly from the surest to the least sure."""
+        wanted = cast_names(self, names)
+        stats = cast_stats(self)
+        track_name = np.array(self.name, dtype=object)
+        rows = []
+        for name, seconds in zip(stats.names, stats.screen_s.sum(axis=0), strict=True):
+            tracks = np.flatnonzero((track_name == name) & self.is_face)
+            if len(tracks) and (name in wanted or not wanted):
+                surest_first = tracks[np.argsort(-self.confidence[tracks], kind="stable")]
+                spread = np.linspace(0, len(tracks) - 1, min(count, len(tracks))).round().astype(int)
+                pictures = "".join(map(self._picture, surest_first[spread]))
+                facts = f"{seconds:.0f} s, {len(tracks)} tracks"
+                rows.append(f'<tr><th>{escape(name)}<td>{facts}<td style="text-align:left">{pictures}')
+        return Html(f"<table>{''.join(rows)}</table>")
+
+    def _repr_html_(self) -> str:
+        return self.faces()
+
+    def _picture(self, row: int) -> str:
+        """Empty for imported tracks, which have no pictures."""
+        index = self.show.track_episode[row]
+        episode = self.show.episodes[index]
+        tracks = episode.footage.tracks
+        track = row - self.show.first_row[index]
+        if not (tracks.thumbnail and tracks.thumbnail[track]):
+            return ""
+        title = escape(f"{episode.id}, track {tracks.number[track]}, confidence {self.confidence[row]:.2f}")
+        jpeg = base64.b64encode(tracks.thumbnail[track]).decode()
+        return f'<img src="data:image/jpeg;base64,{jpeg}" title="{title}" width="64" style="display:inline">'

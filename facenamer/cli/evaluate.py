@@ -53,12 +53,14 @@ def run(arguments: list[str]) -> int:
     # Each variant has its own folder, so that none replaces the run's plain figures.
     variant = "-".join(["evaluation", *(f"true_{swap}" for swap in swaps), *([f"top_{top}"] if top else [])])
     if jobs := find_jobs(folder):
-        ranking, output = rank_jobs(jobs, score, keys.get("rank")), paths.get("output", folder / variant)
+        ranking = rank_jobs(jobs, score, keys.get("rank"))
+        output = paths.get("output", folder / variant)
         _print_ranking(ranking)
         write_ranking(ranking, output)
     else:
         single = load_run(folder)
-        evaluation, output = score(single), paths.get("output", single.folder / variant)
+        evaluation = score(single)
+        output = paths.get("output", single.folder / variant)
         if evaluation.figures.get("scored") == 0:
             raise InputError(
                 f"{folder}: nothing to score. A run is not scored on its own labels or corrections: "

@@ -42,9 +42,11 @@ def normalized_mutual_information(left: np.ndarray, right: np.ndarray) -> float:
         p = np.unique(labels, return_counts=True)[1] / len(labels)
         return float(-(p * np.log(p)).sum())
 
-    a, b = (np.unique(labels, return_inverse=True)[1] for labels in (left, right))
-    apart = entropy(a) + entropy(b)
-    return ratio(2 * (apart - entropy(a * len(b) + b)), apart)
+    left_index = np.unique(left, return_inverse=True)[1]
+    right_index = np.unique(right, return_inverse=True)[1]
+    separate = entropy(left_index) + entropy(right_index)
+    joint = entropy(left_index * len(right_index) + right_index)
+    return ratio(2 * (separate - joint), separate)
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,8 @@ def plot_curves(curves: Mapping[str, RefusalCurve], prior: float, path: Path) ->
     """The first MOST_CURVES refusal curves, over the accuracy of giving every face the commonest name."""
     with _axes(path) as axes:
         for label, curve in list(curves.items())[:MOST_CURVES]:
-            recall, precision = np.append(0, curve.recall), np.append(curve.precision[:1], curve.precision)
+            recall = np.append(0, curve.recall)
+            precision = np.append(curve.precision[:1], curve.precision)
             axes.step(recall, precision, where="pre", label=f"AP {curve.average_precision:.3f}  {_plain(label)}")
         axes.axhline(prior, color="grey", linestyle=":", label=f"prior {prior:.3f}")
         axes.set(xlim=(0, 1), ylim=(0, 1.02))
@@ -61,7 +62,8 @@ def plot_curves(curves: Mapping[str, RefusalCurve], prior: float, path: Path) ->
 
 
 def plot_confusion(confusion: Confusion, path: Path) -> None:
-    count, names = confusion.count, list(map(_plain, confusion.names))
+    count = confusion.count
+    names = list(map(_plain, confusion.names))
     of_row = count / np.maximum(count.sum(axis=1, keepdims=True), 1)
     with _axes(path, (1 + CELL_INCHES * len(names),) * 2) as axes:
         axes.imshow(of_row, cmap="Blues", vmin=0, vmax=1, interpolation="none")

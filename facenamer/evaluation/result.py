@@ -19,13 +19,17 @@ class Confusion:
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     figures: dict[str, float] = field(default_factory=dict)
-    tables: dict[str, Rows] = field(default_factory=dict)
-    curve: RefusalCurve | None = None
-    confusion: Confusion | None = None
+    tables: dict[str, Rows] = field(default_factory=dict, repr=False)
+    curve: RefusalCurve | None = field(default=None, repr=False)
+    confusion: Confusion | None = field(default=None, repr=False)
 
     def __or__(self, other: "Evaluation") -> "Evaluation":
-        figures, tables = self.figures | other.figures, self.tables | other.tables
-        return Evaluation(figures, tables, self.curve or other.curve, self.confusion or other.confusion)
+        return Evaluation(
+            figures=self.figures | other.figures,
+            tables=self.tables | other.tables,
+            curve=self.curve or other.curve,
+            confusion=self.confusion or other.confusion,
+        )
 
     @property
     def headline(self) -> str:

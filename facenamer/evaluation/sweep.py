@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from facenamer.evaluation import spelling, truth
 from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.progress import progress
 from facenamer.run import Run, load_run
-from facenamer.run.folders import NAMING
+from facenamer.run.folders import NAMING, SWEEP
 
 log = logging.getLogger(__name__)
 
@@ -68,13 +67,28 @@ class Ranking:
 
 def find_jobs(folder: Path) -> list[Path]:
     """The finished runs one level down. There are none if the folder is itself a run, and newer than they are."""
-    jobs = sorted((path for path in folder.glob("*") if (path / NAMING).is_file()), key=lambda p: (len(p.name), p.name))
-    if (own := folder / NAMING).is_file() and all((job / NAMING).stat().st_mtime < own.stat().st_mtime for job in jobs):
+    below = sorted(folder.glob("*"), key=lambda path: (len(path.name), path.name))
+    finished = [path for path in below if (path / NAMING).is_file()]
+    own = folder / NAMING
+    if own.is_file() and all((job / NAMING).stat().st_mtime < own.stat().st_mtime for job in finished):
         return []
-    unfinished = [path.name for path in folder.glob("*") if path.name.isdigit() and path not in jobs]
-    if jobs and unfinished:
-        log.warning("Left out, because they did not finish: job %s", ", ".join(sorted(unfinished)))
-    return jobs
+    numbered = [path for path in below if path.name.isdigit()]
+    unfinished = [path.name for path in numbered if path not in finished]
+    if finished and unfinished:
+        log.warning("Left out, because they did not finish: job %s", ", ".join(unfinished))
+    # Every sweep numbers its jobs from 0, so a shorter one leaves the last jobs of the one before in place.
+    started = {job: _sweep_start(job) for job in numbered if job in finished}
+    older = [job for job in started if started[job] < max(started.values())]
+    if older:
+        log.warning("Left out, because an older sweep made them: job %s", ", ".join(job.name for job in older))
+    return [job for job in finished if job not in older]
+
+
+def _sweep_start(job: Path) -> int:
+    try:
+        return int((job / SWEEP).read_text())
+    except (FileNotFoundError, ValueError):
+        return 0
 
 
 @contextmanager
@@ -94,7 +108,8 @@ def _saying_once(logger: logging.Logger) -> Iterator[None]:
 
 def rank_jobs(jobs: list[Path], score: Callable[[Run], Evaluation], figure: str | None = None) -> Ranking:
     """Score the runs one at a time, and rank them by `figure`, or by their headline accuracy."""
-    settings, evaluations = {}, {}
+    settings: dict[str, dict[str, Any]] = {}
+    evaluations: dict[str, Evaluation] = {}
     with progress("Scoring", len(jobs), "job") as advance, _saying_once(truth.log), _saying_once(spelling.log):
         for job in jobs:
             run = load_run(job)
@@ -105,13 +120,17 @@ def rank_jobs(jobs: list[Path], score: Callable[[Run], Evaluation], figure: str 
     figure = figure or evaluations[first].headline
     if figure not in evaluations[first].figures:
         raise InputError(f"rank={figure}: choose from {', '.join(evaluations[first].figures)}")
-    swept = [key for key, value in settings[first].items() if any(other[key] != value for other in settings.values())]
-    alike = defaultdict(list)
-    for name, values in settings.items():
-        alike[repr([values[key] for key in swept])].append(name)
-    entries = [
-        Entry({key: settings[names[0]][key] for key in swept}, {name: evaluations[name] for name in names})
-        for names in alike.values()
-    ]
+    entries = _entries(settings, evaluations)
     sign = 1 if figure in LOWER_IS_BETTER else -1
     return Ranking(figure, sorted(entries, key=lambda entry: np.nan_to_num(sign * entry.mean(figure), nan=np.inf)))
+
+
+def _entries(settings: dict[str, dict[str, Any]], evaluations: dict[str, Evaluation]) -> list[Entry]:
+    """Both are by job. A part's own key is absent from the jobs that use another part."""
+    every_key = dict.fromkeys(key for values in settings.values() for key in values)
+    swept = [key for key in every_key if len({_as_typed(values.get(key)) for values in settings.values()}) > 1]
+    entries: dict[str, Entry] = {}
+    for job, values in settings.items():
+        keys = {key: values.get(key) for key in swept}
+        entries.setdefault(json.dumps(keys), Entry(keys, {})).jobs[job] = evaluations[job]
+    return list(entries.values())

@@ -12,6 +12,7 @@ from facenamer.cli.main import run as command
 from facenamer.errors import InputError
 from facenamer.labels import read_labels
 from facenamer.run import save_state
+from facenamer.run.folders import SWEEP
 from facenamer.script import Character
 from tests.synthetic import write_csv
 
@@ -81,6 +82,18 @@ def test_a_sweep_is_ranked_with_seeds_averaged(made_up, tmp_path, capsys):
     assert figures == pytest.approx([0.8, 0, 0.4, 0.4], abs=0.005)
     assert sum("mil_c=" in text for text in svg_texts(tmp_path / "evaluation/curves.svg")) == 2
     assert "mil_c" in svg_texts(tmp_path / "evaluation/by_mil_c.svg")
+
+
+@pytest.mark.parametrize("older_start", ["100", None])
+def test_a_shorter_sweep_is_not_ranked_with_an_older_ones_jobs(made_up, tmp_path, capsys, older_start):
+    run, truth = made_up
+    for job, start in {"0": "200", "1": "200", "2": older_start, "by hand": None}.items():
+        save(run, tmp_path / job, min_confidence=len(list(tmp_path.iterdir())) / 10)
+        if start:
+            (tmp_path / job / SWEEP).write_text(start)
+    assert command(["evaluate", f"run={tmp_path}", f"truth={truth}"]) == 0
+    assert "an older sweep made them: job 2\n" in capsys.readouterr().err
+    assert {row["job"] for row in read_rows(tmp_path / "evaluation/ranking.csv")} == {"0", "1", "by hand"}
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from facenamer.episode import Hints
+from facenamer.naming.mention_bags import scene_tracks
 from facenamer.naming.mil import Bags, MiSvm
 from facenamer.naming.mil.losses import MOST_ROUNDS
 from facenamer.naming.mil.problem import build_problem
@@ -77,7 +78,7 @@ def batched(bags: Bags, labels: torch.Tensor, c: float) -> float:
 
 def compare(show: Path, cs: list[float], device: torch.device) -> Iterator[tuple[float, float, float]]:
     """Prints a row for each C, and gives its seconds on each side and the ratio of its objectives."""
-    problem = build_problem(load_show(show, Settings(transcripts="ignore")), Hints(), "scene", device)
+    problem = build_problem(load_show(show, Settings(transcripts="ignore")), Hints(), scene_tracks, device)
     if problem is None:
         sys.exit(f"{show}: its subtitles give no positive bag")
     bags, labels = problem.bags, problem.labels[:, problem.labels.any(dim=0)]

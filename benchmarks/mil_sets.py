@@ -6,6 +6,7 @@ FOLDER holds NAME.npz with `X` [instance, dim], `bag` [instance] and `y` [bag]; 
 Features are z-scored, and C is 10 throughout: nothing is tuned.
 """
 
+import pkgutil
 import sys
 from pathlib import Path
 
@@ -15,7 +16,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from facenamer.naming.mil import Bags
-from facenamer.naming.mil.losses import LOSSES
+from facenamer.settings.parts import built_in, built_in_names
+
+LOSSES = {name: pkgutil.resolve_name(built_in("loss", name).target) for name in built_in_names("loss")}
 
 C = 10.0
 FOLDS = 10

@@ -1,5 +1,5 @@
 # `settings` holds every key with its default (see `facenamer keys`), shared with the Python API.
-# A file in a group picks one part, and may set any other key with it.
+# A file in a group names one part's `_target_` and its arguments. Without one, `settings` names the default part.
 defaults:
   - settings
   - method: null

@@ -33,9 +33,9 @@ def extract(path: Path | str, **keys: Any) -> "Results":
     return Results.of(extract_job(parse_settings({**keys, "input": path})))
 
 
-def open_run(folder: Path | str) -> "Results":
-    """A finished run, with the corrections made since."""
+def open_run(folder: Path | str, **keys: Any) -> "Results":
+    """A finished run, with the corrections made since. Parts of your own run only if `keys` give them again."""
     from facenamer import pipeline
     from facenamer.export.notebook import Results
 
-    return Results.of(pipeline.open_run(folder))
+    return Results.of(pipeline.open_run(folder, **keys))

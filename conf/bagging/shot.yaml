@@ -1,2 +1,3 @@
-# @package _global_
-bagging: shot
+# A bag for the mention's shot, and for each shot within `reach` of it.
+_target_: facenamer.naming.mention_bags.shot_tracks
+reach: 1

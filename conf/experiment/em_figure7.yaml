@@ -1,6 +1,8 @@
 # @package _global_
 # EM paper, figure 7: link precision and recall by likelihood and appearance. Imported tracks: em_appearance=face.
-method: em
+defaults:
+  - override /method: em
+min_confidence: 0
 em_unlinked: unknown
 hydra:
   mode: MULTIRUN

@@ -1,7 +1,9 @@
 # @package _global_
 # EM paper, figure 9: active against random picks, scored without them. Needs truth=. The paper: em_appearance=both.
-method: em
-likelihood: naive_bayes
+defaults:
+  - override /method: em
+  - override /likelihood: naive_bayes
+min_confidence: 0
 hydra:
   mode: MULTIRUN
   sweeper:

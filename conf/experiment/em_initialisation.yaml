@@ -1,6 +1,8 @@
 # @package _global_
 # EM paper, section 5.1: each start, before EM and after it.
-method: em
+defaults:
+  - override /method: em
+min_confidence: 0
 hydra:
   mode: MULTIRUN
   sweeper:

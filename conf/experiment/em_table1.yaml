@@ -1,4 +1,6 @@
 # @package _global_
 # EM paper, table 1: the faces, tracks and names of each episode, before and after reduction.
-method: em
+defaults:
+  - override /method: em
+min_confidence: 0
 em_statistics: true

@@ -1,6 +1,8 @@
 # @package _global_
 # EM paper, table 4: captioned photos, with picturedness and namedness and without.
-method: em
+defaults:
+  - override /method: em
+min_confidence: 0
 hydra:
   mode: MULTIRUN
   sweeper:

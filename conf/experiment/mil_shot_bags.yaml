@@ -1,6 +1,8 @@
 # @package _global_
 # MIL paper, section 4.4: NSK on scene bags against shot bags. Needs truth=.
-method: mil
+defaults:
+  - override /method: mil
+min_confidence: 0
 transcripts: ignore
 mention_rules: published
 mil_tune_on: first

@@ -1,5 +1,7 @@
 # @package _global_
 # MIL paper, table 1: tracks, mentions and unknowns of each episode, in evaluate.py's table of episodes.
-method: mil
+defaults:
+  - override /method: mil
+min_confidence: 0
 transcripts: ignore
 mention_rules: published

@@ -1,6 +1,8 @@
 # @package _global_
 # MIL paper, table 2: the accuracy of each kind of reference, by its rules and ours. Give evaluate.py mentions=FILE.
-method: mil
+defaults:
+  - override /method: mil
+min_confidence: 0
 transcripts: ignore
 hydra:
   mode: MULTIRUN

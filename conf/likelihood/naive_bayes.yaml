@@ -1,2 +1,5 @@
-# @package _global_
-likelihood: naive_bayes
+# Equation 11: a face is known by its binned features.
+_target_: facenamer.naming.em.likelihoods.NaiveBayes
+bins: ${em_bins}
+feature_weight: ${em_feature_weight}
+adapt_rounds: ${em_adapt_rounds}

@@ -1,2 +1,3 @@
-# @package _global_
-likelihood: pictured_named
+# Equation 10: equation 6 with picturedness and namedness.
+_target_: facenamer.naming.em.likelihoods.PicturedNamed
+cluster_threshold: ${em_cluster_threshold}

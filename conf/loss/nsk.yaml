@@ -1,2 +1,4 @@
-# @package _global_
-loss: nsk
+# The normalised set kernel: an SVM on the bags' means.
+_target_: facenamer.naming.mil.NSK
+c: ${mil_c}
+balanced: true

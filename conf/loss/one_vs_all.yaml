@@ -1,2 +1,4 @@
-# @package _global_
-loss: one_vs_all
+# One-vs-all MIL: the negative bags are the other names' positive bags.
+_target_: facenamer.naming.mil.OneVsAllMil
+c: ${mil_c}
+balanced: true

@@ -1,2 +1,4 @@
-# @package _global_
-loss: stmil
+# Sparse transductive MIL.
+_target_: facenamer.naming.mil.SparseTransductiveMil
+c: ${mil_c}
+balanced: true

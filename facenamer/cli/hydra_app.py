@@ -1,13 +1,19 @@
 """Running jobs through Hydra: composing conf/, sweeping, and launching."""
 
 import os
-import sys
-from collections.abc import Callable, Sequence
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
 
-import hydra
+from hydra import version
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path, get_args_parser
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
@@ -17,12 +23,11 @@ from omegaconf.errors import OmegaConfBaseException
 
 from facenamer.cli.arguments import split_arguments
 from facenamer.errors import InputError
-from facenamer.run.folders import default_output
+from facenamer.run.folders import SWEEP, default_output, is_run_folder
 from facenamer.settings import Settings, parse_settings, unknown_key
+from facenamer.settings.parts import CONF, KINDS, TARGET
+from facenamer.support.files import write_text
 
-PACKAGE = Path(__file__).parents[1]
-# Inside the package in a wheel, and beside it in a checkout.
-CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"
 SWEEP_FLAGS = ("-m", "--multirun")
 FLAGS_WITH_VALUE = ("--cfg", "-c", "--config-dir", "-cd", "--config-name", "-cn", "--package", "-p", "--info", "-i")
 PATH_KEYS = {key for key, field in Settings.model_fields.items() if Path in get_args(field.annotation)}
@@ -37,45 +42,92 @@ def parse_command(arguments: Sequence[str]) -> tuple[list[str], dict[str, str], 
         else:
             rest.append(argument)
     words, keys = split_arguments(rest)
-    valid = {*Settings.model_fields, "experiment"}
-    for key in keys:
-        if not key.startswith(("+", "~")) and key.replace("/", ".").split(".")[0] not in {*valid, "hydra"}:
-            raise unknown_key(key, valid)
     return words, keys, flags
 
 
-def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags: Sequence[str]) -> None:
-    """Call `job` once, or once for each point of a sweep. What it returns goes to the sweeper."""
-    is_sweep = any(flag in SWEEP_FLAGS for flag in flags)
-    ConfigStore.instance().store("settings", Settings().model_dump(mode="json"))
-    OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True)
+def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags: Sequence[str]) -> list[Path]:
+    """Call `job` once, or once for each point of a sweep. What it returns goes to the sweeper.
 
+    Returns the folders of the runs that a sweep wrote.
+    """
+    options = get_args_parser().parse_args(flags)
+    name = options.config_name or "config"
+    keys = _with_implied_keys(keys, has_own_configs=bool(options.config_dir))
+    overrides = [_override(key, value, options.multirun) for key, value in keys.items()]
+    sweep_id = str(time.time_ns())
     failures: list[Exception] = []
 
-    def task(config: DictConfig) -> float | None:
-        values: Any = OmegaConf.to_container(config, resolve=True)
-        if HydraConfig.get().mode == RunMode.MULTIRUN:
-            return job(parse_settings({**values, "output": HydraConfig.get().runtime.output_dir}))
+    def single_job(config: DictConfig) -> None:
         try:
-            return job(parse_settings(values))
+            job(_settings(config))
         except (InputError, OSError) as error:  # Hydra would put a line of its own before ours
             failures.append(error)
-            return None
 
-    if keys.get("hydra/launcher") == "ray" and not any("object_store_memory" in key for key in keys):
-        # The launcher's own default for this stops Ray from joining a running cluster.
-        keys = {**keys, "++hydra.launcher.ray.init.object_store_memory": "null"}
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, and not Hydra's traceback printer
-    argv = sys.argv
-    sys.argv = [argv[0], *flags, *(_override(key, value, is_sweep) for key, value in keys.items())]
-    try:
-        hydra.main(str(CONF), "config", version_base="1.3")(task)()
-    except (HydraException, OmegaConfBaseException) as error:
-        raise InputError(_one_line(error)) from error
-    finally:
-        sys.argv = argv
+    def sweep_job(config: DictConfig) -> float | None:
+        folder = Path(HydraConfig.get().runtime.output_dir)
+        metric = job(_settings(config, output=folder))
+        if is_run_folder(folder):
+            write_text(folder / SWEEP, sweep_id)
+        return metric
+
+    with _hydra(options.config_dir, keys) as hydra:
+        if options.cfg:
+            hydra.show_cfg(name, overrides, options.cfg, options.package, options.resolve)
+        elif options.info:
+            hydra.show_info(options.info, name, overrides)
+        elif options.multirun or hydra.get_mode(name, overrides) == RunMode.MULTIRUN:
+            overrides.append("hydra.mode=MULTIRUN")
+            hydra.multirun(name, sweep_job, overrides)
+            sweep = Path(hydra.compose_config(name, overrides, RunMode.MULTIRUN).hydra.sweep.dir)
+            return [mark.parents[1] for mark in sorted(sweep.glob(f"*/{SWEEP}")) if mark.read_text() == sweep_id]
+        else:
+            hydra.run(name, single_job, overrides)
     if failures:
         raise failures[0]
+    return []
+
+
+@contextmanager
+def _hydra(config_dir: str | None, keys: dict[str, str]) -> Iterator[Hydra]:
+    """Hydra over conf/, the user's folder and any plugin's. Its errors become one line."""
+    version.setbase("1.3")
+    store = ConfigStore.instance()
+    store.store("settings", Settings().as_json())
+    for kind in KINDS:
+        for choice in keys.get(kind, "").split(","):
+            if ":" in choice:  # `module:name` needs no file
+                store.store(choice, {TARGET: choice}, group=kind)
+    OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True)
+    search_path = create_config_search_path(f"file://{CONF}")
+    if config_dir:
+        if not Path(config_dir).is_dir():
+            raise InputError(f"{config_dir}: no such folder (--config-dir)")
+        search_path.prepend("command-line", f"file://{Path(config_dir).absolute()}", SearchPathQuery("schema"))
+    try:
+        yield Hydra.create_main_hydra2("facenamer", search_path)
+    except (HydraException, OmegaConfBaseException) as error:
+        raise _input_error(error) from error
+    finally:
+        GlobalHydra.instance().clear()
+
+
+def _settings(config: DictConfig, **more: Any) -> Settings:
+    """Hydra has refused every key that no file or `+` declared, so those that we do not know are the user's own."""
+    values: Any = OmegaConf.to_container(config, resolve=True)
+    marked = {key if key in Settings.model_fields else f"+{key}": value for key, value in values.items()}
+    return parse_settings({**marked, **more})
+
+
+def _with_implied_keys(keys: dict[str, str], has_own_configs: bool) -> dict[str, str]:
+    implied = {}
+    if not (has_own_configs or "experiment" in keys):
+        # `loss.c=10` alone is an argument of the default loss.
+        owners = {key.lstrip("+~").partition(".")[0] for key in keys if "." in key}
+        implied = {kind: Settings.model_fields[kind].default for kind in KINDS if kind in owners}
+    if keys.get("hydra/launcher") == "ray" and not any("object_store_memory" in key for key in keys):
+        # The launcher's own default for this stops Ray from joining a running cluster.
+        implied["++hydra.launcher.ray.init.object_store_memory"] = "null"
+    return {**implied, **keys}
 
 
 def _sweep_folder(output: str | None, input: str | None) -> str:
@@ -92,10 +144,20 @@ def _override(key: str, value: str, is_sweep: bool) -> str:
     return f"{key}={','.join(QuotedString(path, Quote.single).with_quotes() for path in paths)}"
 
 
+def _input_error(error: Exception) -> InputError:
+    refused = re.match(r"Could not override '([^']+)'", str(error))
+    if not refused:
+        return InputError(_one_line(error))
+    kind, dot, argument = refused[1].partition(".")
+    if dot and kind in KINDS:
+        return InputError(f"{refused[1]}: give {kind}=NAME of a part that lists {argument}, or add it as +{refused[1]}")
+    return unknown_key(refused[1], [*Settings.model_fields, "experiment"])
+
+
 def _one_line(error: Exception) -> str:
     if isinstance(error, MissingConfigException) and error.missing_cfg_file and error.options:
         group, _, value = error.missing_cfg_file.rpartition("/")
-        return f"{group}={value}: choose from {', '.join(error.options)}"
+        return f"{group}={value}: choose from {', '.join(name for name in error.options if ':' not in name)}"
     if isinstance(error, OverrideParseException):
         return f"{error.override}: not a value that Hydra can read ({str(error).splitlines()[0]})"
     if str(error).startswith("Ambiguous value"):

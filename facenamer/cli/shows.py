@@ -1,6 +1,7 @@
 """Running one job on each of the shows that a command names."""
 
 import gc
+import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -29,8 +30,14 @@ def run_shows(arguments: list[str], job: Callable[[Settings], Run]) -> int:
             problems.extend(run.problems.values())
             return _metric(run)
 
+    def start(keys: dict[str, str]) -> None:
+        # A launcher may run a sweep's jobs on other machines, so their folders say how they went.
+        for folder in launch(task, keys, flags):
+            stated = json.loads((folder / "run.json").read_bytes())["problems"].values()
+            problems.extend(problem for problem in stated if problem not in problems)
+
     if len(words) <= 1:
-        launch(task, {**keys, **({"input": words[0]} if words else {})}, flags)
+        start({**keys, **({"input": words[0]} if words else {})})
         return INCOMPLETE if problems else 0
     shows = _shows_among(words)
     if shared := sorted({"labels", "truth"} & set(keys)):
@@ -40,7 +47,7 @@ def run_shows(arguments: list[str], job: Callable[[Settings], Run]) -> int:
         print(f"\n== {printable(name)}", flush=True)
         output = {"output": str(Path(keys["output"]) / name)} if "output" in keys else {}
         try:
-            launch(task, {**keys, "input": str(path), **output}, flags)
+            start({**keys, "input": str(path), **output})
         except InputError as error:
             failed.append(describe_error(error))
             print(f"facenamer: {failed[-1]}", file=sys.stderr)

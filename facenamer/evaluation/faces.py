@@ -149,8 +149,8 @@ def bag_quality(show: Show, true_name: dict[int, str]) -> Rows:
     owner = np.full(show.track_count, -1)
     owner[list(true_name)] = [index.get(name, -1) for name in true_name.values()]
     rows = []
-    for bagging in BAGGINGS:
-        bags = [bag for bag in mention_bags(show, bagging) if has_truth[bag.rows].any()]
+    for bagging, tracks_of in BAGGINGS.items():
+        bags = [bag for bag in mention_bags(show, tracks_of) if has_truth[bag.rows].any()]
         for label, is_positive in (("positive", True), ("negative", False)):
             hits = [owner[bag.rows[has_truth[bag.rows]]] == bag.name for bag in bags if bag.is_positive == is_positive]
             if hits:

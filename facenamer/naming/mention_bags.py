@@ -1,7 +1,8 @@
 """The bags of tracks that name mentions give (Haurilet et al. 2016, section 3.2). Imports no torch."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -17,20 +18,25 @@ class MentionBag:
     is_positive: bool
 
 
-def _scene_tracks(footage: Footage, shot: int) -> Iterator[Ints]:
+class Bagging(Protocol):
+    def __call__(self, footage: Footage, shot: int, /) -> Iterable[Ints]:
+        """The bags of a name that is said during this shot: for each, rows of `footage.tracks`."""
+
+
+def scene_tracks(footage: Footage, shot: int) -> Iterator[Ints]:
     yield np.flatnonzero(footage.shots.scene[footage.track_shot] == footage.shots.scene[shot])
 
 
-def _shot_tracks(footage: Footage, shot: int) -> Iterator[Ints]:
-    for neighbour in (shot - 1, shot, shot + 1):
+def shot_tracks(footage: Footage, shot: int, reach: int = 1) -> Iterator[Ints]:
+    for neighbour in range(shot - reach, shot + reach + 1):
         yield np.flatnonzero(footage.track_shot == neighbour)
 
 
-BAGGINGS: dict[str, Callable[[Footage, int], Iterator[Ints]]] = {"scene": _scene_tracks, "shot": _shot_tracks}
+BAGGINGS: dict[str, Bagging] = {"scene": scene_tracks, "shot": shot_tracks}  # the two that the paper compares
 
 
-def mention_bags(show: Show, bagging: str) -> list[MentionBag]:
-    """A bag of each mention's scene, or three of the shots around it; negative when the name is spoken about."""
+def mention_bags(show: Show, bagging: Bagging) -> list[MentionBag]:
+    """The bags of every mention. They are negative when the name is spoken about."""
     index = {name: i for i, name in enumerate(show.names)}
     bags = []
     for episode, first_row in zip(show.episodes, show.first_row, strict=False):
@@ -39,7 +45,7 @@ def mention_bags(show: Show, bagging: str) -> list[MentionBag]:
             shot = int(episode.footage.shots.at(np.array((line.start_s + line.end_s) / 2)))
             bags += [
                 MentionBag(first_row + tracks, index[mention.name], mention.reference != Reference.THIRD_PERSON)
-                for tracks in BAGGINGS[bagging](episode.footage, shot)
+                for tracks in bagging(episode.footage, shot)
                 if len(tracks)
             ]
     return bags

@@ -5,21 +5,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from facenamer.episode import Exemplars, Naming, Show
+from facenamer.episode import Exemplars, Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.inputs.hints import check_hint_files, gather_hints, with_user_labels
 from facenamer.inputs.loading import load
 from facenamer.naming import name_show, with_hinted_names
+from facenamer.naming.corrections import with_last_word, with_names
 from facenamer.pipeline.writing import write_run
 from facenamer.run import Run, load_run
 from facenamer.run.folders import MODEL, NAMING, check_output, claim_output, default_output, find_run
-from facenamer.script import Character
-from facenamer.settings import Settings
+from facenamer.script import UNKNOWN, Character
+from facenamer.settings import Settings, parse_settings
+from facenamer.settings.parts import UntrustedPartError
 
 __all__ = ["extract_job", "load_show", "name_again", "name_job", "open_run", "write_run"]
+
+log = logging.getLogger(__name__)
 
 
 def load_show(path: Path | str, settings: Settings | None = None) -> Show:
@@ -32,6 +37,8 @@ def name_job(settings: Settings) -> Run:
     with _recording() as notices:
         path, folder = _places(settings)
         check_hint_files(settings)
+        for part in settings.own_parts():
+            part.check()
         embedder, known, saved = _saved_model(settings.model) if settings.model else (None, (), None)
         loaded = load(path, settings.model_copy(update={"output": folder}), embedder=embedder, known=known)
         claim_output(folder)
@@ -62,12 +69,29 @@ def name_again(run: Run) -> Run:
     hints = with_user_labels(run.hints, run.show, run.settings, run.folder)
     show = with_hinted_names(run.show, hints)
     settings = run.settings.model_copy(update={"output": None, "mil_resume": None})
-    return replace(run, show=show, hints=hints, naming=name_show(show, settings, hints))
+    try:
+        naming = name_show(show, settings, hints)
+    except UntrustedPartError as error:
+        log.warning("Corrections change only their own tracks, because %s", error)
+        naming = _corrected_only(run, show, hints)
+    return replace(run, show=show, hints=hints, naming=naming)
 
 
-def open_run(folder: Path | str) -> Run:
+def _corrected_only(run: Run, show: Show, hints: Hints) -> Naming:
+    """The stored names under the user's latest word, without any namer."""
+    new_name = {name: UNKNOWN for name in run.naming.names if name not in show.names}
+    for name in {*run.hints.renames, *hints.renames}:
+        new_name[run.hints.renames.get(name, name)] = hints.renames.get(name, name)
+    naming = with_names(run.naming, show.names, new_name)
+    withdrawn = [row for row in run.hints.labels if row not in hints.labels]
+    naming.probability[withdrawn] = np.eye(len(show.names))[-1]
+    return with_last_word(naming, hints)
+
+
+def open_run(folder: Path | str, **keys: Any) -> Run:
     """A finished run, with any corrections that were made after its files were written."""
     run = load_run(folder)
+    run = replace(run, settings=parse_settings(keys, run.settings))
     hints = with_user_labels(run.hints, run.show, run.settings, run.folder)
     return run if hints.same_corrections(run.hints) else name_again(run)
 

@@ -52,7 +52,7 @@ def write_run(run: Run) -> None:
             save_state(run)
             (run.folder / "tracks.csv").unlink(missing_ok=True)
             save_model(run.show, run.naming, run.folder / MODEL)
-            write_text(run.folder / "config.yaml", yaml.safe_dump(run.settings.model_dump(mode="json")))
+            write_text(run.folder / "config.yaml", yaml.safe_dump(run.settings.as_json()))
             write_text(run.folder / "run.json", json.dumps(summary, indent=2))
         mark_stale(run)
         write_report(run)

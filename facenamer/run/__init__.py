@@ -70,7 +70,7 @@ def save_state(run: Run) -> None:
         save_footage(episode.footage, run.folder / STATE / name)
     naming, hints = run.naming, run.hints
     header = {
-        "settings": run.settings.model_dump(mode="json"),
+        "settings": run.settings.as_json(),
         "cast": [asdict(character) for character in run.show.cast],
         "episodes": [
             {
@@ -139,9 +139,7 @@ def load_run(folder: Path | str) -> Run:
         speakers={(episode, line): name for episode, line, name in header.get("corrected_speakers", ())},
         photos=tuple(PhotoMatch(**photo) for photo in header.get("photos", ())),
     )
-    # A run outlives the keys of the release that made it.
-    kept = {key: value for key, value in header["settings"].items() if key in Settings.model_fields}
-    settings = Settings(**{**kept, "output": folder})
+    settings = Settings.from_stored({**header["settings"], "output": folder})
     return Run(folder, settings, show, naming, hints, header["problems"], tuple(header["notices"]))
 
 

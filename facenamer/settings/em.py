@@ -8,7 +8,7 @@ from facenamer.settings.base import BaseSettings
 
 
 class EmSettings(BaseSettings):
-    likelihood: Literal["joint", "pictured_named", "naive_bayes", "naive_bayes_pictured_named"] = Field(
+    likelihood: str = Field(
         default="naive_bayes",
         description="What EM maximises: equation 6, 10 or 11 of the EM paper, or 11 with the cues of 10.",
     )

@@ -9,13 +9,11 @@ from facenamer.settings.base import BaseSettings
 
 
 class MilSettings(BaseSettings):
-    bagging: Literal["scene", "shot"] = Field(
+    bagging: str = Field(
         default="scene",
         description="A mention's bag: the tracks of its scene, or of each of the three shots around it.",
     )
-    loss: Literal["nsk", "smil", "stmil", "misvm", "sisl", "one_vs_all"] = Field(
-        default="nsk", description="The multiple-instance learner."
-    )
+    loss: str = Field(default="nsk", description="The multiple-instance learner.")
     mil_c: float = Field(default=3.0, gt=0, le=1e6, description="C of the multiple-instance learner.")
     mil_threshold: float = Field(
         default=1.0,

@@ -1,13 +1,10 @@
 import subprocess
 import sys
-from typing import get_args
 
 import pytest
 import yaml
 
-from facenamer.cli.hydra_app import CONF
 from facenamer.cli.main import COMMANDS, run
-from facenamer.settings import METHODS, Settings
 from tests.synthetic import write_show
 
 
@@ -57,14 +54,6 @@ def test_a_mistake_gets_one_line(show, capsys, mistake, said):
     assert run(["name", str(show), mistake]) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert said in line
-
-
-def test_each_group_offers_exactly_its_keys_choices():
-    for group in (path for path in CONF.iterdir() if path.is_dir() and path.name != "experiment"):
-        choices = get_args(Settings.model_fields[group.name].annotation) or METHODS
-        assert {file.stem: yaml.safe_load(file.read_text()) for file in group.iterdir()} == {
-            choice: {group.name: choice} for choice in choices
-        }
 
 
 def test_a_users_own_namer_joins_by_a_group_file(show, tmp_path, monkeypatch, capsys):

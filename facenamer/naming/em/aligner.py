@@ -26,7 +26,7 @@ class Aligner:
         self.show, self.settings, self.exemplars = show, settings, exemplars
         self.device = pick_device(settings.device)
         self.faces = list_faces(show, exemplars, settings, self.device)
-        self.learner = Learner(self.faces.looks, settings)
+        self.learner = Learner(self.faces.appearance, settings)
         self.frames = pair_frames(show)
         per_track = self.faces.per_track
         self.shown_face = self.frames.shown_track * per_track + self.frames.shown_sample % per_track
@@ -44,7 +44,7 @@ class Aligner:
         shown = label[frames.shown_track] < 0
         taken = (frames.shown_frame * name_count + label[frames.shown_track])[~shown]
         offered = ~np.isin(frames.offered_frame * name_count + frames.offered_name, taken)
-        cued = self.settings.likelihood.endswith("pictured_named")
+        cued = self.learner.likelihood.uses_cues
         named, pictured = (cued * np.log(p / (1 - p)) for p in (frames.named, frames.pictured))
         links = stack_links(
             *(frames.shown_frame[shown], self.shown_face[shown], named[shown]),

@@ -12,7 +12,7 @@ LEAST_INDEPENDENT = 16  # features; among very few people all of them correlate,
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class Appearance:
     """What faces are told apart by. A part with no weight is absent."""
 
     face: Tensor  # [face, dim], centred and of length 1
@@ -49,9 +49,9 @@ def bin_features(values: Tensor, bins: int, weight: float | None = None) -> Code
     return Codes(one_hot, values.new_full(values.shape[1:], weight))
 
 
-def binned_codes(looks: Looks, bins: int, weight: float | None) -> Codes:
+def binned_codes(appearance: Appearance, bins: int, weight: float | None) -> Codes:
     """With both parts, γ = 0.5 counts each in full, and more of one is less of the other."""
-    parts = [(looks.face, looks.face_weight), (looks.clothing, 1 - looks.face_weight)]
+    parts = [(appearance.face, appearance.face_weight), (appearance.clothing, 1 - appearance.face_weight)]
     binned = [(bin_features(values, bins, weight), share) for values, share in parts if values is not None and share]
     return Codes(
         torch.cat([codes.one_hot for codes, _ in binned], dim=1),
@@ -59,45 +59,47 @@ def binned_codes(looks: Looks, bins: int, weight: float | None) -> Codes:
     )
 
 
-def similarity(looks: Looks, rows: Tensor, columns: Tensor) -> Tensor:
+def similarity(appearance: Appearance, rows: Tensor, columns: Tensor) -> Tensor:
     """[row, column], equations 1 and 2. σ is the greatest distance among the columns' clothes."""
-    faces = looks.face[rows] @ looks.face[columns].T
-    if looks.clothing is None:
+    faces = appearance.face[rows] @ appearance.face[columns].T
+    if appearance.clothing is None:
         return faces
-    among = _squared_distances(looks.clothing[columns], looks.clothing[columns])
+    among = _squared_distances(appearance.clothing[columns], appearance.clothing[columns])
     sigma_squared = among.nan_to_num(0.0).max().clamp(min=1e-12)
-    clothes = (-_squared_distances(looks.clothing[rows], looks.clothing[columns]) / sigma_squared).exp()
+    clothes = (-_squared_distances(appearance.clothing[rows], appearance.clothing[columns]) / sigma_squared).exp()
     # Clothes that are out of the picture speak neither for a pair nor against it.
     typical = (-among / sigma_squared).exp().nanmean().nan_to_num(0.0)
-    return looks.face_weight * faces + (1 - looks.face_weight) * torch.where(clothes.isnan(), typical, clothes)
+    return appearance.face_weight * faces + (1 - appearance.face_weight) * torch.where(
+        clothes.isnan(), typical, clothes
+    )
 
 
 def _squared_distances(a: Tensor, b: Tensor) -> Tensor:
     return (a.square().sum(dim=1, keepdim=True) + b.square().sum(dim=1) - 2 * a @ b.T).clamp(min=0)
 
 
-def cluster_faces(looks: Looks, threshold: float) -> Tensor:
+def cluster_faces(appearance: Appearance, threshold: float) -> Tensor:
     """[face]: group-average clusters, joined down to `threshold` standard deviations over the mean similarity."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
-    every = torch.arange(len(looks.face), device=looks.face.device)
+    every = torch.arange(len(appearance.face), device=appearance.face.device)
     if len(every) < 2:
         return every
     core = every[np.linspace(0, len(every) - 1, min(len(every), MOST_CLUSTERED)).round().astype(np.int64)]
-    distance = squareform((1 - similarity(looks, core, core)).clamp(min=0).cpu().numpy(), checks=False)
+    distance = squareform((1 - similarity(appearance, core, core)).clamp(min=0).cpu().numpy(), checks=False)
     tree = linkage(distance, "average")
     height = max([distance.mean() - threshold * distance.std(), *tree[-MOST_CLUSTERS : -MOST_CLUSTERS + 1, 2]])
     core_cluster = torch.as_tensor(fcluster(tree, height, "distance") - 1, dtype=torch.long, device=every.device)
     if len(core) == len(every):
         return core_cluster
-    members = torch.nn.functional.one_hot(core_cluster).to(looks.face.dtype)
+    members = torch.nn.functional.one_hot(core_cluster).to(appearance.face.dtype)
     shares = members / members.sum(dim=0)
-    nearest = [(similarity(looks, rows, core) @ shares).argmax(dim=1) for rows in every.split(MOST_CLUSTERED)]
+    nearest = [(similarity(appearance, rows, core) @ shares).argmax(dim=1) for rows in every.split(MOST_CLUSTERED)]
     return torch.cat(nearest).index_copy(0, core, core_cluster)
 
 
-def cluster_codes(looks: Looks, threshold: float) -> Codes:
-    cluster = cluster_faces(looks, threshold)
+def cluster_codes(appearance: Appearance, threshold: float) -> Codes:
+    cluster = cluster_faces(appearance, threshold)
     is_member = cluster[:, None, None] == torch.arange(int(cluster.max()) + 1, device=cluster.device)
-    return Codes(is_member.to(looks.face.dtype), looks.face.new_ones(1))
+    return Codes(is_member.to(appearance.face.dtype), appearance.face.new_ones(1))

@@ -9,7 +9,7 @@ from facenamer.episode import Exemplars, Show
 from facenamer.errors import InputError
 from facenamer.footage import Floats, Tracks
 from facenamer.naming.active import centred_unit
-from facenamer.naming.em.codes import Looks
+from facenamer.naming.em.codes import Appearance
 from facenamer.naming.em.frames import FACES_PER_TRACK
 from facenamer.settings import Settings
 
@@ -18,7 +18,7 @@ from facenamer.settings import Settings
 class FaceTable:
     """Face t · per_track + s is sample s of the show's row t. Exemplars follow the last track."""
 
-    looks: Looks
+    appearance: Appearance
     per_track: int  # 1 where tracks have only their mean descriptor
 
 
@@ -51,8 +51,8 @@ def list_faces(show: Show, exemplars: Exemplars | None, settings: Settings, devi
         parts.append(exemplars.descriptor)
     face = torch.as_tensor(centred_unit(np.concatenate(parts, dtype=np.float32)), device=device)
     if settings.em_appearance == "face":
-        return FaceTable(Looks(face), per_track)
+        return FaceTable(Appearance(face), per_track)
     worn = np.repeat(_clothing(show, settings.em_appearance), per_track, axis=0)
     clothing = np.pad(worn.astype(np.float32), ((0, len(face) - len(worn)), (0, 0)), constant_values=np.nan)
     face_weight = settings.em_face_weight if settings.em_appearance == "both" else 0.0
-    return FaceTable(Looks(face, torch.as_tensor(clothing, device=device), face_weight), per_track)
+    return FaceTable(Appearance(face, torch.as_tensor(clothing, device=device), face_weight), per_track)

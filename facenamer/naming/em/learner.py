@@ -6,9 +6,10 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from facenamer.naming.em.codes import Codes, Looks, binned_codes, cluster_codes
+from facenamer.naming.em.codes import Appearance, Codes
 from facenamer.naming.em.fit import Fit, Problem, cooccurrences, fit
-from facenamer.settings import Settings
+from facenamer.naming.em.likelihoods import Joint, Likelihood, NaiveBayes
+from facenamer.settings.em import EmSettings
 
 SHRINKAGE = 0.3  # of the scatter within names, towards a sphere
 
@@ -30,32 +31,38 @@ def discriminant_features(face: Tensor, counts: Tensor) -> Tensor:
 
 
 class Learner:
-    """Keeps the clusters and the bins, which no label changes."""
+    """Keeps the discrete features, which no label changes."""
 
-    def __init__(self, looks: Looks, settings: Settings) -> None:
-        self.looks, self.settings = looks, settings
-
-    @cached_property
-    def clusters(self) -> Codes:
-        return cluster_codes(self.looks, self.settings.em_cluster_threshold)
+    def __init__(self, appearance: Appearance, settings: EmSettings) -> None:
+        self.appearance = appearance
+        self.settings = settings
+        self.likelihood: Likelihood = settings.part("likelihood").build()
 
     @cached_property
-    def bins(self) -> Codes:
-        return binned_codes(self.looks, self.settings.em_bins, self.settings.em_feature_weight)
+    def codes(self) -> Codes:
+        return self.likelihood.codes(self.appearance)
+
+    @cached_property
+    def starting_codes(self) -> Codes | None:
+        """The features of `em_init`, if they are not the likelihood's own."""
+        settings = self.settings
+        starts: dict[str, Likelihood] = {
+            "clusters": Joint(settings.em_cluster_threshold),
+            "naive_bayes": NaiveBayes(settings.em_bins, settings.em_feature_weight),
+        }
+        start = starts.get(settings.em_init)
+        return None if start is None or isinstance(self.likelihood, type(start)) else start.codes(self.appearance)
 
     def fit(self, problem: Problem, iterations: int) -> Fit:
-        settings, is_bayes = self.settings, self.settings.likelihood.startswith("naive_bayes")
-        codes, linked = self.bins if is_bayes else self.clusters, cooccurrences(problem)
-
-        def step(codes: Codes, linked: Tensor) -> Tensor:
-            return fit(problem, codes, linked, settings.em_smoothing, iterations=0).linked
-
-        if settings.em_init == "seeds":
+        smoothing = self.settings.em_smoothing
+        codes = self.codes
+        linked = cooccurrences(problem)
+        if self.settings.em_init == "seeds":
             linked = linked * (problem.seeds.sum(dim=0) == 0)
-        elif settings.em_init == ("clusters" if is_bayes else "naive_bayes"):
-            linked = step(self.clusters if is_bayes else self.bins, linked)
-        for _ in range(settings.em_adapt_rounds if is_bayes else 0):
-            looks = replace(self.looks, face=discriminant_features(self.looks.face, linked + problem.seeds))
-            codes = binned_codes(looks, settings.em_bins, settings.em_feature_weight)
-            linked = step(codes, linked)
-        return fit(problem, codes, linked, settings.em_smoothing, iterations)
+        elif self.starting_codes is not None:
+            linked = fit(problem, self.starting_codes, linked, smoothing, iterations=0).linked
+        for _ in range(self.likelihood.adapt_rounds):
+            face = discriminant_features(self.appearance.face, linked + problem.seeds)
+            codes = self.likelihood.codes(replace(self.appearance, face=face))
+            linked = fit(problem, codes, linked, smoothing, iterations=0).linked
+        return fit(problem, codes, linked, smoothing, iterations)

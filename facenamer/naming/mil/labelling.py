@@ -5,7 +5,7 @@ from torch import Tensor
 
 from facenamer.naming.mil.problem import Problem
 from facenamer.naming.svm import TINY, balanced_hinges, fit_svms, shares
-from facenamer.settings import Settings
+from facenamer.settings.mil import MilSettings
 
 KNOWN_WEIGHT = 10.0  # a face that the user named, against one that the bags suggest
 TEMPERATURE = 0.4  # of the softmax over SVM scores, whose margins are at ±1
@@ -27,7 +27,7 @@ def mine(problem: Problem, score: Tensor, threshold: float) -> tuple[Tensor, Ten
     return positive, negative * positive.any(dim=1, keepdim=True)
 
 
-def label_tracks(problem: Problem, score: Tensor, settings: Settings) -> Tensor:
+def label_tracks(problem: Problem, score: Tensor, settings: MilSettings) -> Tensor:
     """[track, name], probabilities from an SVM for each name that has positives. `unknown` is the last name."""
     positive, negative = mine(problem, score, settings.mil_threshold)
     svms = fit_svms(problem.bags.features, balanced_hinges(positive, negative, settings.mil_svm_c))

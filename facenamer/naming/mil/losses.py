@@ -15,6 +15,7 @@ Labels are [bag, class]: +1, -1, or 0 for a bag that says nothing of that class.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
@@ -25,6 +26,16 @@ from facenamer.naming.svm import SMALLEST_GAP, TINY, TOLERANCE, Hinges, LinearSv
 MOST_ROUNDS = 50
 ROUGHEST = 0.05  # the relative duality gap of a first round
 ROUND_SLACK = 10  # the gap is about this many times the true error, and other local optima are further still
+
+
+class Loss(Protocol):
+    """What `method=mil` trains: a torch module, made with `dim=`, `classes=` and its own arguments."""
+
+    def rounds(self, bags: Bags, labels: Tensor) -> Iterator[Tensor]:
+        """Train on labels [bag, class], giving the objective [class] after each round. It may go on for ever."""
+
+    def instance_scores(self, features: Tensor) -> Tensor:
+        """[instance, class], for features [instance, dim]: the higher, the likelier to be of that class."""
 
 
 @dataclass(frozen=True)
@@ -206,13 +217,3 @@ class OneVsAllMil(MiSvm):
         is_positive = labels > 0
         of_others = is_positive.any(dim=1, keepdim=True) & ~is_positive
         return torch.where(of_others.any(dim=0), of_others, labels < 0)
-
-
-LOSSES: dict[str, type[LinearMil]] = {
-    "nsk": NSK,
-    "smil": SparseMil,
-    "stmil": SparseTransductiveMil,
-    "misvm": MiSvm,
-    "sisl": SislSvm,
-    "one_vs_all": OneVsAllMil,
-}

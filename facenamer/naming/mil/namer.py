@@ -1,7 +1,8 @@
 """The steps of `method=mil`, in order: bags, tuning if asked for, the learner, and the SVMs that label."""
 
+import copy
 import logging
-from itertools import product
+from itertools import islice
 
 import numpy as np
 import torch
@@ -10,10 +11,11 @@ from torch import Tensor
 from facenamer.episode import Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.naming.mil.labelling import label_tracks
-from facenamer.naming.mil.losses import LOSSES, LinearMil
+from facenamer.naming.mil.losses import Loss
 from facenamer.naming.mil.problem import Problem, build_problem
 from facenamer.progress import progress
 from facenamer.settings import Settings
+from facenamer.settings.mil import MilSettings
 from facenamer.support.device import pick_device
 
 log = logging.getLogger(__name__)
@@ -26,7 +28,7 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     from facenamer.naming.grouping import group_tracks
 
     answers = tuning_answers(show, settings, hints)
-    problem = build_problem(show, hints, settings.bagging, pick_device(settings.device))
+    problem = build_problem(show, hints, settings.part("bagging").function(), pick_device(settings.device))
     group = group_tracks(show, settings, hints)
     if problem is None:
         log.warning("Too few mentions for method=mil: no name has both a positive and a negative bag")
@@ -34,27 +36,28 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
 
     from facenamer.naming.mil.training import train  # Lightning takes seconds to import
 
-    settings = tune(problem, answers, settings) if answers else settings
-    learner = make_learner(problem, settings)
-    train(learner, problem.bags, problem.labels, settings)
-    probability = label_tracks(problem, instance_scores(learner, problem), settings)
+    tuned = tune(problem, answers, settings) if answers else settings
+    learner = make_learner(problem, tuned)
+    train(learner, problem.bags, problem.labels, tuned, settings.output)
+    probability = label_tracks(problem, instance_scores(learner, problem), tuned)
     return Naming(show.names, probability.cpu().numpy(), group, seeds=tuple(answers))
 
 
-def make_learner(problem: Problem, settings: Settings) -> LinearMil:
+def make_learner(problem: Problem, settings: MilSettings) -> Loss:
     features = problem.bags.features
-    options = {"k": settings.mil_top_k} if settings.loss == "sisl" else {}
-    learner = LOSSES[settings.loss](features.shape[1], problem.labels.shape[1], settings.mil_c, True, **options)
-    return learner.to(features.device)
+    with torch.random.fork_rng([]):  # a loss of one's own may start at random
+        torch.default_generator.manual_seed(settings.seed)
+        learner = settings.part("loss").build(dim=features.shape[1], classes=problem.labels.shape[1])
+    return copy.deepcopy(learner).to(features.device)  # a module that the user handed over stays untrained
 
 
 @torch.no_grad()
-def instance_scores(learner: LinearMil, problem: Problem) -> Tensor:
+def instance_scores(learner: Loss, problem: Problem) -> Tensor:
     """[name, instance]"""
     return learner.instance_scores(problem.bags.features).T
 
 
-def tuning_answers(show: Show, settings: Settings, hints: Hints) -> dict[int, int]:
+def tuning_answers(show: Show, settings: MilSettings, hints: Hints) -> dict[int, int]:
     """By row of the episode that `mil_tune_on` names: the index of its true name, or -1 if the cast lacks it."""
     if settings.mil_tune_on is None:
         return {}
@@ -69,21 +72,25 @@ def tuning_answers(show: Show, settings: Settings, hints: Hints) -> dict[int, in
     return answers
 
 
-def tune(problem: Problem, answers: dict[int, int], settings: Settings) -> Settings:
+def tune(problem: Problem, answers: dict[int, int], settings: MilSettings) -> MilSettings:
     """The settings whose C and threshold name most of the answers right. The given ones win a tie."""
     rows, names = torch.tensor(list(answers.items()), device=problem.labels.device).T
-    cs = dict.fromkeys((settings.mil_c, *TUNING_CS))
+    given_c = settings.part("loss").arguments.get("c")
+    cs = [{}] if given_c is None else [{"loss.c": c} for c in dict.fromkeys((given_c, *TUNING_CS))]
     thresholds = dict.fromkeys((settings.mil_threshold, *TUNING_THRESHOLDS))
-    scores, right = {}, {}
+    trials: list[tuple[int, MilSettings]] = []  # how many are right, and with what
     with progress("Tuning", len(cs) * len(thresholds), "fit") as advance:
-        for c, threshold in product(cs, thresholds):
-            trial = settings.model_copy(update={"mil_c": c, "mil_threshold": threshold})
-            if c not in scores:
-                learner = make_learner(problem, trial)
-                learner.fit(problem.bags, problem.labels, most_rounds=settings.mil_rounds)
-                scores[c] = instance_scores(learner, problem)
-            right[c, threshold] = int((label_tracks(problem, scores[c], trial).argmax(dim=1)[rows] == names).sum())
-            advance(1)
-    c, threshold = max(right, key=right.__getitem__)
-    log.info("Tuned on %d tracks: mil_c=%g mil_threshold=%g", len(answers), c, threshold)
-    return settings.model_copy(update={"mil_c": c, "mil_threshold": threshold})
+        for c in cs:
+            with_c = settings.changed(**c)
+            learner = make_learner(problem, with_c)
+            list(islice(learner.rounds(problem.bags, problem.labels), settings.mil_rounds))
+            scores = instance_scores(learner, problem)
+            for threshold in thresholds:
+                trial = with_c.changed(mil_threshold=threshold)
+                given = label_tracks(problem, scores, trial).argmax(dim=1)
+                trials.append((int((given[rows] == names).sum()), trial))
+                advance(1)
+    _, best = max(trials, key=lambda trial: trial[0])
+    best_c = best.part("loss").arguments.get("c", best.mil_c)
+    log.info("Tuned on %d tracks: mil_c=%g mil_threshold=%g", len(answers), best_c, best.mil_threshold)
+    return best

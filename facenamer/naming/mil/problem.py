@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from facenamer.episode import Hints, Show
-from facenamer.naming.mention_bags import mention_bags
+from facenamer.naming.mention_bags import Bagging, mention_bags
 from facenamer.naming.mil.bags import Bags
 
 
@@ -19,7 +19,7 @@ class Problem:
     track_count: int
 
 
-def build_problem(show: Show, hints: Hints, bagging: str, device: torch.device) -> Problem | None:
+def build_problem(show: Show, hints: Hints, bagging: Bagging, device: torch.device) -> Problem | None:
     """None when the user names no face, and no name has both a positive and a negative bag."""
     descriptors = show.column("descriptor").astype(np.float32)
     centre, names = descriptors.mean(axis=0), dict(hints.labels)

@@ -15,8 +15,8 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from facenamer.errors import InputError
 from facenamer.naming.mil.bags import Bags
-from facenamer.naming.mil.losses import LinearMil
-from facenamer.settings import Settings
+from facenamer.naming.mil.losses import LinearMil, Loss
+from facenamer.settings.mil import MilSettings
 from facenamer.support.files import atomic
 
 CHECKPOINT = "checkpoints/mil.ckpt"
@@ -25,12 +25,15 @@ LOGS = "logs"
 
 
 class MilTraining(pl.LightningModule):
-    """Rounds are solved exactly, so there is no optimiser, and the one batch is every bag."""
+    """The loss solves its own rounds, so there is no optimiser, and the one batch is every bag."""
 
-    def __init__(self, learner: LinearMil, bags: Bags, labels: torch.Tensor, checkpoint: Path | None = None) -> None:
+    def __init__(self, learner: Loss, bags: Bags, labels: torch.Tensor, checkpoint: Path | None = None) -> None:
         super().__init__()
         self.automatic_optimization = False
-        self.learner, self.bags, self.labels, self.checkpoint = learner, bags, labels, checkpoint
+        self.learner = learner
+        self.bags = bags
+        self.labels = labels
+        self.checkpoint = checkpoint
 
     def configure_optimizers(self) -> None:
         return None
@@ -42,10 +45,15 @@ class MilTraining(pl.LightningModule):
         self.rounds = self.learner.rounds(self.bags.to(self.device), self.labels.to(self.device))
 
     def training_step(self, batch: int) -> None:
-        if (objective := next(self.rounds, None)) is not None:
-            figures = {"objective": objective.sum(), "unsettled": (~self.learner.settled).sum().float()}
-            self.log_dict(figures, logger=self.logger is not None, batch_size=1)
-        self.trainer.should_stop = bool(self.learner.settled.all())
+        objective = next(self.rounds, None)
+        if objective is None:
+            self.trainer.should_stop = True
+            return
+        figures = {"objective": objective.detach().sum()}
+        if isinstance(self.learner, LinearMil):
+            figures["unsettled"] = (~self.learner.settled).sum().float()
+            self.trainer.should_stop = bool(self.learner.settled.all())
+        self.log_dict(figures, logger=self.logger is not None, batch_size=1)
 
     def on_train_epoch_end(self) -> None:
         if self.checkpoint:
@@ -63,10 +71,10 @@ class MilTraining(pl.LightningModule):
         return {"version": CHECKPOINT_VERSION, "bags": digest.hexdigest(), "learner": repr(self.learner)}
 
 
-def train(learner: LinearMil, bags: Bags, labels: torch.Tensor, settings: Settings) -> None:
-    """Train on the bags' device, with a checkpoint and a log in `settings.output` if there is one."""
+def train(learner: Loss, bags: Bags, labels: torch.Tensor, settings: MilSettings, output: Path | None) -> None:
+    """Train on the bags' device, with a checkpoint and a log in `output` if there is one."""
     device = bags.features.device
-    module = MilTraining(learner, bags, labels, settings.output and settings.output / CHECKPOINT)
+    module = MilTraining(learner, bags, labels, output and output / CHECKPOINT)
     resume = settings.mil_resume and _checked_checkpoint(settings.mil_resume, module)
     with _quietly():
         trainer = pl.Trainer(
@@ -74,7 +82,7 @@ def train(learner: LinearMil, bags: Bags, labels: torch.Tensor, settings: Settin
             devices=1,
             plugins=[LightningEnvironment()],  # one process, inside a SLURM job too
             max_epochs=settings.mil_rounds,
-            logger=_logger(settings),
+            logger=_logger(settings, output),
             log_every_n_steps=1,
             enable_checkpointing=False,
             enable_progress_bar=False,
@@ -85,7 +93,7 @@ def train(learner: LinearMil, bags: Bags, labels: torch.Tensor, settings: Settin
         except SystemExit as stop:
             # Lightning turns Ctrl-C into an exit, which would hide it from our callers.
             raise (KeyboardInterrupt() if trainer.interrupted and stop.code == 1 else stop) from None
-    learner.to(device)
+    module.to(device)
 
 
 def _checked_checkpoint(path: Path, module: MilTraining) -> Path:
@@ -103,11 +111,11 @@ def _checked_checkpoint(path: Path, module: MilTraining) -> Path:
     return path
 
 
-def _logger(settings: Settings) -> Logger | bool:
-    if settings.output is None or settings.mil_logger == "none":
+def _logger(settings: MilSettings, output: Path | None) -> Logger | bool:
+    if output is None or settings.mil_logger == "none":
         return False
     try:
-        return {"csv": CSVLogger, "tensorboard": TensorBoardLogger}[settings.mil_logger](settings.output, name=LOGS)
+        return {"csv": CSVLogger, "tensorboard": TensorBoardLogger}[settings.mil_logger](output, name=LOGS)
     except ModuleNotFoundError as error:
         raise InputError("mil_logger=tensorboard: needs `pip install tensorboard`") from error
 

@@ -11,7 +11,7 @@ from sklearn.naive_bayes import CategoricalNB
 
 from facenamer.naming.active import centred_unit
 from facenamer.naming.em import codes as codes_module
-from facenamer.naming.em.codes import Looks, bin_features, binned_codes, cluster_codes, cluster_faces, similarity
+from facenamer.naming.em.codes import Appearance, bin_features, binned_codes, cluster_codes, cluster_faces, similarity
 from facenamer.naming.em.fit import Problem, cooccurrences, fit, maximise
 from facenamer.naming.em.links import stack_links
 
@@ -40,8 +40,8 @@ def test_the_likelihood_never_falls(seed, features, with_crowd):
     random = np.random.default_rng(seed)
     face, _ = people(random)
     clothing = torch.tensor(random.dirichlet(np.ones(6), FACES)).float().index_fill(0, torch.arange(9), torch.nan)
-    looks = Looks(face, clothing, 0.3) if features == "clothes" else Looks(face)
-    codes = cluster_codes(looks, 1.0) if features == "clusters" else binned_codes(looks, 3, None)
+    appearance = Appearance(face, clothing, 0.3) if features == "clothes" else Appearance(face)
+    codes = cluster_codes(appearance, 1.0) if features == "clusters" else binned_codes(appearance, 3, None)
     problem = random_problem(random, [*random.integers(0, 4, (50, 2)), *[(9, 7)] * with_crowd])
     history = fit(problem, codes, cooccurrences(problem), smoothing=2.0, iterations=10).log_likelihoods
     assert np.diff(history).min() > -1e-3
@@ -75,7 +75,7 @@ def test_copies_of_a_feature_count_once():
 def test_similarity_is_equations_1_and_2():
     face = torch.tensor([[1.0, 0], [0.6, 0.8], [0, 1]])
     clothing = torch.tensor([[1.0, 0], [0.5, 0.5], [0, 1]])
-    first_row = similarity(Looks(face, clothing, 0.25), torch.arange(3), torch.arange(3))[0]
+    first_row = similarity(Appearance(face, clothing, 0.25), torch.arange(3), torch.arange(3))[0]
     np.testing.assert_allclose(first_row, 0.25 * np.array([1, 0.6, 0]) + 0.75 * np.exp([0, -0.25, -1]), atol=1e-6)
 
 
@@ -84,10 +84,10 @@ def test_clusters_are_scikit_learns_group_average():
     distances = (1 - face @ face.T).numpy()[np.triu_indices(FACES, 1)]
     cut = float(distances.mean() - distances.std())
     reference = AgglomerativeClustering(None, metric="cosine", linkage="average", distance_threshold=cut)
-    assert adjusted_rand_score(reference.fit_predict(face), cluster_faces(Looks(face), 1.0)) == 1
+    assert adjusted_rand_score(reference.fit_predict(face), cluster_faces(Appearance(face), 1.0)) == 1
 
 
 def test_faces_past_the_limit_join_their_clusters(monkeypatch):
     monkeypatch.setattr(codes_module, "MOST_CLUSTERED", 50)
     face, person = people(np.random.default_rng(0), faces=400, noise=0.3)
-    assert adjusted_rand_score(person, cluster_faces(Looks(face), 1.0)) == 1
+    assert adjusted_rand_score(person, cluster_faces(Appearance(face), 1.0)) == 1

@@ -9,7 +9,6 @@ import torch
 from facenamer.episode import Exemplars, Hints
 from facenamer.errors import InputError
 from facenamer.labels import read_labels
-from facenamer.naming import find_namer
 from facenamer.naming.em.candidates import resolve_candidates
 from facenamer.pipeline import load_show
 from facenamer.script import Character, Script
@@ -19,7 +18,7 @@ both_methods = pytest.mark.parametrize("method", ["em", "exemplar"])
 
 
 def name(show, hints=None, method="em", **keys):
-    return find_namer(method)(show, Settings(**keys), hints or Hints())
+    return Settings(method=method).part("method").function()(show, Settings(**keys), hints or Hints())
 
 
 def names_of(naming):
@@ -93,7 +92,7 @@ def test_seeds_name_a_character_whom_no_text_names(show, files, method, source):
 def test_without_a_transcript_it_says_so(files, method):
     settings = Settings(transcripts="ignore")
     with pytest.raises(InputError, match=f"method={method} needs a transcript's speakers.*transcripts=ignore"):
-        find_namer(method)(load_show(files[0], settings), settings, Hints())
+        Settings(method=method).part("method").function()(load_show(files[0], settings), settings, Hints())
 
 
 @both_methods

@@ -1,3 +1,5 @@
+import pkgutil
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,9 @@ from hypothesis import strategies as st
 from benchmarks.mil import plain_misvm
 from benchmarks.mil_sets import MUSK1_OPTIMA, load_set, objective
 from facenamer.naming.mil import NSK, Bags, MiSvm, SparseMil
-from facenamer.naming.mil.losses import LOSSES
+from facenamer.settings.parts import built_in, built_in_names
+
+LOSSES = {name: pkgutil.resolve_name(built_in("loss", name).target) for name in built_in_names("loss")}
 
 
 def hinge(t):

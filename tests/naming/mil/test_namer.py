@@ -13,13 +13,14 @@ from facenamer.evaluation import evaluate
 from facenamer.evaluation.faces import bag_quality
 from facenamer.labels import read_labels
 from facenamer.naming import name_show, with_hinted_names
-from facenamer.naming.mention_bags import mention_bags
-from facenamer.naming.mil.losses import LOSSES, LinearMil
+from facenamer.naming.mention_bags import BAGGINGS, mention_bags
+from facenamer.naming.mil.losses import LinearMil
 from facenamer.naming.mil.training import CHECKPOINT
 from facenamer.pipeline import load_show
 from facenamer.run import Run
 from facenamer.script import Line, Mention, Reference, Script
 from facenamer.settings import Settings
+from facenamer.settings.parts import built_in_names
 from tests.synthetic import write_show
 
 
@@ -46,7 +47,7 @@ def with_script(show, script):
     return replace(show, episodes=tuple(replace(episode, script=script) for episode in show.episodes))
 
 
-@pytest.mark.parametrize("keys", [{"loss": loss} for loss in LOSSES] + [{"bagging": "shot"}], ids=str)
+@pytest.mark.parametrize("keys", [{"loss": loss} for loss in built_in_names("loss")] + [{"bagging": "shot"}], ids=str)
 def test_names_the_made_up_show_and_writes_nothing(made_up, keys, tmp_path, monkeypatch, capfd, recwarn):
     monkeypatch.chdir(tmp_path)
     naming, true = name(made_up[0], **keys), true_names(made_up)
@@ -71,7 +72,9 @@ def test_bags_hold_the_scene_or_each_neighbouring_shot(made_up):
         return (show.first_row[1] + np.flatnonzero(inside)).tolist()
 
     def bags(bagging):
-        return [(show.names[bag.name], bag.is_positive, bag.rows.tolist()) for bag in mention_bags(show, bagging)]
+        return [
+            (show.names[bag.name], bag.is_positive, bag.rows.tolist()) for bag in mention_bags(show, BAGGINGS[bagging])
+        ]
 
     assert bags("scene") == [("Boris", True, rows(8, 16)), ("Alba", False, rows(8, 16))]
     assert bags("shot")[:3] == [("Boris", True, rows(shot, shot + 1)) for shot in (7, 8, 9)]
@@ -89,7 +92,7 @@ def test_the_papers_rule_names_every_track(made_up):
     assert "unknown" not in given(name(made_up[0], mil_unknown_below=None, mil_prior=False))
 
 
-@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("loss", built_in_names("loss"))
 def test_labels_alone_spread_to_the_other_tracks(made_up, loss):
     true = true_names(made_up)
     labels = {int(row): str(each) for each in set(true) for row in np.flatnonzero(true == each)[:8]}

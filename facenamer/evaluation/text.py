@@ -71,13 +71,18 @@ def score_mentions(run: Run, table: Table, episodes: Ints) -> Evaluation:
 
 
 def score_speakers(run: Run, table: Table, episodes: Ints, listed: Sequence[Character] = ()) -> Evaluation:
+    """Lines whose speaker a person corrected are left out."""
     true = names_in(table, "speaker", run.show)
     spellings = Spellings(run.show, true, listed)
     given = np.full(len(table), NO_LINE, dtype=object)
+    is_told = np.zeros(len(table), bool)
     for index in np.unique(episodes):
         speakers = spellings.as_in_truth(run.speakers(index))
         for row, line in _same_lines(table, episodes == index, run.show.episodes[index].script.lines):
             given[row] = speakers[line]
+            is_told[row] = (index, line) in run.hints.speakers
+    true = true[~is_told]
+    given = given[~is_told]
     right = given == true
     is_wanted = true != UNKNOWN
     figures = {

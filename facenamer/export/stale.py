@@ -67,8 +67,8 @@ def recording(run: Run, format: str, options: Options) -> Iterator[list[Path]]:
 def _digest(run: Run) -> str:
     """Of all that exports show: the footage, the names and their probabilities, the lines and their speakers."""
     digest = hashlib.sha256(json.dumps([run.naming.names, run.name]).encode())
-    for column in (run.naming.probability.round(4), run.naming.group, run.by_person, run.is_face):
-        digest.update(column.astype(float).tobytes())
+    for column in (run.naming.probability, run.confidence, run.naming.group, run.by_person, run.is_face):
+        digest.update(column.astype(float).round(4).tobytes())
     for index, episode in enumerate(run.show.episodes):
         digest.update(episode.footage.tracks.start_s.tobytes())
         lines = [(line.start_s, line.end_s, line.text) for line in episode.script.lines]

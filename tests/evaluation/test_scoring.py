@@ -187,6 +187,8 @@ def test_speakers(made_up, tmp_path):
     write_csv(path, "episode,start_s,end_s,text,speaker", rows)
     figures = evaluate(replace(run, naming=replace(run.naming, speakers=speakers)), path).figures
     assert figures == {"speaker_accuracy": 1 / 4, "speaker_precision": 1 / 2, "speaker_recall": 1 / 4}
+    told = replace(run, naming=replace(run.naming, speakers=speakers), hints=Hints(speakers={(0, 1): "Alba"}))
+    assert headline_metric(told, path) == 1 / 3
 
 
 def test_true_groups_replace_the_grouping(made_up, tmp_path):

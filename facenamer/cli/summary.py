@@ -7,8 +7,22 @@ from facenamer.cli.console import clock, print_table, printable
 from facenamer.export.stale import STALE_NOTE
 from facenamer.run import Run
 
+MOST_NOTES = 12
+
 
 def print_summary(run: Run) -> None:
+    _print_characters(run)
+    _print_list("Could not be read, or not whole:", list(run.problems.values()))
+    # They were said on the way, but a long job's progress scrolls them out of sight.
+    notes = [notice for notice in dict.fromkeys(run.notices) if notice not in run.problems.values()]
+    heading = "Notes:" if len(notes) <= MOST_NOTES else f"The last {MOST_NOTES} of {len(notes)} notes in the report:"
+    _print_list(heading, notes[-MOST_NOTES:])
+    if (run.folder / STALE_NOTE).exists():
+        print(f"\nEarlier exports are now stale; see {run.folder / STALE_NOTE}")
+    print(f"\nResults: {run.folder}\nReport:  {run.folder / 'report.html'}", flush=True)
+
+
+def _print_characters(run: Run) -> None:
     stats = cast_stats(run)
     track_name = np.array(run.name, dtype=object)
     rows = []
@@ -20,10 +34,8 @@ def print_summary(run: Run) -> None:
         print_table(("Character", "On screen", "Tracks", "Confidence"), rows)
     else:
         print("No faces were found.")
-    if run.problems:
-        print("\nCould not be read, or not whole:")
-        for problem in run.problems.values():
-            print(f"  {printable(problem)}")
-    if (run.folder / STALE_NOTE).exists():
-        print(f"\nEarlier exports are now stale; see {run.folder / STALE_NOTE}")
-    print(f"\nResults: {run.folder}\nReport:  {run.folder / 'report.html'}", flush=True)
+
+
+def _print_list(heading: str, items: list[str]) -> None:
+    if items:
+        print(f"\n{heading}", *(f"  {printable(item)}" for item in items), sep="\n")

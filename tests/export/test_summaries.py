@@ -117,3 +117,10 @@ def test_a_notebook_shows_faces_and_names_as_text(run):
     assert page.count("<img") == 6
     assert "&lt;script&gt;" in page and "<script" not in page
     assert results.faces("<script>", "../x", count=1)._repr_html_().count("<img") == 2
+
+
+def test_the_summary_repeats_the_jobs_notes(run, capsys):
+    print_summary(replace(run, notices=("a.srt: out of step\x1b", "b.mkv: cut"), problems={"b": "b.mkv: cut"}))
+    printed = capsys.readouterr().out
+    assert "Notes:\n  a.srt: out of step \n" in printed
+    assert printed.count("b.mkv: cut") == 1

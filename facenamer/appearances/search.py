@@ -61,6 +61,8 @@ def find_moments(run: Run, query: Query) -> Moments:
 def find_together(run: Run, names: Sequence[str]) -> list[Stretch]:
     """The stretches in which all of `names` are on screen at once."""
     wanted = cast_names(run, names)
+    if not wanted:
+        raise InputError("give at least one name")
     found = []
     for index, episode in enumerate(run.show.episodes):
         together = _together(run, index, wanted)
@@ -93,8 +95,10 @@ def cast_names(run: Run, typed: Sequence[str]) -> list[str]:
     """The characters that the user means, each once. Commas divide names, unless they belong to one."""
     names = []
     for text in typed:
-        parts = [text] if "," not in text or _cast_name(run, text) else filter(None, map(str.strip, text.split(",")))
-        for part in parts:
+        parts = [part.strip() for part in text.split(",") if part.strip()]
+        if not parts:
+            raise InputError(f"a name is empty; this run's names are {', '.join(run.show.names)}")
+        for part in [text] if _cast_name(run, text) else parts:
             if not (name := _cast_name(run, part)):
                 raise InputError(f"{part} is not in this run; its names are {', '.join(run.show.names)}")
             names.append(name if name in run.name else run.hints.renames.get(name, name))

@@ -5,6 +5,7 @@ import numpy as np
 from facenamer.appearances.stats import CastStats, cast_stats
 from facenamer.cli.arguments import one_word, split_arguments
 from facenamer.cli.console import print_table
+from facenamer.errors import InputError
 
 HEADER = ("episode", "name", "screen_s", "speaking_s", "lines", "words", "scenes", "first_s")
 
@@ -12,7 +13,9 @@ HEADER = ("episode", "name", "screen_s", "speaking_s", "lines", "words", "scenes
 def run(arguments: list[str]) -> int:
     from facenamer.pipeline import open_run
 
-    words, _ = split_arguments(arguments, valid=())
+    words, keys = split_arguments(arguments)
+    if keys:
+        raise InputError(f"{min(keys)}=: stats takes no keys; `facenamer export RUN format=stats` writes its table")
     opened = open_run(one_word(words, "one run's folder"))
     stats = cast_stats(opened)
     episodes = opened.show.episodes

@@ -20,6 +20,9 @@ def test_people_are_together_only_while_all_are_seen(run):
     assert find_together(run, ["zoe", "../x"]) == [("Season 1/a b", 1.4, 1.8)]
     with pytest.raises(InputError, match="Nobody is not in this run; its names are <script>"):
         find_together(run, ["Nobody"])
+    for names in ([], [" , "]):
+        with pytest.raises(InputError, match="name"):
+            find_together(run, names)
 
 
 def test_the_commands_open_a_run_by_its_input(tmp_path, capsys):
@@ -92,6 +95,7 @@ def test_find_as_timelines(found):
         (["find", "RUN", "Alba", "format=xml"], "choose from csv"),
         (["find", "RUN", "Alba", "speaking=maybe"], "true or false"),
         (["find", "RUN", "says= "], "says= is empty"),
+        (["stats", "RUN", "format=csv"], "format=stats"),
         (["export", "RUN", "format=json", "name=Alba"], "only for format=supercut"),
     ],
 )

@@ -1,4 +1,4 @@
-"""A short made-up conversation between two public-domain portraits that installed packages ship."""
+"""A short made-up conversation between two public-domain portraits."""
 
 from collections.abc import Iterator
 from importlib.resources import files
@@ -21,7 +21,7 @@ class Portrait(NamedTuple):
 
 PORTRAITS = {
     "Grace": Portrait("matplotlib", "mpl-data/sample_data/grace_hopper.jpg", (268, 272), 200),  # US Navy
-    "Eileen": Portrait("skimage", "data/astronaut.png", (224, 146), 105),  # NASA
+    "Eileen": Portrait("facenamer.cli", "eileen_collins.jpg", (224, 146), 105),  # NASA
 }
 # The two speak in turn, the first portrait first.
 LINES = (

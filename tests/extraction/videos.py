@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cache
+from importlib.resources import files
 
 import av
 import numpy as np
@@ -38,9 +39,7 @@ def head(who, side):
 
         with get_sample_data("grace_hopper.jpg") as file:
             return Image.open(file).crop((95, 50, 435, 390)).resize((side, side))
-    from skimage.data import astronaut
-
-    return Image.fromarray(astronaut()).crop((135, 27, 315, 207)).resize((side, side))
+    return Image.open(files("facenamer.cli") / "eileen_collins.jpg").crop((135, 27, 315, 207)).resize((side, side))
 
 
 def scene(seed, *people, size=(WIDTH, HEIGHT), side=100):

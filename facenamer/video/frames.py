@@ -1,5 +1,6 @@
 """Pictures for people to look at: all of them, or those at given times."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -15,6 +16,7 @@ from facenamer.video.picture import Converter, Pixels
 from facenamer.video.probe import VideoInfo, open_container, probe
 
 SEEK_BEYOND_S = 5.0
+SKIP_BEYOND_S = 0.5
 ROUNDING_S = 1e-3  # times come back from files that hold milliseconds
 
 
@@ -55,10 +57,10 @@ def decoded_at(info: VideoInfo, times_s: Iterable[float]) -> Iterator[av.VideoFr
     asked_s = 0.0
     with ExitStack() as open_file:
         for time_s in times_s:
-            is_far = reader is not None and time_s > reader.shown.time_s + SEEK_BEYOND_S and reader.coming is not None
-            if reader is None or time_s < asked_s or (is_far and not info.clock_may_jump):
+            ahead_s = time_s - reader.coming.time_s if reader and reader.coming else 0.0
+            if reader is None or time_s < asked_s or (ahead_s > SEEK_BEYOND_S and not info.clock_may_jump):
                 reader = _open_before(time_s, info, open_file)
-            elif is_far and reader.skip_to_key_frame(time_s):
+            elif ahead_s > SKIP_BEYOND_S and reader.skip_to_key_frame(time_s):
                 reader.start()
             asked_s = time_s
             yield reader.advance_to(time_s)
@@ -88,6 +90,11 @@ class _Reader:
         self._stream.codec_context.thread_type = "AUTO"
         self._unread = iter(self._demuxer)
         self._read_ahead: deque[CodedFrame] = deque()
+        self._wanted_from_s = -math.inf
+
+    def __contains__(self, time_s: object) -> bool:
+        """Whether the frame at this time is wanted. Any other is decoded only if later ones refer to it."""
+        return isinstance(time_s, float) and time_s >= self._wanted_from_s
 
     def seek(self, time_s: float) -> bool:
         """Whether it could. Where timestamps are no place to seek to, the packets before the time are read past."""
@@ -110,11 +117,13 @@ class _Reader:
             self._read_ahead.append(coded)
             if coded.time_s > time_s:
                 break
+        passed_s = (coded.time_s for coded in self._read_ahead if coded.is_shown and coded.time_s <= time_s)
+        self._wanted_from_s = max(passed_s, default=self._wanted_from_s)
         return has_skipped
 
     def decoded(self) -> Iterator[DecodedFrame]:
         assert isinstance(self._stream, av.VideoStream)
-        return decode(self._stream.codec_context, self._demuxer.info, iter(self._next_coded, None))
+        return decode(self._stream.codec_context, self._demuxer.info, iter(self._next_coded, None), wanted=self)
 
     def start(self) -> bool:
         """Start decoding afresh. Gives whether there is a frame."""

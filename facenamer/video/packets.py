@@ -1,6 +1,6 @@
 """The compressed frames of a video in file order, on a player's clock, and their decoding."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -130,7 +130,7 @@ def hole_starts(frames: list[CodedFrame]) -> list[float]:
 
 
 def decode(
-    codec: av.VideoCodecContext, info: VideoInfo, frames: Iterable[CodedFrame], wanted: set[float] | None = None
+    codec: av.VideoCodecContext, info: VideoInfo, frames: Iterable[CodedFrame], wanted: Container[float] | None = None
 ) -> Iterator[DecodedFrame]:
     """The frames that can be decoded, with rising times. Given `wanted` times, only those and what they refer to.
 

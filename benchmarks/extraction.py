@@ -1,9 +1,10 @@
 """The whole `facenamer name` command with an empty cache, beside the baselines in ../shared, and the presets.
 
-usage: python benchmarks/extraction.py [baselines] [presets] [--device cuda] [--rounds N] [--video FILE] [--shared DIR]
+usage: python benchmarks/extraction.py [baselines] [presets] [reuse] [--device cuda] [--rounds N] [--video FILE]
 
 `baselines` runs baseline.py, baseline_yunet.py, and facenamer with dlib and with FaceNet's network, whose weights are
 generated, since they cost the same. `presets` runs each preset with each detector, and scores it on the film's truth.
+`reuse` times dlib where FaceNet has left its tracks in the cache, beside dlib with an empty cache.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from pathlib import Path
 import numpy as np
 from processes import run_python
 
-from facenamer.faces.weights import FACENET_FILE
+from facenamer.faces.embedders import FACENET_FILES
 
 STOCK, PEER, EMBEDDERS = "baseline.py", "baseline_yunet.py", ("dlib", "facenet")
 FILM = "data/film/tears_of_steel/tears_of_steel.mp4"
@@ -40,9 +41,9 @@ def figures_in(said: str) -> dict[str, float]:
     return json.loads(re.findall(r"\{.*\}", said)[-1])
 
 
-def run_facenamer(args: argparse.Namespace, *keys: str) -> dict:
+def run_facenamer(args: argparse.Namespace, *keys: str, cache: str | None = None) -> dict:
     with tempfile.TemporaryDirectory() as scratch:
-        folders = f"cache={scratch}/cache", f"output={scratch}/run"
+        folders = f"cache={cache or scratch}/cache", f"output={scratch}/run"
         said, seconds, peak_gb = run_python(
             "-c",
             COMMAND,
@@ -80,7 +81,7 @@ def baselines(args: argparse.Namespace) -> None:
     video = args.video or args.shared / FILM
     jobs: dict[str, list[dict]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as weights:
-        run_python("-c", GENERATE_FACENET, Path(weights, FACENET_FILE))
+        run_python("-c", GENERATE_FACENET, Path(weights, FACENET_FILES["vggface2"]))
         for _ in range(args.rounds):
             jobs[STOCK].append(figures_in(run_python(args.shared / STOCK, video, "--device", args.device)[0]))
             jobs[PEER].append(figures_in(run_python(args.shared / PEER, video)[0]))
@@ -118,10 +119,19 @@ def presets(args: argparse.Namespace) -> None:
             print_row(detector, preset, *speed, *(run.get(score, "") for score in scores))
 
 
+def reuse(args: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        run_python("-c", GENERATE_FACENET, Path(folder, FACENET_FILES["vggface2"]))
+        run_facenamer(args, "embedder=facenet", f"weights={folder}", cache=folder)
+        reused_s = run_facenamer(args, "embedder=dlib", cache=folder)["seconds"]
+    print_header("Job", "x the time with an empty cache")
+    print_row("embedder=dlib, tracks cached", f"{reused_s / run_facenamer(args, 'embedder=dlib')['seconds']:.2f}")
+
+
 def main() -> None:
-    tables = {"baselines": baselines, "presets": presets}
+    tables = {"baselines": baselines, "presets": presets, "reuse": reuse}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tables", nargs="*", default=list(tables), help="baselines, presets, or by default both")
+    parser.add_argument("tables", nargs="*", default=list(tables), help="baselines, presets, reuse, or by default all")
     parser.add_argument("--rounds", type=int, default=3, help="of the baselines table, which gives their median")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--video", type=Path, help="instead of the film; it is not scored")

@@ -1,2 +1,1 @@
-# @package _global_
-decoder: decord
+_target_: facenamer.video.decord_decoder.Decord

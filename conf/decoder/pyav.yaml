@@ -1,2 +1,2 @@
-# @package _global_
-decoder: pyav
+_target_: facenamer.video.pyav_decoder.PyAv
+hardware_decoding: ${hardware_decoding}

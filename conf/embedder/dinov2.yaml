@@ -1,2 +1,2 @@
-# @package _global_
-embedder: dinov2
+_target_: facenamer.faces.embedders.Dinov2
+weights: ${weights}

@@ -1,2 +1,2 @@
-# @package _global_
-embedder: dlib
+_target_: facenamer.faces.embedders.Dlib
+weights: ${weights}

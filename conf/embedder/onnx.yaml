@@ -1,2 +1,2 @@
-# @package _global_
-embedder: onnx
+_target_: facenamer.faces.embedders.Onnx
+weights: ${onnx_model}

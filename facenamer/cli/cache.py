@@ -6,7 +6,7 @@ from facenamer.errors import InputError
 
 
 def run(arguments: list[str]) -> int:
-    from facenamer.extraction.cache import clear, list_entries
+    from facenamer.extraction.cache import clear, list_entries, size_bytes
     from facenamer.support.cache_folder import cache_folder
 
     words, keys = split_arguments(arguments, valid=("cache",))
@@ -20,7 +20,7 @@ def run(arguments: list[str]) -> int:
         rows = [
             (
                 each.video or "?",
-                each.embedder,
+                each.embedder or "?",
                 each.state,
                 clock(each.duration_s),
                 each.tracks,
@@ -29,6 +29,5 @@ def run(arguments: list[str]) -> int:
             for each in entries
         ]
         print_table(("Video", "Embedder", "State", "Length", "Tracks", "MB"), rows, text_columns=3)
-    size_mb = sum(each.size_bytes for each in entries) / 1e6
-    print(f"{cache_folder(settings.cache)}: {len(entries)} cached, {size_mb:.1f} MB")
+    print(f"{cache_folder(settings.cache)}: {len(entries)} cached, {size_bytes(settings) / 1e6:.1f} MB in all")
     return 0

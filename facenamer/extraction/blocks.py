@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 import torch
 
 from facenamer.extraction.recipe import Preset
-from facenamer.video.decoders import Frame
-from facenamer.video.shots import Look
+from facenamer.video.shots import ShotFrame, Signature
 
 STILL, STILL_WAIT = 0.01, 2  # a picture that changed less than this is searched this many times less often
 
@@ -18,64 +17,70 @@ class Block:
     """After the first block, row 0 repeats the last frame of the block before, so that its faces can be followed on."""
 
     pictures: torch.Tensor  # on the host
-    first_new: int
+    first_frame: int = 0  # the number of row 0, counted from the segment's start
+    first_new: int = 0  # a row
     times_s: list[float] = field(default_factory=list)
-    shots: list[int] = field(default_factory=list)  # counted from the part's start
-    searched: list[int] = field(default_factory=list)  # rows, for faces of every size
-    glanced: list[int] = field(default_factory=list)  # rows, for the larger faces only
+    shots: list[int] = field(default_factory=list)  # counted from the segment's start
+    full_searches: list[int] = field(default_factory=list)  # rows, for faces of every size
+    coarse_searches: list[int] = field(default_factory=list)  # rows, for the larger faces only
 
 
-class _Timer:
+@dataclass
+class _Schedule:
     """Says when a kind of search is due again."""
 
-    def __init__(self, every_s: float, frame_s: float) -> None:
-        self.every_s, self.slack_s = every_s, frame_s / 2
-        self.last_s = -math.inf
-        self.look: Look | None = None
+    every_s: float
+    slack_s: float
+    last_s: float = -math.inf
+    searched: Signature | None = None
 
-    def is_due(self, time_s: float, look: Look) -> bool:
+    def is_due(self, time_s: float, signature: Signature) -> bool:
         waited = (time_s - self.last_s + self.slack_s) / self.every_s
-        return self.look is None or waited >= STILL_WAIT or (waited >= 1 and look.change_from(self.look) > STILL)
+        if self.searched is None or waited >= STILL_WAIT:
+            return True
+        return waited >= 1 and signature.change_from(self.searched) > STILL
 
-    def start(self, time_s: float, look: Look) -> None:
-        self.last_s, self.look = time_s, look
+    def note(self, time_s: float, signature: Signature) -> None:
+        self.last_s = time_s
+        self.searched = signature
 
 
-def blocks(frames: Iterator[tuple[Frame, Look, bool]], preset: Preset, buffer: torch.Tensor) -> Iterator[Block]:
+def blocks(frames: Iterator[ShotFrame], preset: Preset, buffer: torch.Tensor) -> Iterator[Block]:
     """Each block is valid until the next is asked for.
 
     A face is followed back no further than its block's start, so a block ends on a searched frame where it can.
     """
     rows = buffer.numpy()
     nearly_full = max(len(rows) - 1 - math.ceil(preset.search_s * preset.per_second), len(rows) // 2)
-    search, glance = (_Timer(every_s, 1 / preset.per_second) for every_s in (preset.search_s, preset.glance_s))
-    block, shot = Block(buffer, 0), 0
+    full, coarse = (_Schedule(every_s, 1 / preset.per_second / 2) for every_s in (preset.search_s, preset.glance_s))
+    block = Block(buffer)
+    shot = 0
 
-    def glance_at_end_of_shot() -> None:
-        if block.times_s[-1] - glance.last_s > preset.glance_s / 2 and len(block.times_s) > block.first_new:
-            block.glanced.append(len(block.times_s) - 1)
+    def search_end_of_shot() -> None:
+        if block.times_s[-1] - coarse.last_s > coarse.every_s / 2 and len(block.times_s) > block.first_new:
+            block.coarse_searches.append(len(block.times_s) - 1)
 
-    for frame, look, cut in frames:
-        if cut:
-            glance_at_end_of_shot()
+    for frame, signature, is_after_cut in frames:
+        if is_after_cut:
+            search_end_of_shot()
             shot += 1
         row = len(block.times_s)
         rows[row] = frame.pixels
         block.times_s.append(frame.time_s)
         block.shots.append(shot)
-        if cut or search.is_due(frame.time_s, look):
-            block.searched.append(row)
-            search.start(frame.time_s, look)
-            glance.start(frame.time_s, look)
-        elif glance.is_due(frame.time_s, look):
-            block.glanced.append(row)
-            glance.start(frame.time_s, look)
-        if row == len(rows) - 1 or (row >= nearly_full and search.last_s == frame.time_s):
+        if is_after_cut or full.is_due(frame.time_s, signature):
+            block.full_searches.append(row)
+            full.note(frame.time_s, signature)
+            coarse.note(frame.time_s, signature)
+        elif coarse.is_due(frame.time_s, signature):
+            block.coarse_searches.append(row)
+            coarse.note(frame.time_s, signature)
+        if row == len(rows) - 1 or (row >= nearly_full and full.last_s == frame.time_s):
             block.pictures = buffer[: row + 1]
             yield block
             rows[0] = rows[row]
-            block = Block(buffer, 1, [frame.time_s], [shot])
+            block = Block(buffer, block.first_frame + row, first_new=1, times_s=[frame.time_s], shots=[shot])
     if len(block.times_s) > block.first_new:
-        glance_at_end_of_shot()
+        search_end_of_shot()
         block.pictures = buffer[: len(block.times_s)]
         yield block

@@ -1,12 +1,13 @@
 """The cache of extractions, keyed by a video's content and the recipe. Runs may share it, and die at any moment.
 
-footage/KEY.npz     a finished extraction; KEY is SIZE-CHECKSUM-EMBEDDER-RECIPE
-parts/KEY/N.npz     the finished parts of one that is under way, or was interrupted
-locks/KEY.lock      held by the run that is making it
-checksums/          the checksum of each file seen, under its path, size and times
+footage/VIDEO-EMBEDDER-RECIPE.npz   a finished extraction; VIDEO is SIZE-CHECKSUM
+tracks/VIDEO-tracks-RECIPE/N.npz    the scan of each finished segment, for resuming and for other embedders
+locks/VIDEO-tracks-RECIPE.lock      held by the run that writes to either
+checksums/                          the checksum of each file seen
+heard/                              what was heard or read in videos, kept by other stages
+parts/                              what release 0.1 left unfinished
 """
 
-import hashlib
 import logging
 import re
 import shutil
@@ -16,94 +17,67 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facenamer.errors import InputError
+from facenamer.extraction.recipe import Recipe
 from facenamer.footage import Footage
 from facenamer.settings.extraction import ExtractionSettings
 from facenamer.support.archive import load_footage, save_footage
-from facenamer.support.cache_folder import cache_folder
-from facenamer.support.files import write_text
+from facenamer.support.cache_folder import SHA256, cache_folder, checksum
 
 KEY = re.compile(r"\d+-[0-9a-f]{24}-(?P<embedder>\w+)-[0-9a-f]{12}")
-CHECKSUM = re.compile(r"[0-9a-f]{64}")
+HEARD = re.compile(r"\w+-[0-9a-f]{24}-?[0-9a-f]{8}")
+FINISHED = "finished"  # a file among the tracks, once footage has been made of them
+SCRATCH = ".partial-*"  # of `files.atomic`
 log = logging.getLogger(__name__)
-
-
-def checksum(path: Path, settings: ExtractionSettings) -> str:
-    """The SHA-256 of a file, which is read again only once it has been written to or moved."""
-    try:
-        stat = path.stat()
-        identity = repr((path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-        note = (
-            cache_folder(settings.cache) / "checksums" / hashlib.sha256(identity.encode(errors="replace")).hexdigest()
-        )
-        with suppress(OSError, ValueError):
-            if CHECKSUM.fullmatch(known := note.read_text()):
-                return known
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    with suppress(OSError):  # a cache that cannot be written to can still be read
-        write_text(note, digest)
-    return digest
-
-
-def embedders_used(video: Path, settings: ExtractionSettings) -> set[str]:
-    """Those with which this video has been extracted, wholly or in part. It is hashed only if its size is known."""
-    with suppress(OSError, InputError):  # a bad video is reported when its turn comes
-        keys = [path.stem for path in cache_folder(settings.cache).glob(f"[fp]*/{video.stat().st_size}-*")]
-        mine = _video_key(video, settings) if keys else ""
-        return {found["embedder"] for key in keys if key.startswith(mine) and (found := KEY.fullmatch(key))}
-    return set()
-
-
-def _video_key(video: Path, settings: ExtractionSettings) -> str:
-    digest = checksum(video, settings)
-    return f"{video.stat().st_size}-{digest[:24]}"
 
 
 class Slot:
     """The place of one extraction in the cache."""
 
-    def __init__(self, folder: Path, key: str) -> None:
-        self.folder = folder
-        self.file = folder / "footage" / f"{key}.npz"
-        self.parts = folder / "parts" / key
-        self.lock = folder / "locks" / f"{key}.lock"
+    def __init__(self, video: Path, recipe: Recipe, cache: Path | None, kind: str = "video") -> None:
+        digest = checksum(video, cache)
+        content = f"{video.stat().st_size}-{digest[:24]}"
+        self.video = video
+        self.folder = cache_folder(cache)
+        self.file = self.folder / "footage" / f"{content}-{recipe.key(kind)}.npz"
+        self.tracks = self.folder / "tracks" / f"{content}-{recipe.tracks_key(kind)}"
+        older_key = recipe.key_of_release_0_1(kind)
+        self.older_file = self.file.with_name(f"{content}-{older_key}.npz") if older_key else None
 
-    @staticmethod
-    def of(video: Path, recipe_key: str, settings: ExtractionSettings) -> "Slot":
-        return Slot(cache_folder(settings.cache), f"{_video_key(video, settings)}-{recipe_key}")
+    def is_filled(self) -> bool:
+        return any(file and file.exists() for file in (self.file, self.older_file))
 
     def load(self) -> Footage | None:
         """None when it is missing or damaged."""
-        try:
-            return load_footage(self.file)
-        except (InputError, TypeError, ValueError, AttributeError):
-            return None
-
-    def size_bytes(self) -> int:
-        return sum(file.stat().st_size for file in (self.file, *self.parts.glob("*")) if file.exists())
+        if footage := _load(self.file):
+            return footage
+        older = _load(self.older_file) if self.older_file else None
+        # That release took field-coded video for damaged, and lost half of its frames.
+        return None if older and older.source.damage.startswith("damaged") else older
 
     def save(self, footage: Footage) -> None:
         with self.writing():
-            save_footage(footage, self.parts / "whole.npz")  # what a kill leaves there goes with the parts
+            # It is written where the lock's next holder clears up after a kill.
+            save_footage(footage, self.tracks / "footage.npz")
             self.file.parent.mkdir(exist_ok=True)
-            (self.parts / "whole.npz").replace(self.file)
-        shutil.rmtree(self.parts, ignore_errors=True)
+            (self.tracks / "footage.npz").replace(self.file)
+            (self.tracks / FINISHED).touch()
 
     @contextmanager
-    def held(self, video: Path) -> Iterator[None]:
-        """Keep other runs from making this entry too. The system frees the lock of a run that dies."""
+    def held(self) -> Iterator[None]:
+        """Keep other runs from making these tracks too. The system frees the lock of a run that dies."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.lock)
+        lock = FileLock(_lock_of(self.tracks))
         with self.writing():
             try:
                 lock.acquire(blocking=False)
             except Timeout:
-                log.info("%s: waiting for another run that is extracting it", video.name)
+                log.info("%s: waiting for another run that is extracting it", self.video.name)
                 lock.acquire()
         try:
+            with self.writing():
+                for leftover in self.tracks.glob(SCRATCH):
+                    leftover.unlink()
             yield
         finally:
             lock.release()
@@ -123,7 +97,6 @@ class Slot:
 class Entry:
     path: Path
     size_bytes: int
-    modified: float  # seconds since the epoch
     state: str  # whole, unfinished or damaged
     embedder: str
     video: str = ""  # the file's name when it was extracted
@@ -133,36 +106,78 @@ class Entry:
 
 def list_entries(settings: ExtractionSettings) -> list[Entry]:
     """Every extraction in the cache, the newest last."""
-    entries = []
-    for key, slot in _slots(cache_folder(settings.cache)).items():
-        path = slot.file if slot.file.exists() else slot.parts
-        with suppress(FileNotFoundError):  # another run has just finished or cleared it
-            facts = (path, slot.size_bytes(), path.stat().st_mtime)
-            if footage := slot.load():
-                source = footage.source
-                name = source.details.get("video", "")
-                entries.append(Entry(*facts, "whole", source.embedder, name, source.duration_s, len(footage.tracks)))
-            else:
-                entries.append(Entry(*facts, "unfinished" if path.is_dir() else "damaged", key.split("-")[2]))
-    return sorted(entries, key=lambda entry: entry.modified)
+    dated = []
+    for path in _stored(cache_folder(settings.cache)):
+        with suppress(FileNotFoundError):  # another run has just cleared it
+            if not (path / FINISHED).exists():
+                dated.append((path.stat().st_mtime, _entry(path)))
+    return [entry for _, entry in sorted(dated, key=lambda pair: pair[0])]
+
+
+def size_bytes(settings: ExtractionSettings) -> int:
+    """Of the entries, and of all else that `clear` would remove."""
+    return sum(map(_size_bytes, _removable(cache_folder(settings.cache))))
 
 
 def clear(settings: ExtractionSettings) -> int:
-    """Remove every entry that no run is making, and nothing that is not ours. Gives the bytes freed."""
+    """Remove all that no run is making, and nothing that is not ours. Gives the bytes freed."""
     from filelock import FileLock, Timeout
 
-    folder, freed = cache_folder(settings.cache), 0
-    for slot in _slots(folder).values():
-        with slot.writing(), suppress(Timeout), FileLock(slot.lock, blocking=False):
-            freed += slot.size_bytes()
-            slot.file.unlink(missing_ok=True)
-            shutil.rmtree(slot.parts, ignore_errors=True)
-    for note in folder.glob("checksums/*"):
-        if CHECKSUM.fullmatch(note.name):
-            note.unlink(missing_ok=True)
+    folder = cache_folder(settings.cache)
+    freed = 0
+    try:
+        for path in _removable(folder):
+            with suppress(Timeout, FileNotFoundError):
+                size = _size_bytes(path)
+                if path.is_dir():
+                    with FileLock(_lock_of(path), blocking=False):
+                        shutil.rmtree(path)
+                else:
+                    path.unlink()
+                freed += size
+        for note in folder.glob("checksums/*"):
+            if SHA256.fullmatch(note.name):
+                note.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be removed ({error.strerror})") from error
     return freed
 
 
-def _slots(folder: Path) -> dict[str, Slot]:
-    keys = {path.stem for pattern in ("footage/*.npz", "parts/*") for path in folder.glob(pattern)}
-    return {key: Slot(folder, key) for key in keys if KEY.fullmatch(key)}
+def _stored(folder: Path) -> list[Path]:
+    patterns = ("footage/*.npz", "tracks/*", "parts/*")
+    return [path for pattern in patterns for path in folder.glob(pattern) if KEY.fullmatch(path.stem)]
+
+
+def _removable(folder: Path) -> list[Path]:
+    heard = [path for path in folder.glob("heard/*.npz") if HEARD.fullmatch(path.stem)]
+    return [*_stored(folder), *heard, *folder.glob(f"heard/{SCRATCH}"), *folder.glob(f"checksums/{SCRATCH}")]
+
+
+def _entry(path: Path) -> Entry:
+    if path.is_dir():
+        return Entry(path, _size_bytes(path), "unfinished", "")
+    footage = _load(path)
+    if footage is None:
+        return Entry(path, _size_bytes(path), "damaged", path.stem.split("-")[2])
+    source = footage.source
+    video = source.details.get("video", "")
+    return Entry(path, _size_bytes(path), "whole", source.embedder, video, source.duration_s, len(footage.tracks))
+
+
+def _load(file: Path) -> Footage | None:
+    try:
+        return load_footage(file)
+    except (InputError, TypeError, ValueError, AttributeError):
+        return None
+
+
+def _size_bytes(path: Path) -> int:
+    size = 0
+    for file in path.glob("*") if path.is_dir() else [path]:
+        with suppress(FileNotFoundError):  # a run has just renamed it
+            size += file.stat().st_size
+    return size
+
+
+def _lock_of(tracks: Path) -> Path:
+    return tracks.parents[1] / "locks" / f"{tracks.name}.lock"

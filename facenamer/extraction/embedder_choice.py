@@ -1,18 +1,19 @@
 """Which embedder `auto` stands for."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from facenamer.errors import InputError
-from facenamer.extraction.cache import embedders_used
+from facenamer.extraction.cache import Slot
 from facenamer.extraction.recipe import Recipe
-from facenamer.faces.weights import HOW_TO_GET, find_weights
+from facenamer.faces.weights import MissingWeightsError
 from facenamer.footage import comparable
 from facenamer.settings.extraction import ExtractionSettings
 
-BY_PREFERENCE = ("facenet", "dlib", "dinov2")
+BY_STRENGTH = ("facenet", "dlib", "dinov2")
 AnySettings = TypeVar("AnySettings", bound=ExtractionSettings)
 log = logging.getLogger(__name__)
 
@@ -21,31 +22,66 @@ def pin_embedder(videos: Iterable[Path], settings: AnySettings, required: str | 
     """Settings that name one embedder for all the videos.
 
     `auto` becomes the one that a saved model `required`, else that of `onnx_model`, else the one that most of the
-    videos are already extracted with, else the first whose weights can be had.
+    videos are already extracted with, else the strongest whose weights can be had.
     """
-    name = settings.embedder
-    if required is not None and required.partition(":")[0] not in (*BY_PREFERENCE, "onnx"):
-        raise InputError(f"the saved model was made from other descriptors ({required}), so it cannot name a video")
-    if name == "auto":
-        chosen, reason = (
-            (required.partition(":")[0], "as the saved model was") if required else _choose(videos, settings)
-        )
-        log.info("Faces are described with embedder=%s, %s", chosen, reason)
-        settings = settings.model_copy(update={"embedder": chosen})
-    if required is not None and not comparable(given := Recipe.of(settings).embedder_id(settings.weights), required):
-        raise InputError(f"the saved model needs descriptors from {required}, and these settings give {given}")
-    return settings
-
-
-def _choose(videos: Iterable[Path], settings: ExtractionSettings) -> tuple[str, str]:
+    if required is not None:
+        return _as_required(settings, required)
+    if settings.embedder != "auto":
+        return settings
     if settings.onnx_model is not None:
-        return "onnx", "since onnx_model is given"
-    used = [name for video in videos for name in embedders_used(video, settings)]
-    if used.count(most_used := max(BY_PREFERENCE, key=used.count)):
-        return most_used, "as in the cache"
-    for name in BY_PREFERENCE:
-        if find_weights(name, settings.weights):
-            return name, "the first whose weights can be had"
+        return _announced(settings.changed(embedder="onnx"), "since onnx_model is given")
+    videos = list(videos)
+    most_cached = max(_built_in(settings), key=lambda candidate: _count_cached(videos, candidate))
+    if _count_cached(videos, most_cached):
+        hint = "" if most_cached.embedder == BY_STRENGTH[0] else f"; embedder={BY_STRENGTH[0]} is stronger"
+        return _announced(most_cached, f"as in the cache{hint}")
+    return _strongest(settings)
+
+
+def _as_required(settings: AnySettings, required: str) -> AnySettings:
+    """A model's label only picks among the built-in embedders: nothing that it names is imported."""
+    is_auto = settings.embedder == "auto"
+    for candidate in _built_in(settings) if is_auto else [settings]:
+        if comparable(given := Recipe.of(candidate).embedder_label, required):
+            return _announced(candidate, "as the saved model was") if is_auto else candidate
     raise InputError(
-        "no embedder's weights can be had here: " + "; or ".join(HOW_TO_GET[name] for name in BY_PREFERENCE)
+        f"the saved model needs descriptors from {required}, and these settings give {'others' if is_auto else given}; "
+        "pass the embedder and weights that it was made with"
     )
+
+
+def _built_in(settings: AnySettings) -> Iterator[AnySettings]:
+    yield from (settings.changed(embedder=name) for name in BY_STRENGTH)
+    yield settings.changed(**{"embedder": "facenet", "embedder.pretrained": "casia-webface"})
+    if settings.onnx_model is not None:
+        yield settings.changed(embedder="onnx")
+
+
+def _count_cached(videos: list[Path], settings: ExtractionSettings) -> int:
+    recipe = Recipe.of(settings)
+    count = 0
+    for video in videos:
+        with suppress(InputError):  # a bad video is reported when its turn comes
+            count += Slot(video, recipe, settings.cache).is_filled()
+    return count
+
+
+def _strongest(settings: AnySettings) -> AnySettings:
+    faults: list[str] = []
+    for name in BY_STRENGTH:
+        candidate = settings.changed(embedder=name)
+        try:
+            candidate.part("embedder").build().find_weights()
+        except MissingWeightsError as error:
+            faults.append(str(error))
+            continue
+        if faults:
+            log.warning("Faces are described with the weaker embedder=%s, since %s", name, "; and ".join(faults))
+            return candidate
+        return _announced(candidate, "the default")
+    raise InputError("; and ".join(faults))
+
+
+def _announced(settings: AnySettings, reason: str) -> AnySettings:
+    log.info("Faces are described with embedder=%s, %s", settings.embedder, reason)
+    return settings

@@ -4,106 +4,107 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from facenamer.extraction.cache import Slot, checksum
+from facenamer.extraction.cache import FINISHED, Slot
 from facenamer.extraction.embedder_choice import pin_embedder
 from facenamer.extraction.recipe import Recipe
 from facenamer.footage import Footage, Source
 from facenamer.settings.extraction import ExtractionSettings
+from facenamer.support.cache_folder import checksum
 
-if TYPE_CHECKING:
-    from facenamer.video.probe import VideoInfo
-
+Maker = Callable[[Slot, Recipe, ExtractionSettings], Footage]
 log = logging.getLogger(__name__)
 
 
 def check_video(path: Path, settings: ExtractionSettings) -> None:
     """Raise InputError at once for a file that is missing, empty, unreadable, too large, or beyond the decoder."""
-    _readable(path, settings)
+    from facenamer.video import probe
+
+    settings.part("decoder").build().check(probe(path))
 
 
 def cached(video: Path, settings: ExtractionSettings) -> Footage | None:
     """What `extract` would give, if the cache holds all of it."""
-    settings = pin_embedder([video], settings)
-    return _load(Slot.of(video, Recipe.of(settings).key(), settings), settings)
+    recipe = Recipe.of(pin_embedder([video], settings))
+    return _load(Slot(video, recipe, settings.cache), recipe)
 
 
 def extract(video: Path, settings: ExtractionSettings) -> Footage:
-    """The shots and face tracks of a video, from the cache if they are there, and resumed if they are in part."""
-    return _through_cache(video, pin_embedder([video], settings), _extract_video)
+    """The shots and face tracks of a video. Whatever the cache holds of them is not made again."""
+    settings = pin_embedder([video], settings)
+    recipe = Recipe.of(settings)
+    return _through_cache(Slot(video, recipe, settings.cache), recipe, settings, _extract_video)
 
 
 def describe_photos(paths: Sequence[Path], settings: ExtractionSettings) -> list[Footage]:
     """For each image, a track of one face for each face in it, the largest first. Cached, as videos are."""
-    settings = pin_embedder(paths, settings)
-    return [_through_cache(path, settings, _describe_photo, kind="photo") for path in paths]
+    settings = pin_embedder([], settings)
+    recipe = Recipe.of(settings)
+    slots = (Slot(path, recipe, settings.cache, kind="photo") for path in paths)
+    return [_through_cache(slot, recipe, settings, _describe_photo) for slot in slots]
 
 
-def _through_cache(
-    path: Path,
-    settings: ExtractionSettings,
-    make: Callable[[Path, ExtractionSettings, Slot], Footage],
-    kind: str = "video",
-) -> Footage:
-    slot = Slot.of(path, Recipe.of(settings).key(kind), settings)
-    if footage := _load(slot, settings):
+def _through_cache(slot: Slot, recipe: Recipe, settings: ExtractionSettings, make: Maker) -> Footage:
+    if footage := _load(slot, recipe):
         return footage
-    with slot.held(path):
-        if footage := _load(slot, settings):
+    with slot.held():
+        if footage := _load(slot, recipe):
             return footage
         if slot.file.exists():
-            log.warning("%s: its entry in the cache is damaged, and is made again", path.name)
-        footage = make(path, settings, slot)
+            log.warning("%s: its entry in the cache is damaged, and is made again", slot.video.name)
+        footage = make(slot, recipe, settings)
         slot.save(footage)
     return footage
 
 
-def _load(slot: Slot, settings: ExtractionSettings) -> Footage | None:
-    """An older entry does not say which of FaceNet's files it was made with, but its key does."""
-    embedder = Recipe.of(settings).embedder_id(settings.weights)
+def _load(slot: Slot, recipe: Recipe) -> Footage | None:
+    """Footage of release 0.1 does not say which of FaceNet's files it was made with, but its key does."""
     footage = slot.load()
-    return footage and replace(footage, source=replace(footage.source, embedder=embedder))
+    return footage and replace(footage, source=replace(footage.source, embedder=recipe.embedder_label))
 
 
-def _extract_video(video: Path, settings: ExtractionSettings, slot: Slot) -> Footage:
-    info = _readable(video, settings)
+def _extract_video(slot: Slot, recipe: Recipe, settings: ExtractionSettings) -> Footage:
+    from facenamer.video import probe
+
+    info = probe(slot.video)
+    decoder = settings.part("decoder").build()
+    decoder.check(info)
+
     from facenamer.extraction.assembly import assemble
-    from facenamer.extraction.models import load_models
+    from facenamer.extraction.networks import load_networks
+    from facenamer.extraction.scanning import Scanner
     from facenamer.extraction.workers import scan_video
 
-    source = _source(video, settings, info.width, info.height, info.frame_rate)
-    scans, missing_s = scan_video(info, Recipe.of(settings), settings, slot)
-    return assemble(scans, missing_s, source, load_models(settings).detector.sure_score)
+    if (slot.tracks / FINISHED).exists():
+        log.info("%s: its shots and tracks are in the cache, so only their faces are embedded", slot.video.name)
+    elif any(slot.tracks.glob("*.npz")):
+        log.info("%s: resuming an interrupted extraction", slot.video.name)
+    source = _source(slot.video, recipe, settings, (info.width, info.height), info.frame_rate)
+    scanner = Scanner(recipe, load_networks(recipe, settings.device), (info.width, info.height))
+    scans, missing_s = scan_video(info, decoder, scanner, slot, settings.decode_workers)
+    return assemble(scans, missing_s, source, recipe.detector.sure_score)
 
 
-def _describe_photo(path: Path, settings: ExtractionSettings, slot: Slot) -> Footage:
+def _describe_photo(slot: Slot, recipe: Recipe, settings: ExtractionSettings) -> Footage:
+    from facenamer.extraction.networks import load_networks
     from facenamer.extraction.photos import describe_photo
     from facenamer.video.photos import read_photo
 
-    photo = read_photo(path)
-    return describe_photo(photo, Recipe.of(settings), settings, _source(path, settings, *photo.size, None))
+    photo = read_photo(slot.video)
+    source = _source(slot.video, recipe, settings, photo.size, None)
+    return describe_photo(photo, recipe, load_networks(recipe, settings.device), source)
 
 
-def _readable(video: Path, settings: ExtractionSettings) -> "VideoInfo":
-    from facenamer.video.decoders import check_decoder
-    from facenamer.video.probe import probe
-
-    info = probe(video)
-    check_decoder(settings.decoder, info)
-    return info
-
-
-def _source(path: Path, settings: ExtractionSettings, width: int, height: int, frame_rate: float | None) -> Source:
-    recipe = Recipe.of(settings)
-    details = {"video": path.name, "decoder": recipe.decoder, "preset": settings.preset, **asdict(recipe.preset)}
+def _source(
+    path: Path, recipe: Recipe, settings: ExtractionSettings, size: tuple[int, int], frame_rate: float | None
+) -> Source:
     return Source(
-        f"sha256:{checksum(path, settings)}",
-        recipe.embedder_id(settings.weights),
-        recipe.detector,
-        0.0,
-        width,
-        height,
-        frame_rate,
-        details=details,
+        checksum=f"sha256:{checksum(path, settings.cache)}",
+        embedder=recipe.embedder_label,
+        detector=settings.detector,
+        duration_s=0.0,
+        width=size[0],
+        height=size[1],
+        frame_rate=frame_rate,
+        details={"video": path.name, "decoder": settings.decoder, "preset": settings.preset, **asdict(recipe.preset)},
     )

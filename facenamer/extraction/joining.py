@@ -1,68 +1,73 @@
-"""Joining the scans of a video's parts into one: cuts and tracks across their borders."""
+"""Joining the scans of a video's segments into one: cuts and tracks across their borders."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
-from facenamer.extraction.scan import Scan
-from facenamer.faces.linking import LONGEST_GAP_S, Ends, pair_up
+from facenamer.extraction.scan import TABLES, Scan, concatenate
+from facenamer.faces.linking import LONGEST_GAP_S, Endpoints, pair_up
 from facenamer.footage import Ints
-from facenamer.video.shots import CONTEXT, SAME_MOMENT_S, Look, is_cut
+from facenamer.video.shots import CONTEXT, SAME_MOMENT_S, Signature, is_cut
 
 SPEED_FACES = 4  # a track's heading is taken over its last few faces
 
 
 def join_scans(scans: list[Scan]) -> tuple[Scan, Ints]:
-    """One Scan with the tracks of all parts numbered in turn, and for each of them the earliest that it continues."""
-    span_s = np.array([scans[0].span_s[0], scans[-1].span_s[1]])
-    scans = [scan for scan in scans if len(scan.time_s)]
-    frames = np.cumsum([0, *(len(scan.time_s) for scan in scans)])
-    tracks = np.cumsum([0, *(len(scan.end_looks) for scan in scans)])
-    stored = np.cumsum([0, *(len(scan.thumbnail_bytes) for scan in scans)])
-    origin, shifted = np.arange(tracks[-1]), []
-    for number, scan in enumerate(scans):
-        cut = scan.cut.copy()
+    """One Scan with the tracks of all segments numbered in turn, and for each the earliest track that it continues."""
+    readable = [scan for scan in scans if len(scan.timeline.time_s)]
+    first_frame = np.cumsum([0, *(len(scan.timeline.time_s) for scan in readable)])
+    first_track = np.cumsum([0, *(len(scan.appearances.first) for scan in readable)])
+    origin = np.arange(first_track[-1])
+    shifted = []
+    for number, scan in enumerate(readable):
+        is_after_cut = scan.timeline.is_after_cut.copy()
         if number:
-            cut[0] = _is_cut_between(scans[number - 1], scan)
-        if number and not cut[0]:
-            old, new = _continued(scans[number - 1], scan)
-            origin[tracks[number] + new] = origin[tracks[number - 1] + old]
-        shifted.append(
-            replace(
-                scan,
-                cut=cut,
-                look_frame=scan.look_frame + frames[number],
-                frame=scan.frame + frames[number],
-                track=scan.track + tracks[number],
-                sample_track=scan.sample_track + tracks[number],
-                thumbnail_edges=scan.thumbnail_edges[1 if number else 0 :] + stored[number],
-            )
-        )
-    columns = {column.name: np.concatenate([getattr(scan, column.name) for scan in shifted]) for column in fields(Scan)}
-    return Scan(**columns | {"span_s": span_s}), origin
+            is_after_cut[0] = _is_cut_between(readable[number - 1], scan)
+        if number and not is_after_cut[0]:
+            old, new = _continued(readable[number - 1], scan)
+            origin[first_track[number] + new] = origin[first_track[number - 1] + old]
+        scan = replace(scan, timeline=replace(scan.timeline, is_after_cut=is_after_cut))
+        shifted.append(_renumbered(scan, first_frame[number], first_track[number]))
+    tables = {name: concatenate([getattr(scan, name) for scan in shifted]) for name in TABLES}
+    return replace(scans[0], end_s=scans[-1].end_s, **tables), origin
+
+
+def _renumbered(scan: Scan, first_frame: int, first_track: int) -> Scan:
+    sightings, samples = scan.sightings, scan.samples
+    return replace(
+        scan,
+        signatures=replace(scan.signatures, frame=scan.signatures.frame + first_frame),
+        sightings=replace(sightings, frame=sightings.frame + first_frame, track=sightings.track + first_track),
+        samples=replace(samples, frame=samples.frame + first_frame, track=samples.track + first_track),
+    )
 
 
 def _is_cut_between(early: Scan, late: Scan) -> bool:
-    before, after = ([*map(Look, scan.look_layout, scan.look_colours)] for scan in (early, late))
-    return late.time_s[0] > early.until_s[-1] + SAME_MOMENT_S or is_cut(before[-CONTEXT - 1 :], after[: CONTEXT + 1])
+    before, after = ([*map(Signature, scan.signatures.layout, scan.signatures.colours)] for scan in (early, late))
+    has_gap = late.timeline.time_s[0] > early.timeline.until_s[-1] + SAME_MOMENT_S
+    return has_gap or is_cut(before[-CONTEXT - 1 :], after[: CONTEXT + 1])
 
 
 def _continued(early: Scan, late: Scan) -> tuple[Ints, Ints]:
-    """The tracks that end the early part's last shot, and those of the late part that go on from them."""
-    (old, ends), (new, starts) = _near_border(early, at_end=True), _near_border(late, at_end=False)
+    """The tracks that end the early segment's last shot, and those of the late one that go on from them."""
+    old, ends = _near_border(early, at_end=True)
+    new, starts = _near_border(late, at_end=False)
     old_rows, new_rows = pair_up(ends, starts)
     return old[old_rows], new[new_rows]
 
 
-def _near_border(scan: Scan, at_end: bool) -> tuple[Ints, Ends]:
-    """The tracks within reach of a part's end or start, and their faces that are nearest to it."""
-    edge, shot = -1 if at_end else 0, scan.cut.cumsum()
-    near = (shot == shot[edge]) & (np.abs(scan.time_s - scan.time_s[edge]) < LONGEST_GAP_S - 0.25)
-    rows = np.flatnonzero(near[scan.frame])[:: -1 if at_end else 1]
-    rows = rows[np.argsort(scan.track[rows], kind="stable")]
-    tracks, first, count = np.unique(scan.track[rows], return_index=True, return_counts=True)
+def _near_border(scan: Scan, at_end: bool) -> tuple[Ints, Endpoints]:
+    """The tracks within reach of a segment's end or start, and their faces that are nearest to it."""
+    time_s, sightings = scan.timeline.time_s, scan.sightings
+    edge = -1 if at_end else 0
+    shot = scan.timeline.is_after_cut.cumsum()
+    near = (shot == shot[edge]) & (np.abs(time_s - time_s[edge]) < LONGEST_GAP_S - 0.25)
+    rows = np.flatnonzero(near[sightings.frame])[:: -1 if at_end else 1]
+    rows = rows[np.argsort(sightings.track[rows], kind="stable")]
+    tracks, first, count = np.unique(sightings.track[rows], return_index=True, return_counts=True)
+    appearance = (scan.appearances.last if at_end else scan.appearances.first)[tracks]
     outer, inner = (
-        Ends.at(scan.time_s[scan.frame[face]], scan.box[face], scan.end_looks[tracks, edge])
+        Endpoints.at(time_s[sightings.frame[face]], sightings.box[face], appearance)
         for face in (rows[first], rows[first + np.minimum(count, SPEED_FACES) - 1])
     )
     taken_s = np.maximum(outer.time_s - inner.time_s, 1e-3)[:, None]

@@ -1,24 +1,28 @@
-"""Everything that shapes an extraction's result, and so its key in the cache."""
+"""Everything that shapes an extraction's result, and so its keys in the cache. Imports neither torch nor PyAV."""
 
 import hashlib
 import json
 import math
+import re
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from typing import Any
 
-from facenamer.errors import InputError
-from facenamer.extraction.cache import checksum
-from facenamer.faces.weights import HOW_TO_GET, facenet_id, weights_in
+from facenamer.faces.protocols import Detector, Embedder
+from facenamer.faces.weights import Pretrained
 from facenamer.settings.extraction import ExtractionSettings
+from facenamer.settings.parts import Part
+from facenamer.support.cache_folder import checksum
 
 EXTRACTION_VERSION = 1  # rises with every change that gives other tracks or descriptors
+# Of the built-in parts. They change no result, or enter the key as the label and checksum of the weights.
+UNKEYED_ARGUMENTS = ("hardware_decoding", "weights", "pretrained")
 
 
 @dataclass(frozen=True)
 class Preset:
     per_second: float  # frames looked at
     search_s: float  # between searches of the whole frame
-    glance_s: float  # between searches for faces of twice the least size and more
+    glance_s: float  # between coarse searches, for faces of twice the least size and more
     min_face: float  # as a share of the height of a 16:9 picture of the same area
     samples: float  # a track of n faces has this many times the root of n embedded
     most_pixels: int  # a larger picture is scaled down
@@ -42,44 +46,60 @@ PRESETS = {
 
 @dataclass(frozen=True)
 class Recipe:
-    decoder: str
-    detector: str
-    embedder: str
     preset: Preset
-    own_weights: dict[str, str]  # checksums of the model files that the user supplied
+    detector: Detector
+    embedder: Embedder
+    embedder_label: str  # see `footage.comparable`
+    identities: dict[str, dict[str, Any]]  # of the parts, by kind
+    has_own_parts: bool
 
     @staticmethod
     def of(settings: ExtractionSettings) -> "Recipe":
         """For settings whose embedder is not `auto`."""
+        parts = {kind: settings.part(kind) for kind in ("decoder", "detector", "embedder")}
+        identities = {kind: _identity(part) for kind, part in parts.items()}
+        built = {kind: parts[kind].build() for kind in ("detector", "embedder")}
+        for kind, part in built.items():
+            if isinstance(part, Pretrained) and (own := part.own_weights()):
+                identities[kind]["sha256"] = checksum(
+                    own / "model.safetensors" if own.is_dir() else own, settings.cache
+                )
+        embedder = built["embedder"]
+        if type(embedder).__module__.startswith("facenamer."):
+            label = embedder.label(identities["embedder"].get("sha256"))
+        else:
+            label = f"{parts['embedder'].name}:{_digest(identities['embedder'])}"
         preset = PRESETS[settings.preset]
-        files = {model: weights_in(settings.weights, model) for model in (settings.detector, settings.embedder)}
-        if settings.embedder == "onnx":
-            files["onnx"] = onnx_file(settings)
-        return Recipe(
-            settings.decoder,
-            settings.detector,
-            settings.embedder,
-            replace(preset, min_face=settings.min_face or preset.min_face),
-            {model: checksum(_main_file(path), settings) for model, path in files.items() if path},
-        )
+        preset = replace(preset, min_face=settings.min_face or preset.min_face)
+        has_own_parts = any(part.kind in parts for part in settings.own_parts())
+        return Recipe(preset, built["detector"], embedder, label, identities, has_own_parts)
 
-    def embedder_id(self, weights: Path | None) -> str:
-        """Equal only where descriptors can be compared."""
-        if self.embedder == "facenet":
-            return facenet_id(weights_in(weights, "facenet"), self.own_weights.get("facenet", ""))
-        return f"onnx:{self.own_weights['onnx'][:12]}" if self.embedder == "onnx" else self.embedder
+    def tracks_key(self, kind: str = "video") -> str:
+        """Of shots and tracks. `kind` is how the file is read: FFmpeg would take a photo for a video of one frame."""
+        decoder, detector = self.identities["decoder"], self.identities["detector"]
+        return f"tracks-{_digest([EXTRACTION_VERSION, kind, asdict(self.preset), decoder, detector])}"
 
     def key(self, kind: str = "video") -> str:
-        """`kind` is how the file is read: FFmpeg would take a photo for a video of one frame."""
-        facts = json.dumps([EXTRACTION_VERSION, kind, asdict(self)], sort_keys=True)
-        return f"{self.embedder}-{hashlib.sha256(facts.encode()).hexdigest()[:12]}"
+        """Of the whole footage."""
+        name = re.sub(r"\W", "_", self.embedder_label.partition(":")[0])[-40:]
+        return f"{name}-{_digest([self.tracks_key(kind), self.embedder_label, self.identities['embedder']])}"
+
+    def key_of_release_0_1(self, kind: str = "video") -> str | None:
+        """Where that release kept the same footage, if it could make it."""
+        if self.has_own_parts:
+            return None
+        names = {part: identity["name"] for part, identity in self.identities.items()}
+        own_weights = {each["name"]: each["sha256"] for each in self.identities.values() if "sha256" in each}
+        recipe = {**names, "preset": asdict(self.preset), "own_weights": own_weights}
+        return f"{names['embedder']}-{_digest([EXTRACTION_VERSION, kind, recipe])}"
 
 
-def onnx_file(settings: ExtractionSettings) -> Path:
-    if settings.onnx_model is None:
-        raise InputError(f"embedder=onnx: {HOW_TO_GET['onnx']}")
-    return settings.onnx_model
+def _identity(part: Part) -> dict[str, Any]:
+    identity = part.identity()
+    if part.is_built_in:
+        identity["arguments"] = {k: v for k, v in identity["arguments"].items() if k not in UNKEYED_ARGUMENTS}
+    return identity
 
 
-def _main_file(weights: Path) -> Path:
-    return weights / "model.safetensors" if weights.is_dir() else weights
+def _digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]

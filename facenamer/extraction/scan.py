@@ -1,47 +1,122 @@
-"""What one part of a video holds, before parts are joined. It is what an interrupted run resumes from."""
+"""What one segment of a video holds, before segments are joined. The cache keeps it, for resuming and other embedders.
 
+Frames and tracks are numbered from 0 within the segment.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
 
 from facenamer.errors import InputError
 from facenamer.footage import Bools, Floats, Ints
-from facenamer.support.archive import read_arrays, write_arrays
+from facenamer.support.archive import pack_tables, read_arrays, unpack_tables, write_arrays
 
-SCAN_VERSION = 1
+SCAN_VERSION = 2
+SURE_FOR_S = 0.28  # over two frames at 8 a second
+Table = TypeVar("Table", bound=Any)
 
 
 @dataclass(frozen=True, eq=False)
-class Scan:
-    """Boxes are corners, and all places are in displayed pixels. Tracks are numbered from 0 within the part."""
+class Timeline:
+    """A row for each frame that was looked at."""
 
-    span_s: Floats  # [(start, end)]
-    time_s: Floats  # [frame]
-    until_s: Floats  # [frame]
-    cut: Bools  # [frame], before it
-    look_frame: Ints  # [look]: the first and last few frames, and a few of every shot
-    look_layout: Floats  # [look, cell]
-    look_colours: Floats  # [look, bin]
-    frame: Ints  # [face], never falling
-    track: Ints  # [face]
-    box: Floats  # [face, 4]
-    score: Floats  # [face]
-    landmarks: Floats  # [face, 5, 2]
-    lip_motion: Floats  # [face]
-    end_looks: Floats  # [track, (first, last), dim], for linking
-    sample_track: Ints  # [sample]; tracks that are surely no face have none
-    sample_quality: Floats  # [sample]
-    sample_descriptor: Floats  # [sample, dim]
-    clothing: Floats  # [track, bin], counts
-    thumbnail_bytes: Ints  # the tracks' JPEG files, joined
-    thumbnail_edges: Ints  # [track + 1]
+    time_s: Floats
+    until_s: Floats
+    is_after_cut: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class Signatures:
+    """A row for the first and last few frames, and for a few of every shot."""
+
+    frame: Ints
+    layout: Floats  # [row, cell]
+    colours: Floats  # [row, bin]
+
+
+@dataclass(frozen=True, eq=False)
+class Sightings:
+    """A row for each face in each frame, by frame, in displayed pixels."""
+
+    frame: Ints
+    track: Ints
+    box: Floats  # [row, (x0, y0, x1, y1)]
+    score: Floats
+    landmarks: Floats  # [row, 5, 2]
+    lip_motion: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """A row for each face that is embedded. Tracks that are surely no face have none."""
+
+    frame: Ints
+    track: Ints
+    quality: Floats
+    landmarks: Floats  # [row, 5, 2], in the pixels of the working picture, from which chips are cut
+    embedding: Floats  # [row, dim]
+
+
+@dataclass(frozen=True, eq=False)
+class Portraits:
+    """A row for each track."""
+
+    clothing: Floats  # [row, bin], counts
+    thumbnail: tuple[bytes, ...]  # JPEG
+
+
+@dataclass(frozen=True, eq=False)
+class Appearances:
+    """A row for each track: how its first and last faces look, for linking it across the segment's borders."""
+
+    first: Floats  # [row, dim]
+    last: Floats
+
+
+TABLES: dict[str, type] = {
+    kind.__name__.lower(): kind for kind in (Timeline, Signatures, Sightings, Samples, Portraits, Appearances)
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scan:
+    start_s: float
+    end_s: float
+    embedder_key: str  # of the recipe whose embeddings the samples hold
+    timeline: Timeline
+    signatures: Signatures
+    sightings: Sightings
+    samples: Samples
+    portraits: Portraits
+    appearances: Appearances
 
     def save(self, path: Path) -> None:
-        write_arrays(path, SCAN_VERSION, {}, {column.name: getattr(self, column.name) for column in fields(self)})
+        header = {"start_s": self.start_s, "end_s": self.end_s, "embedder_key": self.embedder_key}
+        write_arrays(path, SCAN_VERSION, header, pack_tables(self, TABLES))
 
     @staticmethod
     def load(path: Path) -> "Scan | None":
         """None when it is missing or damaged."""
         try:
-            return Scan(**read_arrays(path, SCAN_VERSION)[1])
-        except (InputError, TypeError):
+            header, arrays = read_arrays(path, SCAN_VERSION)
+        except InputError:
             return None
+        return Scan(**header, **unpack_tables(arrays, TABLES))
+
+
+def concatenate(tables: Sequence[Table]) -> Table:
+    """One table with the rows of all."""
+    columns = ([getattr(table, column.name) for table in tables] for column in fields(tables[0]))
+    return type(tables[0])(*(sum(each, ()) if isinstance(each[0], tuple) else np.concatenate(each) for each in columns))
+
+
+def are_faces(timeline: Timeline, sightings: Sightings, sure_score: float, tracks: int) -> Bools:
+    """[track]: the detector was sure of it for more than a moment.
+
+    A track's length says little, since a thing that looks a bit like a face does so for as long as it is in view.
+    """
+    shown_s = (timeline.until_s - timeline.time_s)[sightings.frame]
+    return np.bincount(sightings.track, (sightings.score >= sure_score) * shown_s, tracks) >= SURE_FOR_S

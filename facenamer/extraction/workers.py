@@ -1,4 +1,4 @@
-"""The parts of one video, scanned side by side. Each worker decodes its own part and feeds the one device."""
+"""The segments of one video, scanned side by side. Each worker decodes its own segment and feeds the one device."""
 
 import itertools
 import logging
@@ -10,86 +10,87 @@ import torch
 
 from facenamer.errors import InputError
 from facenamer.extraction.cache import Slot
-from facenamer.extraction.models import load_models
-from facenamer.extraction.recipe import Recipe
 from facenamer.extraction.scan import Scan
 from facenamer.extraction.scanning import Scanner
 from facenamer.faces.runtime import is_out_of_memory, true_float32
 from facenamer.progress import progress
-from facenamer.settings.extraction import ExtractionSettings
-from facenamer.video.decoders import Part, Sampling, open_decoder
+from facenamer.video.decoding import Decoder, Sampling, Segment
 from facenamer.video.probe import VideoInfo
 
-# More than these take memory and queue for Python's lock. MPS may be used by only one thread at a time.
+# More than these take memory and queue for Python's lock.
 USUAL_WORKERS = {"cpu": 4, "cuda": 8, "mps": 1}
 MOST_THREADS = 4  # of a worker, whose batches are small
-FEWEST_PARTS, SHORTEST_PART_S, LONGEST_PART_S = 8, 4.0, 30.0
+FEWEST_SEGMENTS, SHORTEST_SEGMENT_S, LONGEST_SEGMENT_S = 8, 4.0, 30.0
 log = logging.getLogger(__name__)
 
 
-def scan_video(info: VideoInfo, recipe: Recipe, settings: ExtractionSettings, slot: Slot) -> tuple[list[Scan], float]:
-    """Every part's Scan in order, and the seconds missing from the file's end. Finished parts are kept in the slot."""
-    scanner = Scanner(load_models(settings), recipe.preset, (info.width, info.height))
-    device = scanner.models.device
-    sampling = Sampling(
-        size=scanner.size,
-        per_second=recipe.preset.per_second,
-        part_s=min(max((info.duration_s or float("inf")) / FEWEST_PARTS, SHORTEST_PART_S), LONGEST_PART_S),
-        hardware=str(device) if device.type == "cuda" and settings.hardware_decoding else None,
-        rough=recipe.preset.rough_decoding,
-    )
-    decoder = open_decoder(recipe.decoder, info, sampling)
-    parts, cores = decoder.parts(), torch.get_num_threads()
-    wanted = settings.decode_workers or min(cores, USUAL_WORKERS[device.type])
-    opening = list(itertools.islice(parts, wanted if decoder.side_by_side and device.type != "mps" else 1))
-    workers = len(opening)
+def scan_video(
+    info: VideoInfo, decoder: Decoder, scanner: Scanner, slot: Slot, most_workers: int | None
+) -> tuple[list[Scan], float]:
+    """Every segment's Scan in order, and the seconds missing from the file's end. Scans are kept in the slot."""
+    device, preset = scanner.networks.device, scanner.recipe.preset
+    length_s = info.duration_s or float("inf")
+    segment_s = min(max(length_s / FEWEST_SEGMENTS, SHORTEST_SEGMENT_S), LONGEST_SEGMENT_S)
+    sampling = Sampling(scanner.size, preset.per_second, segment_s, str(device), preset.rough_decoding)
+    segments = decoder.segments(info, sampling)
+    cores = torch.get_num_threads()
+    if not decoder.side_by_side or device.type == "mps":  # which only one thread may use at a time
+        most_workers = 1
+    opening = list(itertools.islice(segments, most_workers or min(cores, USUAL_WORKERS[device.type])))
+    workers = max(len(opening), 1)
     threads = min(max(1, cores // workers), MOST_THREADS)
-    parts = itertools.chain((opening.pop(0) for _ in range(workers)), parts)
+    segments = itertools.chain((opening.pop(0) for _ in range(len(opening))), segments)  # and frees their packets
 
-    def work(number: int, part: Part) -> Scan:
-        path = slot.parts / f"{number}.npz"
-        scan = Scan.load(path)
-        if scan is None or scan.span_s.tolist() != [part.start_s, part.end_s]:
-            scan = scanner.scan(part, threads)
-            with slot.writing():
-                scan.save(path)
-        return scan
-
-    if any(slot.parts.glob("[0-9]*.npz")):
-        log.info("%s: resuming an interrupted extraction", info.path.name)
     started: list[Future[Scan]] = []
     running: set[Future[Scan]] = set()
+    missing_s = 0.0
     with progress(info.path.name, round(info.duration_s), "s") as advance, _pool(workers, threads, scanner) as pool:
 
         def wait_until(at_most: int) -> None:
             while len(running) > at_most:
                 for done in wait(running, return_when=FIRST_COMPLETED).done:
                     running.remove(done)
-                    start_s, end_s = done.result().span_s.clip(max=info.duration_s or float("inf"))
-                    advance(round(end_s) - round(start_s))
+                    scan = done.result()
+                    advance(round(min(scan.end_s, length_s)) - round(min(scan.start_s, length_s)))
 
-        for number, part in enumerate(parts):
-            started.append(pool.submit(work, number, part))
+        for number, segment in enumerate(segments):
+            started.append(pool.submit(_scan_through_cache, scanner, segment, threads, slot, number))
             running.add(started[-1])
-            wait_until(workers)  # one part waits its turn, and the rest of the file stays unread
+            missing_s = segment.missing_s
+            wait_until(workers)  # one segment waits its turn, and the rest of the file stays unread
         wait_until(0)
-    log.debug("Seconds by stage: %s", scanner.stages)
+    log.debug("Seconds by stage: %s", scanner.timer)
     scans = [future.result() for future in started]
-    if not any(len(scan.time_s) for scan in scans):
+    if not any(len(scan.timeline.time_s) for scan in scans):
         raise InputError(f"{info.path}: no picture can be decoded")
-    return scans, decoder.missing_s
+    return scans, missing_s
+
+
+def _scan_through_cache(scanner: Scanner, segment: Segment, threads: int, slot: Slot, number: int) -> Scan:
+    path = slot.tracks / f"{number}.npz"
+    scan = None
+    if (kept := Scan.load(path)) and (kept.start_s, kept.end_s) == (segment.start_s, segment.end_s):
+        if kept.embedder_key == scanner.recipe.key():
+            return kept
+        scan = scanner.embed_again(kept, segment, threads)
+    scan = scan or scanner.scan(segment, threads)
+    with slot.writing():
+        scan.save(path)
+    return scan
 
 
 @contextmanager
 def _pool(workers: int, threads: int, scanner: Scanner) -> Iterator[ThreadPoolExecutor]:
     """Threads that share the cores, each with a CUDA stream of its own, and that stop at once after an error."""
-    device, cores = scanner.models.device, torch.get_num_threads()
+    device = scanner.networks.device
+    cores = torch.get_num_threads()
 
     def prepare() -> None:
         torch.set_num_threads(threads)
         if device.type == "cuda":
             torch.cuda.set_device(device)
             torch.cuda.set_stream(torch.cuda.Stream(device))
+            torch.cuda.synchronize(device)  # makes torch's context current in this thread, for the decoder to share
 
     pool = ThreadPoolExecutor(workers, "extraction", prepare)
     try:

@@ -1,8 +1,12 @@
 """From five landmarks to an upright face of a standard size, and to the head's turn."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from facenamer.footage import Floats
+
+NOSE_DEPTH = 0.5  # of the distance from eyes to mouth
 
 
 def placement(landmarks: Floats, template: Floats) -> Floats:
@@ -18,7 +22,7 @@ def placement(landmarks: Floats, template: Floats) -> Floats:
     return np.stack([columns.real, columns.imag], 1).astype(np.float32)
 
 
-def template(points: list[tuple[float, float]], size: int) -> Floats:
+def template(points: Sequence[tuple[float, float]], size: int) -> Floats:
     """Landmarks given as pixel numbers of a chip, in a square that runs from -1 to 1."""
     return (np.array(points) + 0.5) * (2 / size) - 1
 
@@ -33,6 +37,3 @@ def yaw_deg(landmarks: Floats) -> Floats:
     down = mouth - eyes + 1e-6
     aside = -((nose - eyes) / down).imag  # in lengths of that line, which turning does not change
     return np.degrees(np.arcsin(np.clip(aside / NOSE_DEPTH, -1, 1))).astype(np.float32)
-
-
-NOSE_DEPTH = 0.5  # of the distance from eyes to mouth

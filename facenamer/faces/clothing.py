@@ -16,7 +16,8 @@ def clothing_counts(pictures: Tensor, frame: Tensor, face: Tensor) -> Tensor:
 
     The box is two faces wide and one high, and its top lies one face below the face's centre.
     """
-    centre, size = (face[:, :2] + face[:, 2:]) / 2, (face[:, 2:] - face[:, :2]).mean(1, keepdim=True)
+    centre = (face[:, :2] + face[:, 2:]) / 2
+    size = (face[:, 2:] - face[:, :2]).mean(1, keepdim=True)
     box = centre.repeat(1, 2) + size * face.new_tensor([-1, 1, 1, 2])
     along = (torch.arange(SAMPLES, device=face.device) + 0.5) / SAMPLES
     x, y = torch.lerp(box[:, :2, None], box[:, 2:, None], along).unbind(1)

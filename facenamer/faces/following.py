@@ -6,18 +6,22 @@ All faces of a block step together, a frame at a time, so each step is one batch
 import torch
 from torch import Tensor
 
-from facenamer.faces.boxes import Detector, Found, is_known, join, suppress
+from facenamer.faces.detections import Detections, is_known, join, suppress
+from facenamer.faces.protocols import DetectionNetwork
 
 SAME_FACE = 0.5  # of the smaller box's area
 COASTING = 3  # frames through which a face may be unseen, as in a blur, and still be looked for
 
 
-def follow(detector: Detector, pictures: Tensor, shot: Tensor, seeds: Found, first: int) -> Found:
+def follow(
+    detector: DetectionNetwork, kept_score: float, pictures: Tensor, shot: Tensor, seeds: Detections, first: int
+) -> Detections:
     """The seeds, and what they lead to within their shots [frame], forwards and backwards, from row `first` on."""
     known = seeds
     for step in (1, -1):
         frame, box = seeds.frame, seeds.box
-        speed, misses = torch.zeros_like(box), torch.zeros_like(frame)
+        speed = torch.zeros_like(box)
+        misses = torch.zeros_like(frame)
         while len(frame):
             ahead = (frame + step).clamp(first, len(pictures) - 1)
             box = box + speed
@@ -26,8 +30,8 @@ def follow(detector: Detector, pictures: Tensor, shot: Tensor, seeds: Found, fir
             frame, box, speed, misses = ahead[rows], box[rows], speed[rows], misses[rows]
             if not len(frame):
                 break
-            found = detector.look_at(pictures, frame, box)
-            seen = found.score > detector.kept_score
+            found = detector.refine(pictures, frame, box)
+            seen = found.score > kept_score
             # Two followers may land on one face, or on one that is known already.
             new = (seen & ~is_known(frame, found.box, known, SAME_FACE)).nonzero()[:, 0]
             new = new[suppress(frame[new], found.box[new], found.score[new], SAME_FACE, of_smaller=True)]

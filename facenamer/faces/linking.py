@@ -10,31 +10,33 @@ LONGEST_GAP_S = 1.0  # for which a hidden face is waited for
 MOST_COST = 1.6
 
 
-class Ends(NamedTuple):
+class Endpoints(NamedTuple):
     """Faces at which tracks start or end."""
 
     time_s: Floats  # [face]
     place: Floats  # [face, (centre x, centre y, size)]
     speed: Floats  # [face, (x, y)], a second
-    look: Floats  # [face, dim], of unit length
+    appearance: Floats  # [face, dim], of unit length
 
     @staticmethod
-    def at(time_s: Floats, box: Floats, look: Floats) -> "Ends":
+    def at(time_s: Floats, box: Floats, appearance: Floats) -> "Endpoints":
         size = np.maximum(box[:, 2:] - box[:, :2], 1).mean(1)
-        return Ends(time_s, np.column_stack([(box[:, :2] + box[:, 2:]) / 2, size]), np.zeros((len(box), 2)), look)
+        return Endpoints(
+            time_s, np.column_stack([(box[:, :2] + box[:, 2:]) / 2, size]), np.zeros((len(box), 2)), appearance
+        )
 
-    def take(self, rows: Ints | slice) -> "Ends":
-        return Ends(*(column[rows] for column in self))
+    def take(self, rows: Ints | slice) -> "Endpoints":
+        return Endpoints(*(column[rows] for column in self))
 
 
-def pair_up(old: Ends, new: Ends) -> tuple[Ints, Ints]:
+def pair_up(old: Endpoints, new: Endpoints) -> tuple[Ints, Ints]:
     """The rows of old and of new ends that are one face, taken cheapest first."""
     gap_s = np.minimum(new.time_s - old.time_s[:, None], LONGEST_GAP_S)
     moved = new.place[:, :2] - old.place[:, None, :2]
     size = (new.place[:, 2] + old.place[:, None, 2]) / 2
     astray = np.linalg.norm(moved - old.speed[:, None] * gap_s[..., None], axis=2) / size
     grown = np.abs(np.log(new.place[:, 2] / old.place[:, None, 2]))
-    cost = astray / (0.5 + 0.5 * gap_s) + 1.5 * grown + 1.5 * (1 - old.look @ new.look.T) + 0.3 * gap_s
+    cost = astray / (0.5 + 0.5 * gap_s) + 1.5 * grown + 1.5 * (1 - old.appearance @ new.appearance.T) + 0.3 * gap_s
     olds, news = [], []
     while cost.size and (cheap := np.flatnonzero(cost.min(1) < MOST_COST)).size:
         choice = cost[cheap].argmin(1)
@@ -51,31 +53,34 @@ class Linker:
     def __init__(self) -> None:
         self.count = 0
         self.open = np.zeros(0, np.intp)  # the tracks that may go on
-        self.ends: Ends | None = None  # their last faces
+        self.ends: Endpoints | None = None  # their last faces
 
     def close_all(self) -> None:
-        self.open, self.ends = self.open[:0], None
+        self.open = self.open[:0]
+        self.ends = None
 
-    def link(self, faces: Ends, previous_s: float) -> Ints:
+    def link(self, faces: Endpoints, previous_s: float) -> Ints:
         """Track numbers for one frame's faces. A track of the previous frame is open however long ago that was."""
         track = np.full(len(faces.time_s), -1, np.intp)
         waiting = self.open[:0]
         if self.ends is not None:
             recent = np.flatnonzero(self.ends.time_s >= min(previous_s, faces.time_s[0] - LONGEST_GAP_S))
             old, new = pair_up(self.ends.take(recent), faces)
-            waiting, before = np.delete(recent, old), self.ends.take(recent[old])
+            waiting = np.delete(recent, old)
+            before = self.ends.take(recent[old])
             track[new] = self.open[recent[old]]
             # Both are averaged over a few frames, so that a half-hidden face does not teach a track its neighbour's.
-            speed, look = faces.speed.copy(), faces.look.copy()
+            speed = faces.speed.copy()
+            appearance = faces.appearance.copy()
             step = (faces.place[new, :2] - before.place[:, :2]) / (faces.time_s[new] - before.time_s)[:, None]
             speed[new] = 0.6 * before.speed + 0.4 * step
-            look[new] = 0.6 * before.look + 0.4 * look[new]
-            look /= np.linalg.norm(look, axis=1, keepdims=True) + 1e-6
-            faces = Ends(
-                *map(np.concatenate, zip(faces._replace(speed=speed, look=look), self.ends.take(waiting), strict=True))
-            )
+            appearance[new] = 0.6 * before.appearance + 0.4 * appearance[new]
+            appearance /= np.linalg.norm(appearance, axis=1, keepdims=True) + 1e-6
+            faces = faces._replace(speed=speed, appearance=appearance)
+            faces = Endpoints(*map(np.concatenate, zip(faces, self.ends.take(waiting), strict=True)))
         fresh = np.flatnonzero(track < 0)
         track[fresh] = self.count + np.arange(len(fresh))
         self.count += len(fresh)
-        self.open, self.ends = np.concatenate([track, self.open[waiting]]), faces
+        self.open = np.concatenate([track, self.open[waiting]])
+        self.ends = faces
         return track

@@ -35,7 +35,8 @@ def lip_motion(before: Tensor, after: Tensor) -> Tensor:
     hessian.diagonal(dim1=1, dim2=2).add_(1e-3 * hessian.diagonal(dim1=1, dim2=2).mean(1, keepdim=True) + 1e-6)
     inverse = torch.linalg.inv_ex(hessian).inverse
 
-    fit, change = torch.eye(2, 3, device=before.device), (after - before).flatten(1)
+    fit = torch.eye(2, 3, device=before.device)
+    change = (after - before).flatten(1)
     for _ in range(FIT_STEPS):
         fit = fit - (inverse @ (weighted * change[:, None]).sum(2, keepdim=True)).view(-1, 2, 3)
         change = (resample(after[:, None], fit, SIZE)[:, 0] - before).flatten(1)

@@ -1,7 +1,7 @@
 """How the networks run on a device: in which precision, and in what batches."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
 import torch
@@ -21,12 +21,21 @@ def quick_dtype(device: torch.device) -> torch.dtype:
 
 @contextmanager
 def true_float32() -> Iterator[None]:
-    """Keep cuDNN from rounding float32 convolutions to ten bits, as it does by default."""
-    allowed, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
-    try:
+    """Keep cuDNN from rounding float32 convolutions to ten bits, as it does by default.
+
+    Newer torch has `fp32_precision` beside `allow_tf32`, and raises when the older flag is read while they disagree.
+    """
+    cudnn = torch.backends.cudnn
+    operators = [getattr(cudnn, name) for name in ("conv", "rnn") if hasattr(cudnn, name)]
+    with ExitStack() as undo:
+        for operator in operators:
+            undo.callback(setattr, operator, "fp32_precision", operator.fp32_precision)
+        with suppress(RuntimeError):
+            undo.callback(setattr, cudnn, "allow_tf32", cudnn.allow_tf32)
+            cudnn.allow_tf32 = False
+        for operator in operators:
+            operator.fp32_precision = "ieee"
         yield
-    finally:
-        torch.backends.cudnn.allow_tf32 = allowed
 
 
 def keep_freed_memory() -> None:
@@ -60,7 +69,8 @@ class Batcher:
         self.size = on_cpu if device.type == "cpu" else on_gpu  # a CPU is quickest while a batch fits its cache
 
     def __call__(self, function: Callable[..., Result], *columns: Tensor) -> list[Result]:
-        results, done = [], 0
+        results = []
+        done = 0
         while done < len(columns[0]):
             size = min(self.size, len(columns[0]) - done)
             try:

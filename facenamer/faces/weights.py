@@ -1,108 +1,144 @@
-"""Where each model's weights come from: the user's folder first, then its maker or the model hub. Imports no torch."""
+"""Where a network's weights come from: the user's folder first, then their publisher."""
 
+import hashlib
 import importlib.util
 import logging
 import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import ClassVar
 
 from facenamer.errors import InputError
 
-FACENET_FILE = "20180402-114759-vggface2.pt"
-FACENET_URL = f"https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9/{FACENET_FILE}"
-FACENET_FILES = {"vggface2": FACENET_FILE, "casia-webface": "20180408-102900-casia-webface.pt"}
-FACENET_SHA256 = {
-    "vggface2": "281cebca8662831adb987a874bdcb36e73f5b1c6dc5ee5878f305e985625d99b",
-    "casia-webface": "7a67afdbbc995fce5e10128675e318799a70698c2f433ba75dd7eb9a2f096e7d",
-}
-DLIB_FILE = "dlib_face_recognition_resnet_model_v1.dat"
-DINOV2_REPOSITORY = "facebook/dinov2-small"
-YUNET_REPOSITORY, YUNET_FILE = "opencv/face_detection_yunet", "face_detection_yunet_2023mar.onnx"
-DOWNLOAD_TIMEOUT_S = 5
-
-HOW_TO_GET = {
-    "facenet": f"put {FACENET_FILE} (from {FACENET_URL}) in a folder and pass weights=FOLDER",
-    "dlib": f"install facenamer's `offline` extra, or put {DLIB_FILE} (from dlib.net/files) in a folder and pass "
-    "weights=FOLDER",
-    "dinov2": f"copy the hub's {DINOV2_REPOSITORY} to FOLDER/dinov2-small and pass weights=FOLDER",
-    "onnx": "pass onnx_model=FILE, an ArcFace-style network",
-    "yunet": f"put {YUNET_FILE} (from the hub's {YUNET_REPOSITORY}) in a folder and pass weights=FOLDER",
-}
+DOWNLOAD_TIMEOUT_S = 10
 log = logging.getLogger(__name__)
 
 
-def find_weights(model: str, folder: Path | None, download: bool = True) -> Path | None:
-    """The file or folder that holds a model's weights, or None when they cannot be had."""
-    elsewhere = {
-        "facenet": _facenet,
-        "dlib": lambda download: packaged_file("face_recognition_models", f"models/{DLIB_FILE}"),
-        "dinov2": _dinov2,
-        "yunet": lambda download: _from_hub(YUNET_REPOSITORY, YUNET_FILE, download),
-    }
-    return weights_in(folder, model) or elsewhere[model](download)
+class MissingWeightsError(InputError):
+    """Another network may still be at hand."""
 
 
-def weights_in(folder: Path | None, model: str) -> Path | None:
-    """The model's weights, if the user's folder has them."""
-    if folder is not None and not folder.is_dir():
-        raise InputError(f"weights={folder}: no such folder")
-    names = {"facenet": FACENET_FILES.values(), "dlib": [DLIB_FILE], "dinov2": ["dinov2-small"], "yunet": [YUNET_FILE]}
-    return next((folder / name for name in names.get(model, ()) if folder and (folder / name).exists()), None)
+@dataclass(frozen=True)
+class Pretrained:
+    """A built-in part with weights. Only the content of the user's own file enters the cache key, not its place."""
+
+    name: ClassVar[str]
+    file_name: ClassVar[str]  # in the user's folder
+    source: ClassVar[str]  # where a user gets that file
+    weights: Path | None = None  # the user's folder
+
+    def own_weights(self) -> Path | None:
+        return self._in_folder(self.file_name)
+
+    def find_weights(self) -> Path:
+        """The file or folder of weights, downloaded if need be."""
+        try:
+            return self.own_weights() or self._published_weights()
+        except OSError as error:
+            raise MissingWeightsError(
+                f"the weights of {self.name} cannot be had ({_first_line(error)}): "
+                f"put {self._wanted_file()} (from {self.source}) in a folder and pass weights=FOLDER"
+            ) from error
+
+    def label(self, own_sha256: str | None) -> str:
+        """What runs and saved models record. Descriptors are comparable only under the same label."""
+        return self.name
+
+    def _published_weights(self) -> Path:
+        raise NotImplementedError
+
+    def _wanted_file(self) -> str:
+        return self.file_name
+
+    def _in_folder(self, name: str) -> Path | None:
+        if self.weights is None:
+            return None
+        if not Path(self.weights).is_dir():
+            raise InputError(f"weights={self.weights}: no such folder")
+        return path if (path := Path(self.weights, name)).exists() else None
+
+    @contextmanager
+    def _reading(self) -> Iterator[Path]:
+        """Give the weights, and turn a failure to read them into one line."""
+        from facenamer.faces.runtime import is_out_of_memory
+
+        path = self.find_weights()
+        try:
+            yield path
+        except Exception as error:  # each format's reader has errors of its own
+            if isinstance(error, InputError | ImportError) or is_out_of_memory(error):
+                raise
+            raise InputError(f"{path}: not weights for {self.name}, or damaged ({_first_line(error)})") from error
 
 
-def facenet_id(file: Path | None, sha256: str) -> str:
-    """The training set of the user's file or of the download, and the checksum of a file that is not the published."""
-    if file is None:
-        return "facenet:vggface2"
-    trained_on = next(key for key, name in FACENET_FILES.items() if name == file.name)
-    return f"facenet:{trained_on}" + ("" if sha256 == FACENET_SHA256[trained_on] else f":{sha256[:12]}")
+def packaged_file(package: str, name: str) -> Path:
+    """A data file of an installed package, found without importing it."""
+    spec = importlib.util.find_spec(package)
+    if spec is None or spec.origin is None:
+        raise FileNotFoundError(f"{package} is not installed")
+    return Path(spec.origin).parent / name
 
 
-def require_weights(model: str, folder: Path | None) -> Path:
-    path = find_weights(model, folder, download=False) or find_weights(model, folder)
-    if path is None:
-        raise InputError(f"the weights of {model} cannot be had here: {HOW_TO_GET[model]}")
+def from_hub(repository: str, name: str) -> Path:
+    """The hub is asked only for a file that its cache lacks."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(repository, name)
+    try:
+        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, name))
+    except Exception as error:  # the hub's client raises those of whichever HTTP library it stands on
+        raise OSError(f"the hub did not give {repository}: {_first_line(error)}") from error
+
+
+@cache
+def from_url(url: str, sha256: str) -> Path:
+    """A checked download, kept where facenet-pytorch keeps its own, so that neither downloads a file twice."""
+    from filelock import FileLock
+    from huggingface_hub import constants
+
+    torch_home = os.environ.get("TORCH_HOME") or Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "torch")
+    path = Path(torch_home).expanduser() / "checkpoints" / url.rpartition("/")[2]
+    if _has_checksum(path, sha256):
+        return path
+    if constants.HF_HUB_OFFLINE:
+        raise OSError("HF_HUB_OFFLINE forbids the download")
+    with FileLock(f"{path}.lock"):
+        if not _has_checksum(path, sha256):  # another run may have fetched it meanwhile
+            _download(url, path, sha256)
     return path
 
 
-def packaged_file(package: str, name: str) -> Path | None:
-    """A data file of an installed package, found without importing it."""
-    spec = importlib.util.find_spec(package)
-    return Path(spec.origin).parent / name if spec and spec.origin else None
+def _has_checksum(path: Path, sha256: str) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == sha256
 
 
-def _facenet(download: bool) -> Path | None:
-    """Kept where facenet-pytorch keeps it, so that neither downloads it twice."""
-    import shutil
-    import urllib.request
+def _download(url: str, path: Path, sha256: str) -> None:
     from http.client import HTTPException
 
-    from facenamer.support.files import atomic
+    from torch.hub import download_url_to_file
 
-    home = os.environ.get("TORCH_HOME") or Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "torch")
-    path = Path(home).expanduser() / "checkpoints" / FACENET_FILE
-    if download and not path.exists() and not os.environ.get("HF_HUB_OFFLINE"):
-        try:
-            with urllib.request.urlopen(FACENET_URL, timeout=DOWNLOAD_TIMEOUT_S) as reply, atomic(path) as scratch:
-                log.info("Downloading FaceNet's weights (107 MB) to %s", path.parent)
-                with scratch.open("wb") as file:
-                    shutil.copyfileobj(reply, file)
-                if reply.length:
-                    raise HTTPException("the download was cut off")
-        except (OSError, HTTPException) as error:
-            log.debug("FaceNet's weights cannot be downloaded: %s", error)
-    return path if path.exists() else None
-
-
-def _dinov2(download: bool) -> Path | None:
-    config = _from_hub(DINOV2_REPOSITORY, "config.json", download)
-    return config.parent if config and _from_hub(DINOV2_REPOSITORY, "model.safetensors", download) else None
-
-
-def _from_hub(repository: str, name: str, download: bool) -> Path | None:
-    from huggingface_hub import hf_hub_download
-
+    for leftover in path.parent.glob(f"{path.name}.*.partial"):  # of a run that was killed
+        leftover.unlink()
+    log.info("Downloading %s to %s", path.name, path.parent)
+    usual_timeout = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(DOWNLOAD_TIMEOUT_S)  # torch sets none, and a firewall may never answer
     try:
-        return Path(hf_hub_download(repository, name, local_files_only=not download))
-    except Exception as error:  # the hub's client raises those of whichever HTTP library it stands on
-        log.debug("%s cannot be had from the hub: %s", repository, error)
-        return None
+        download_url_to_file(url, str(path), hash_prefix=sha256, progress=sys.stderr.isatty())
+    except (RuntimeError, HTTPException) as error:
+        raise OSError("the download was cut off, or is not the published file; is a proxy in the way?") from error
+    except OSError as error:
+        raise OSError(f"the download failed: {getattr(error, 'reason', error)}") from error
+    finally:
+        socket.setdefaulttimeout(usual_timeout)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:160]

@@ -12,11 +12,11 @@ class ExtractionSettings(BaseSettings):
     cache: Path | None = Field(
         default=None, description="Folder of extracted tracks; else $FACENAMER_CACHE, else the user's."
     )
-    decoder: Literal["pyav", "decord"] = Field(default="pyav", description="Library that decodes the video.")
-    detector: Literal["mtcnn", "yunet"] = Field(default="mtcnn", description="Network that finds faces.")
-    embedder: Literal["auto", "facenet", "dlib", "dinov2", "onnx"] = Field(
+    decoder: str = Field(default="pyav", description="Library that decodes the video.")
+    detector: str = Field(default="mtcnn", description="Network that finds faces.")
+    embedder: str = Field(
         default="auto",
-        description="Network that describes faces; auto is the first to be had of facenet, dlib, dinov2.",
+        description="Network that describes faces; auto is the strongest whose weights can be had.",
     )
     weights: Path | None = Field(
         default=None, description="Folder that is searched for model weights before any download."
@@ -35,6 +35,6 @@ class ExtractionSettings(BaseSettings):
         default=None,
         ge=1,
         le=64,
-        description="Parts of one video that are extracted side by side; else one a core, up to 4 (8 on CUDA).",
+        description="Segments of one video that are extracted side by side; else one a core, up to 4 (8 on CUDA).",
     )
     hardware_decoding: bool = Field(default=True, description="With device=cuda, decode on the GPU where it can.")

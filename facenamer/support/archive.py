@@ -15,7 +15,7 @@ from facenamer.footage import Faces, Footage, Shots, Source, Tracks
 from facenamer.support.files import atomic
 
 FOOTAGE_VERSION = 1
-TABLES = {"faces": Faces, "tracks": Tracks, "shots": Shots}
+TABLES: dict[str, type] = {"faces": Faces, "tracks": Tracks, "shots": Shots}
 
 
 def write_arrays(path: Path, version: int, header: dict[str, Any], arrays: dict[str, Any]) -> None:
@@ -37,26 +37,34 @@ def read_arrays(path: Path, version: int) -> tuple[dict[str, Any], dict[str, Any
     return header, arrays
 
 
+def pack_tables(holder: Any, kinds: dict[str, type]) -> dict[str, Any]:
+    """The columns of the named dataclasses of `holder`, as arrays called `table.column`. Thumbnails are joined."""
+    arrays = {}
+    for table, kind in kinds.items():
+        for column in fields(kind):
+            values = getattr(getattr(holder, table), column.name)
+            if values is not None and column.name == "thumbnail":
+                arrays["thumbnail.bytes"] = np.frombuffer(b"".join(values), np.uint8)
+                arrays["thumbnail.edges"] = np.cumsum([0, *map(len, values)])
+            elif values is not None:
+                arrays[f"{table}.{column.name}"] = values
+    return arrays
+
+
+def unpack_tables(arrays: dict[str, Any], kinds: dict[str, type]) -> dict[str, Any]:
+    def values(table: str, column: str) -> Any:
+        if column == "thumbnail" and "thumbnail.bytes" in arrays:
+            joined = arrays["thumbnail.bytes"].tobytes()
+            return tuple(joined[start:end] for start, end in pairwise(arrays["thumbnail.edges"].tolist()))
+        return arrays.get(f"{table}.{column}")
+
+    return {table: kind(*(values(table, column.name) for column in fields(kind))) for table, kind in kinds.items()}
+
+
 def save_footage(footage: Footage, path: Path) -> None:
-    arrays = {
-        f"{table}.{column.name}": values
-        for table, kind in TABLES.items()
-        for column in fields(kind)
-        if (values := getattr(getattr(footage, table), column.name)) is not None
-    }
-    if (thumbnails := arrays.pop("tracks.thumbnail", None)) is not None:
-        arrays["thumbnail.bytes"] = np.frombuffer(b"".join(thumbnails), np.uint8)
-        arrays["thumbnail.edges"] = np.cumsum([0, *map(len, thumbnails)])
-    write_arrays(path, FOOTAGE_VERSION, asdict(footage.source), arrays)
+    write_arrays(path, FOOTAGE_VERSION, asdict(footage.source), pack_tables(footage, TABLES))
 
 
 def load_footage(path: Path) -> Footage:
     header, arrays = read_arrays(path, FOOTAGE_VERSION)
-    if "thumbnail.bytes" in arrays:
-        joined, edges = arrays["thumbnail.bytes"].tobytes(), arrays["thumbnail.edges"].tolist()
-        arrays["tracks.thumbnail"] = tuple(joined[start:end] for start, end in pairwise(edges))
-    tables = {
-        table: kind(**{column.name: arrays.get(f"{table}.{column.name}") for column in fields(kind)})
-        for table, kind in TABLES.items()
-    }
-    return Footage(**tables, source=Source(**header))
+    return Footage(**unpack_tables(arrays, TABLES), source=Source(**header))

@@ -17,7 +17,8 @@ class Converter:
     """Makes upright pictures of one size, [height, width, channel]. For one thread at a time."""
 
     def __init__(self, info: VideoInfo, size: tuple[int, int], layout: str) -> None:
-        self.info, self.layout = info, layout
+        self.info = info
+        self.layout = layout
         self.stored_size = size[::-1] if info.quarter_turns % 2 else size
         self.reformatter, self.repacker = VideoReformatter(), VideoReformatter()
 

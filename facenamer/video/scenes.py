@@ -11,7 +11,7 @@ NEARBY_S = 15.0  # the colours on each side of a cut fade over this time
 
 
 def find_setups(start_s: Floats, shot: Ints, layout: Floats, colours: Floats) -> Ints:
-    """A number for each shot, shared with the earlier shot that it looks most like. Looks are rows, in shot order."""
+    """A number for each shot, shared with the earlier shot that it is most like. Signatures are rows, by shot."""
     setup = np.arange(len(start_s))
     first = np.searchsorted(shot, np.arange(len(start_s) + 1))
     for late in range(2, len(start_s)):
@@ -38,7 +38,8 @@ def find_scenes(start_s: Floats, end_s: Floats, colours: Floats, setup: Ints) ->
     np.maximum.at(last_of_setup, setup, np.arange(count))
     bridged = np.r_[False, np.maximum.accumulate(last_of_setup[setup])[:-1] >= np.arange(1, count)]
 
-    opens, borders_s = np.zeros(count, np.intp), [start_s[0], end_s[-1]]
+    opens = np.zeros(count, np.intp)
+    borders_s = [start_s[0], end_s[-1]]
     wanted = round((end_s[-1] - start_s[0]) / SCENE_S) - 1
     for shot in np.argsort(alike + 0.15 * bridged, kind="stable"):
         if len(borders_s) - 2 < wanted and np.abs(np.array(borders_s) - start_s[shot]).min() >= SHORTEST_SCENE_S:

@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from facenamer.footage import Floats, Ints
-from facenamer.video.decoders import Frame
+from facenamer.video.decoding import Frame
 from facenamer.video.picture import Pixels
 
 GRID = (10, 16)  # rows and columns of a thumbnail
@@ -38,28 +39,28 @@ ACROSS = np.kron(_averaging(GRID[1]), np.eye(3, 4)).T.astype(np.float32)  # drop
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class Signature:
     """A frame in a few hundred numbers."""
 
     layout: Floats  # [cell * colour], centred, and of unit length unless the picture is nearly flat
     colours: Floats  # [bin], the square root of a histogram, so of unit length
 
     @staticmethod
-    def of(pixels: Pixels) -> "Look":
+    def of(pixels: Pixels) -> "Signature":
         rows, columns = _tap_places(*pixels.shape[:2])
         read = pixels.view(np.uint32)[rows[:, None], columns, 0].view(np.uint8)
         taps = np.sqrt(read * np.float32(1 / 256))  # dark scenes have cuts too
         layout = (DOWN @ taps @ ACROSS).ravel()
         red, green, blue, _ = (taps[::2] * LEVELS).astype(np.uint8).reshape(-1, 8).T[:4]
         counts = np.bincount((red * LEVELS + green) * LEVELS + blue, minlength=COLOUR_BINS)
-        return Look(layout / np.sqrt(layout @ layout + FLAT), np.sqrt(counts / len(red), dtype=np.float32))
+        return Signature(layout / np.sqrt(layout @ layout + FLAT), np.sqrt(counts / len(red), dtype=np.float32))
 
-    def change_from(self, other: "Look") -> float:
+    def change_from(self, other: "Signature") -> float:
         """0 for the same picture, and about 1 for unrelated ones."""
         moved = self.layout - other.layout
         return float(moved @ moved) / 2 + self.recolouring(other)
 
-    def recolouring(self, other: "Look") -> float:
+    def recolouring(self, other: "Signature") -> float:
         return 1 - float(self.colours @ other.colours)
 
 
@@ -70,7 +71,7 @@ def _tap_places(height: int, width: int) -> list[Ints]:
     ]
 
 
-def is_cut(before: list[Look], after: list[Look]) -> bool:
+def is_cut(before: list[Signature], after: list[Signature]) -> bool:
     """Whether a shot ends between two runs of up to CONTEXT + 1 frames."""
     sudden = after[0].change_from(before[-1])
     if sudden < CUT_CHANGE:
@@ -81,32 +82,40 @@ def is_cut(before: list[Look], after: list[Look]) -> bool:
     if by_row.max() / 2 > ONE_STRIP * sudden:  # a caption came or went
         return False
 
-    def stands_out(change: Callable[[Look, Look], float], times: float, margin: float) -> bool:
+    def stands_out(change: Callable[[Signature, Signature], float], times: float, margin: float) -> bool:
         steps = sorted(change(late, early) for run in (before, after) for early, late in pairwise(run))
         usual = steps[-2] if len(steps) > 2 else min(steps, default=0.0)  # the largest may be another cut
         return change(after[0], before[-1]) > times * usual + margin
 
     # In fast action every frame has a new layout, and only the colours tell a cut.
-    return stands_out(Look.change_from, 2, 0.25) or (sudden > NEW_LAYOUT and stands_out(Look.recolouring, 2.5, 0.03))
+    return stands_out(Signature.change_from, 2, 0.25) or (
+        sudden > NEW_LAYOUT and stands_out(Signature.recolouring, 2.5, 0.03)
+    )
 
 
-def with_cuts(frames: Iterator[Frame]) -> Iterator[tuple[Frame, Look, bool]]:
-    """Each frame, its look, and whether a cut or unreadable video lies before it. The first frame opens no shot."""
-    past: deque[Look] = deque(maxlen=CONTEXT + 1)
-    ahead: deque[tuple[Frame, Look]] = deque()
+class ShotFrame(NamedTuple):
+    frame: Frame
+    signature: Signature
+    is_after_cut: bool  # or after video that cannot be read; never so for the first frame
+
+
+def with_cuts(frames: Iterator[Frame]) -> Iterator[ShotFrame]:
+    past: deque[Signature] = deque(maxlen=CONTEXT + 1)
+    ahead: deque[tuple[Frame, Signature]] = deque()
     until_s = np.inf
 
-    def oldest() -> tuple[Frame, Look, bool]:
+    def oldest() -> ShotFrame:
         nonlocal until_s
-        frame, look = ahead[0]
-        cut = bool(past) and (frame.time_s > until_s + SAME_MOMENT_S or is_cut([*past], [look for _, look in ahead]))
-        past.append(look)
+        frame, signature = ahead[0]
+        is_after_gap = frame.time_s > until_s + SAME_MOMENT_S
+        cut = bool(past) and (is_after_gap or is_cut([*past], [coming for _, coming in ahead]))
+        past.append(signature)
         ahead.popleft()
         until_s = frame.until_s
-        return frame, look, cut
+        return ShotFrame(frame, signature, cut)
 
     for frame in frames:
-        ahead.append((frame, Look.of(frame.pixels)))
+        ahead.append((frame, Signature.of(frame.pixels)))
         if len(ahead) > CONTEXT:
             yield oldest()
     while ahead:

@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 from facenamer.settings.extraction import ExtractionSettings
 from tests.extraction.videos import conversation, write_video
@@ -12,7 +11,7 @@ def settings(tmp_path):
 
 @pytest.fixture(scope="session")
 def talk(tmp_path_factory):
-    """Twelve seconds: six shots, and three parts."""
+    """Twelve seconds: six shots, and three segments."""
     return write_video(tmp_path_factory.mktemp("talk") / "talk.mp4", conversation, 12)
 
 
@@ -21,9 +20,3 @@ def talk_footage(talk, tmp_path_factory):
     from facenamer.extraction import extract
 
     return extract(talk, ExtractionSettings(embedder="dlib", device="cpu", cache=tmp_path_factory.mktemp("cache")))
-
-
-@pytest.fixture
-def no_gradients():
-    with torch.inference_mode():
-        yield

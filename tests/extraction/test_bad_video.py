@@ -8,8 +8,9 @@ import pytest
 from facenamer.errors import InputError
 from facenamer.extraction import check_video, extract
 from facenamer.video import probe
-from tests.extraction.test_decoding import sampled
 from tests.extraction.videos import conversation, person_at, write_video
+from tests.video.field_coded import write_field_coded
+from tests.video.test_decoding import sampled
 
 
 def sound_only(path):
@@ -70,6 +71,12 @@ def test_a_video_without_faces_is_an_empty_result(tmp_path, settings):
 def test_one_tiny_frame_is_a_video(tmp_path, settings, size):
     video = write_video(tmp_path / "dot.mkv", lambda _: np.zeros((*size[::-1], 3), np.uint8), seconds=0.04)
     assert extract(video, settings).source.duration_s == pytest.approx(0.04)
+
+
+def test_a_field_coded_recording_is_whole(tmp_path, settings):
+    footage = extract(write_field_coded(tmp_path / "broadcast.ts", conversation), settings)
+    assert (footage.source.damage, len(footage.shots), len(footage.tracks)) == ("", 1, 1)
+    assert footage.tracks.end_s == pytest.approx([48 / 25]) and footage.source.frame_rate == 25
 
 
 def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path, settings):

@@ -6,21 +6,30 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
+from torch.nn.functional import adaptive_avg_pool2d
 
 from facenamer.errors import InputError
-from facenamer.extraction import cache, cached, embedder_choice, extract, pin_embedder
+from facenamer.extraction import cache, cached, extract
+from facenamer.extraction.recipe import Recipe
 from facenamer.extraction.scanning import Scanner
+from facenamer.faces.embedders.dlib import LANDMARKS
+from facenamer.faces.protocols import EmbeddingNetwork
+from facenamer.support.archive import load_footage, save_footage
 from tests.extraction.videos import conversation, write_video
+
+RELEASED = Path(__file__).with_name("release_0_1")  # a clip, and the cache that release made of it
 
 
 @pytest.fixture
 def scanned(monkeypatch):
-    """The start of each part that gets scanned."""
+    """The start of each segment that gets scanned."""
     starts_s, scan = [], Scanner.scan
-    monkeypatch.setattr(Scanner, "scan", lambda self, part, n: starts_s.append(part.start_s) or scan(self, part, n))
+    monkeypatch.setattr(Scanner, "scan", lambda self, seg, n: starts_s.append(seg.start_s) or scan(self, seg, n))
     return starts_s
 
 
@@ -82,9 +91,10 @@ extract(video, settings.model_copy(update={'embedder': 'dlib', 'decode_workers':
 """
     assert run_python(script, talk, settings.cache).returncode == 9
     assert [entry.state for entry in cache.list_entries(settings)] == ["unfinished"] and not cached(talk, settings)
-    next(settings.cache.glob("parts/*/0.npz")).write_bytes(b"spoilt since")
+    assert list(settings.cache.rglob(".partial-*"))
+    next(settings.cache.glob("tracks/*/0.npz")).write_bytes(b"spoilt since")
     assert_same(extract(talk, settings), talk_footage)
-    assert sorted(scanned) == [0, 8] and not list(settings.cache.glob("parts/*"))
+    assert sorted(scanned) == [0, 8] and not list(settings.cache.rglob(".partial-*"))
 
 
 @pytest.mark.parametrize(
@@ -124,22 +134,52 @@ def test_clearing_spares_other_files_and_work_in_progress(clip, settings):
     (entry,) = cache.list_entries(settings)
     assert (entry.video, entry.embedder, entry.tracks) == ("clip.mp4", "dlib", 1)
     mine = shutil.copy(clip, settings.cache / "footage/holiday.npz")
-    with cache.Slot(settings.cache, entry.path.stem).held(clip):
-        assert cache.clear(settings) == 0
-    assert cache.clear(settings) == entry.size_bytes
-    assert cache.list_entries(settings) == [] and mine.exists()
+    tracks_bytes = cache.size_bytes(settings) - entry.size_bytes
+    leftovers = [settings.cache / "checksums/.partial-0", settings.cache / "parts" / entry.path.stem / ".partial-0.npz"]
+    leftovers.append(settings.cache / f"heard/speech-{'0' * 24}-{'1' * 8}.npz")
+    for leftover in leftovers:
+        leftover.parent.mkdir(parents=True, exist_ok=True)
+        leftover.touch()
+    with cache.Slot(clip, Recipe.of(settings), settings.cache).held():
+        assert cache.clear(settings) == entry.size_bytes
+    assert cache.clear(settings) == tracks_bytes > 0
+    assert cache.list_entries(settings) == [] and mine.exists() and not any(map(Path.exists, leftovers))
 
 
-def test_auto_takes_the_first_to_be_had_but_keeps_to_the_cache_and_a_saved_model(clip, settings, monkeypatch):
-    auto, to_be_had = settings.model_copy(update={"embedder": "auto"}), {"dinov2", "dlib"}
-    monkeypatch.setattr(embedder_choice, "find_weights", lambda name, *_, **__: name in to_be_had)
-    assert extract(clip, auto).source.embedder == "dlib"
-    to_be_had.add("facenet")
-    assert pin_embedder([], auto).embedder == "facenet"
-    assert pin_embedder([clip.with_name("missing.mp4"), clip], auto).embedder == "dlib"
-    assert pin_embedder([clip], auto, required="dinov2").embedder == "dinov2"
-    with pytest.raises(InputError, match="needs descriptors from facenet"):
-        pin_embedder([clip], settings, required="facenet")
-    to_be_had.clear()
-    with pytest.raises(InputError, match=r"vggface2\.pt.*resnet_model_v1\.dat.*dinov2-small.*weights=FOLDER$"):
-        pin_embedder([], auto)
+@dataclass
+class MeanColours:
+    cells: int = 2
+
+    def load(self, device):
+        return EmbeddingNetwork(150, LANDMARKS, lambda chips: adaptive_avg_pool2d(chips, self.cells).flatten(1))
+
+
+def test_another_embedder_reuses_the_tracks_and_gives_what_it_would_alone(talk, talk_footage, settings, scanned):
+    coarse = extract(talk, settings.changed(embedder=MeanColours))
+    fine = extract(talk, settings.changed(**{"embedder": MeanColours, "embedder.cells": 3}))
+    reused = extract(talk, settings)
+    assert sorted(scanned) == [0, 4, 8]
+    assert (coarse.tracks.descriptor.shape, fine.tracks.descriptor.shape) == ((6, 12), (6, 27))
+    assert coarse.source.embedder != fine.source.embedder and "MeanColours" in fine.source.embedder
+    assert np.array_equal(reused.tracks.samples, talk_footage.tracks.samples, equal_nan=True)
+    assert np.array_equal(reused.faces.box, talk_footage.faces.box) and reused.source == talk_footage.source
+
+
+def test_a_detectors_arguments_enter_the_key_and_the_place_of_weights_does_not(clip, settings, tmp_path):
+    assert len(extract(clip, settings).tracks) == 1
+    assert len(extract(clip, settings.changed(**{"detector.sure_score": 1.01})).tracks) == 0
+    assert cached(clip, settings.changed(weights=tmp_path, hardware_decoding=False))
+
+
+def test_footage_of_release_0_1_is_read_unless_it_may_have_lost_fields(settings, scanned):
+    shutil.copytree(RELEASED / "footage", settings.cache / "footage")
+    (file,) = (settings.cache / "footage").iterdir()
+    footage = extract(RELEASED / "clip.mp4", settings.changed(embedder="auto"))
+    assert not scanned and footage.source.embedder == "dlib" and len(footage.tracks) == 1
+    assert [entry.state for entry in cache.list_entries(settings)] == ["whole"]
+    assert cached(RELEASED / "clip.mp4", settings.changed(**{"detector.sure_score": 0.5})) is None
+
+    save_footage(replace(load_footage(file), source=replace(footage.source, damage="damaged, worst at 0.1 s")), file)
+    again = extract(RELEASED / "clip.mp4", settings)
+    assert scanned == [0] and again.source.damage == ""
+    assert_same(again, footage)

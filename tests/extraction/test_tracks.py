@@ -8,10 +8,11 @@ import torch
 from PIL import Image
 
 from facenamer.errors import InputError
-from facenamer.extraction import describe_photos, extract, models, scanning
+from facenamer.extraction import describe_photos, extract, networks, scanning
 from facenamer.extraction.tracking import Tracker
-from tests.extraction.test_decoding import needs_decord
 from tests.extraction.videos import conversation, head, person_at, scene, write_video
+from tests.faces.test_networks import write_onnx
+from tests.video.test_decoding import needs_decord
 
 
 def centres(footage):
@@ -66,7 +67,7 @@ def test_a_slide_show_has_four_rows_a_second(tmp_path, settings):
     assert footage.tracks.end_s.tolist() == [6]
 
 
-@pytest.mark.parametrize("meeting_s", [2.0, 4.0])  # the second is the border between two parts
+@pytest.mark.parametrize("meeting_s", [2.0, 4.0])  # the second is the border between two segments
 def test_people_who_cross_are_not_swapped(tmp_path, settings, meeting_s):
     def crossing(time_s):
         apart = float(np.clip(70 * (time_s - meeting_s), -100, 100))
@@ -82,7 +83,7 @@ def test_people_who_cross_are_not_swapped(tmp_path, settings, meeting_s):
     assert len(footage.tracks) <= 3
 
 
-def test_a_track_goes_on_across_parts_and_back_from_where_it_was_found(tmp_path, settings):
+def test_a_track_goes_on_across_segments_and_back_from_where_it_was_found(tmp_path, settings):
     video = write_video(tmp_path / "late.mp4", lambda s: scene(0, *[("grace", 100 + 5 * s, 100)] * int(s > 0.9)), 9)
     tracks = extract(video, settings).tracks
     assert tracks.start_s == pytest.approx([0.92], abs=0.13) and tracks.end_s == pytest.approx([9])
@@ -121,7 +122,7 @@ THREADS = torch.get_num_threads()
 
 def test_other_arithmetic_gives_the_same_tracks(talk, talk_footage, settings, monkeypatch):
     """Torch's plain convolutions round differently from oneDNN's, as another device's would."""
-    monkeypatch.setattr(models, "_load", models._load.__wrapped__)
+    monkeypatch.setattr(networks, "_loaded", {})
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
     with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
         assert_agree(extract(talk, settings), talk_footage)
@@ -176,3 +177,19 @@ def test_photos_are_described_as_tracks_are(tmp_path, talk_footage, settings):
 def test_cuda_agrees_with_the_cpu(talk, talk_footage, settings, hardware_decoding):
     footage = extract(talk, settings.model_copy(update={"device": "cuda", "hardware_decoding": hardware_decoding}))
     assert_agree(footage, talk_footage)
+
+
+def test_an_onnx_embedder_is_known_by_its_content(talk, tmp_path, settings):
+    settings = settings.model_copy(update={"embedder": "auto", "onnx_model": write_onnx(tmp_path / "face.onnx")})
+    first = extract(talk, settings)
+    write_onnx(tmp_path / "face.onnx", batch=1)
+    assert first.tracks.descriptor.shape == (6, 48)
+    assert (
+        first.source.embedder.startswith("onnx:") and extract(talk, settings).source.embedder != first.source.embedder
+    )
+
+
+def test_yunet_tracks_a_conversation(shared, talk, settings):
+    pytest.importorskip("onnxruntime")
+    footage = extract(talk, settings.model_copy(update={"detector": "yunet", "weights": shared / "data/models"}))
+    assert_is_the_conversation(footage, 6)

@@ -1,35 +1,109 @@
-"""Networks that turn an aligned face into a descriptor."""
+"""The built-in embedders. Each imports its network, and so torch, only when it is loaded."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from facenamer.errors import InputError
-from facenamer.footage import Floats
+from facenamer.faces.protocols import EmbeddingNetwork
+from facenamer.faces.weights import Pretrained, from_hub, from_url, packaged_file
 
 if TYPE_CHECKING:
     import torch
 
+FACENET_RELEASE = "https://github.com/timesler/facenet-pytorch/releases/download/v2.2.9"
+# By training set, the stronger first.
+FACENET_FILES = {"vggface2": "20180402-114759-vggface2.pt", "casia-webface": "20180408-102900-casia-webface.pt"}
+FACENET_SHA256 = {
+    "vggface2": "281cebca8662831adb987a874bdcb36e73f5b1c6dc5ee5878f305e985625d99b",
+    "casia-webface": "7a67afdbbc995fce5e10128675e318799a70698c2f433ba75dd7eb9a2f096e7d",
+}
+
 
 @dataclass(frozen=True)
-class Embedder:
-    size: int  # of a chip's side
-    template: Floats  # [5, 2], where the landmarks belong in a chip that runs from -1 to 1
-    dim: int
-    embed: "Callable[[torch.Tensor], torch.Tensor]"  # float chips [face, rgb, size, size] in 0..255 to [face, dim]
+class FaceNet(Pretrained):
+    name = "facenet"
+    source = "github.com/timesler/facenet-pytorch/releases/tag/v2.2.9"
+    pretrained: str | None = None  # the training set; by default that of the file in `weights`, else vggface2
+
+    def __post_init__(self) -> None:
+        if self.pretrained not in (None, *FACENET_FILES):
+            raise InputError(f"embedder.pretrained={self.pretrained}: choose from {', '.join(FACENET_FILES)}")
+
+    def load(self, device: torch.device) -> EmbeddingNetwork:
+        from facenamer.faces.embedders.facenet import load_facenet
+
+        with self._reading() as path:
+            return load_facenet(path, device)
+
+    def own_weights(self) -> Path | None:
+        return self._in_folder(self._wanted_file())
+
+    def label(self, own_sha256: str | None) -> str:
+        training_set = self._training_set()
+        if own_sha256 is None or own_sha256 == FACENET_SHA256[training_set]:
+            return f"facenet:{training_set}"
+        return f"facenet:{training_set}:{own_sha256[:12]}"
+
+    def _training_set(self) -> str:
+        in_folder = (training_set for training_set, name in FACENET_FILES.items() if self._in_folder(name))
+        return self.pretrained or next(in_folder, "vggface2")
+
+    def _wanted_file(self) -> str:
+        return FACENET_FILES[self._training_set()]
+
+    def _published_weights(self) -> Path:
+        return from_url(f"{FACENET_RELEASE}/{self._wanted_file()}", FACENET_SHA256[self._training_set()])
 
 
-def load_embedder(name: str, weights: Path, device: "torch.device", dtype: "torch.dtype | None" = None) -> Embedder:
-    from importlib import import_module
+class Dlib(Pretrained):
+    name = "dlib"
+    file_name = "dlib_face_recognition_resnet_model_v1.dat"
+    source = "dlib.net/files; facenamer's `offline` extra installs it too"
 
-    from facenamer.faces.runtime import is_out_of_memory, quick_dtype
+    def load(self, device: torch.device) -> EmbeddingNetwork:
+        from facenamer.faces.embedders.dlib import load_dlib
 
-    module = import_module(f"{__name__}.{name}")
-    try:
-        return module.load(weights, device, dtype or quick_dtype(device))
-    except Exception as error:  # each format's reader has errors of its own
-        if isinstance(error, InputError | ImportError) or is_out_of_memory(error):
-            raise
-        reason = str(error).strip().partition("\n")[0][:120]
-        raise InputError(f"{weights}: not weights for embedder={name}, or damaged ({reason})") from error
+        with self._reading() as path:
+            return load_dlib(path, device)
+
+    def _published_weights(self) -> Path:
+        return packaged_file("face_recognition_models", f"models/{self.file_name}")
+
+
+class Dinov2(Pretrained):
+    name = "dinov2"
+    file_name = "dinov2-small"
+    source = "huggingface.co/facebook/dinov2-small"
+
+    def load(self, device: torch.device) -> EmbeddingNetwork:
+        from facenamer.faces.embedders.dinov2 import load_dinov2
+
+        with self._reading() as folder:
+            return load_dinov2(folder, device)
+
+    def _published_weights(self) -> Path:
+        from_hub("facebook/dinov2-small", "config.json")
+        return from_hub("facebook/dinov2-small", "model.safetensors").parent
+
+
+class Onnx(Pretrained):
+    """Any ArcFace-style network. Here `weights` is its file."""
+
+    name = "onnx"
+
+    def load(self, device: torch.device) -> EmbeddingNetwork:
+        from facenamer.faces.embedders.onnx import load_onnx
+
+        with self._reading() as path:
+            return load_onnx(path, device)
+
+    def own_weights(self) -> Path:
+        if self.weights is None:
+            raise InputError("embedder=onnx: pass onnx_model=FILE, an ArcFace-style network")
+        return Path(self.weights)
+
+    def label(self, own_sha256: str | None) -> str:
+        return f"onnx:{own_sha256:.12}"

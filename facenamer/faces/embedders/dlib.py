@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from facenamer.faces.alignment import template
-from facenamer.faces.embedders import Embedder
+from facenamer.faces.protocols import EmbeddingNetwork
+from facenamer.faces.runtime import quick_dtype
 
 SIZE = 150
 LANDMARKS = [(48.4, 46.5), (102.7, 46.8), (75.3, 78.6), (52.0, 107.8), (99.0, 108.1)]
@@ -18,17 +18,21 @@ MEAN_RGB = (122.782, 117.001, 104.298)
 STAGES = ((32, 3), (64, 4), (128, 3), (256, 3), (256, 1))  # channels, and residual blocks
 
 
-def load(path: Path, device: torch.device, dtype: torch.dtype) -> Embedder:
+def load_dlib(path: Path, device: torch.device, dtype: torch.dtype | None = None) -> EmbeddingNetwork:
+    dtype = dtype or quick_dtype(device)
     tensors = _stored_tensors(path.read_bytes())
 
     def convolution(inputs: int, outputs: int, side: int = 3) -> tuple[Tensor, Tensor]:
         """With the scale and shift that follow it folded in."""
-        stored, (scale, shift) = next(tensors), next(tensors).view(2, outputs)
+        stored = next(tensors)
+        scale, shift = next(tensors).view(2, outputs)
         weight = stored[:-outputs].view(outputs, inputs, side, side) * scale[:, None, None, None]
         bias = stored[-outputs:] * scale + shift
         return weight.to(device, dtype, memory_format=torch.channels_last), bias.to(device, dtype)
 
-    stem, blocks, inputs = convolution(3, 32, 7), [], 32
+    stem = convolution(3, 32, 7)
+    blocks = []
+    inputs = 32
     for stage, (channels, count) in enumerate(STAGES):
         for block in range(count):
             blocks.append((convolution(inputs, channels), convolution(channels, channels), stage > 0 and block == 0))
@@ -49,14 +53,16 @@ def load(path: Path, device: torch.device, dtype: torch.dtype) -> Embedder:
             x = branch.add_(x).relu_()
         return x.float().mean((2, 3)) @ projection
 
-    return Embedder(SIZE, template(LANDMARKS, SIZE), 128, embed)
+    return EmbeddingNetwork(SIZE, LANDMARKS, embed)
 
 
 def _stored_tensors(stored: bytes) -> Iterator[Tensor]:
     """Each layer's parameters, flat. A tag is followed by integers, the last four of them sizes, and then floats."""
-    at, tags = 0, re.compile(rb"\x05con_\d|\x07affine_|\x04fc_2")
+    at = 0
+    tags = re.compile(rb"\x05con_\d|\x07affine_|\x04fc_2")
     while tag := tags.search(stored, at):
-        at, integers = tag.end(), []
+        at = tag.end()
+        integers = []
         for _ in range(7 if tag[0].endswith(b"fc_2") else 5):
             length = stored[at] & 0x0F
             integers.append(int.from_bytes(stored[at + 1 : at + 1 + length], "little"))

@@ -1,4 +1,4 @@
-"""FaceNet: facenet-pytorch's InceptionResnetV1, trained on VGGFace2."""
+"""FaceNet: facenet-pytorch's InceptionResnetV1."""
 
 from pathlib import Path
 
@@ -7,22 +7,24 @@ from facenet_pytorch import InceptionResnetV1
 from torch import Tensor
 from torch.nn.utils import fuse_conv_bn_eval
 
-from facenamer.faces.alignment import template
-from facenamer.faces.embedders import Embedder
+from facenamer.faces.protocols import EmbeddingNetwork
+from facenamer.faces.runtime import quick_dtype
 
 SIZE = 160
 # The network takes MTCNN's box with a small margin, in which a frontal face's landmarks fall about here.
 LANDMARKS = [(50.5, 64.0), (109.5, 64.0), (80.0, 93.0), (56.0, 122.0), (104.0, 122.0)]
 
 
-def load(path: Path, device: torch.device, dtype: torch.dtype) -> Embedder:
+def load_facenet(path: Path, device: torch.device, dtype: torch.dtype | None = None) -> EmbeddingNetwork:
+    dtype = dtype or quick_dtype(device)
     state = torch.load(path, "cpu", weights_only=True)
     with torch.device("meta"):  # spares filling 24 million weights at random
         network = InceptionResnetV1().eval()
     network.load_state_dict({key: value for key, value in state.items() if not key.startswith("logits.")}, assign=True)
     for layer in list(network.modules()):
         if hasattr(layer, "bn"):
-            layer.conv, layer.bn = fuse_conv_bn_eval(layer.conv, layer.bn), torch.nn.Identity()
+            layer.conv = fuse_conv_bn_eval(layer.conv, layer.bn)
+            layer.bn = torch.nn.Identity()
     network.to(device, dtype, memory_format=torch.channels_last)
     network.last_linear.float()
     network.last_bn.float()
@@ -31,4 +33,4 @@ def load(path: Path, device: torch.device, dtype: torch.dtype) -> Embedder:
     def embed(chips: Tensor) -> Tensor:
         return network((chips - 127.5).mul_(1 / 128).to(dtype, memory_format=torch.channels_last))
 
-    return Embedder(SIZE, template(LANDMARKS, SIZE), 512, embed)
+    return EmbeddingNetwork(SIZE, LANDMARKS, embed)

@@ -7,15 +7,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from facenamer.errors import InputError
-from facenamer.faces.alignment import template
-from facenamer.faces.embedders import Embedder
 from facenamer.faces.onnx_network import OnnxNetwork, read_model
+from facenamer.faces.protocols import EmbeddingNetwork
 
 SIZE = 112
 LANDMARKS = [(38.29, 51.70), (73.53, 51.50), (56.03, 71.74), (41.55, 92.37), (70.73, 92.20)]  # ArcFace's, at that size
 
 
-def load(path: Path, device: torch.device, dtype: torch.dtype) -> Embedder:
+def load_onnx(path: Path, device: torch.device) -> EmbeddingNetwork:
     model = read_model(path)
     network = OnnxNetwork(model, device)
     shape = network.input_shape
@@ -36,5 +35,6 @@ def load(path: Path, device: torch.device, dtype: torch.dtype) -> Embedder:
         vectors = torch.cat([next(iter(network(batch).values())) for batch in padded.split(rows)])
         return functional.normalize(vectors[: len(chips)].flatten(1))
 
-    dim = embed(torch.zeros(1, 3, size, size, device=device)).shape[1]
-    return Embedder(size, template(LANDMARKS, SIZE), dim, embed)
+    embed(torch.zeros(1, 3, size, size, device=device))  # a file that cannot run fails now, and not in a worker
+    scale = size / SIZE
+    return EmbeddingNetwork(size, [((x + 0.5) * scale - 0.5, (y + 0.5) * scale - 0.5) for x, y in LANDMARKS], embed)

@@ -10,46 +10,45 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from facenamer.faces.boxes import Found, join, squared, suppress
 from facenamer.faces.crops import crop
-from facenamer.faces.mtcnn_nets import Net
-from facenamer.faces.pyramid import Pyramid, pyramid_for
+from facenamer.faces.detections import Detections, join, squared, suppress
+from facenamer.faces.detectors.mtcnn_nets import Net
+from facenamer.faces.detectors.pyramid import Pyramid, pyramid_for
 from facenamer.faces.runtime import Batcher
 
-PROPOSED_SCORE, SIFTED_SCORE = 0.8, 0.5
+PROPOSED_SCORE = 0.8  # to pass the first network
+SIFTED_SCORE = 0.5  # and the second
 MOST_PROPOSALS = 1500  # a frame; bounds the work on a picture of noise or a pattern
 
 
-class Mtcnn:
-    found_score, kept_score, sure_score = 0.7, 0.5, 0.91
-
-    def __init__(self, device: torch.device) -> None:
+class MtcnnNetwork:
+    def __init__(self, device: torch.device, found_score: float) -> None:
+        self.found_score = found_score
         self.pnet, self.rnet, self.onet = (Net(name, device) for name in ("pnet", "rnet", "onet"))
-        self.frames, self.small_crops, self.crops = (
-            Batcher(device, 1, 16),
-            Batcher(device, 64, 4096),
-            Batcher(device, 16, 1024),
-        )
+        self.frames = Batcher(device, on_cpu=1, on_gpu=16)
+        self.small_crops = Batcher(device, on_cpu=64, on_gpu=4096)
+        self.crops = Batcher(device, on_cpu=16, on_gpu=1024)
 
-    def search(self, pictures: Tensor, frames: Tensor, min_face: float) -> Found:
+    def search(self, pictures: Tensor, frames: Tensor, min_face: float) -> Detections:
         pyramid = pyramid_for(*pictures.shape[1:3], min_face, pictures.device)
         proposals = self.frames(partial(self._propose, pictures, pyramid), frames)
         if not sum(len(frame) for frame, _ in proposals):
-            return Found.none(pictures.device)
+            return Detections.none(pictures.device)
         frame, box = map(torch.cat, zip(*proposals, strict=True))
 
         sifted = torch.cat(self.small_crops(partial(self._sift, pictures), frame, box))
         score = sifted[:, 0].sigmoid()
         rows = (score > SIFTED_SCORE).nonzero()[:, 0]
-        frame, box = frame[rows], squared(_shifted(box[rows], sifted[rows]))
+        frame = frame[rows]
+        box = squared(_shifted(box[rows], sifted[rows]))
         rows = suppress(frame, box, score[rows], 0.5)
 
-        found = self.look_at(pictures, frame[rows], box[rows])
+        found = self.refine(pictures, frame[rows], box[rows])
         found = found.take(found.score > self.found_score)
         return found.take(suppress(found.frame, found.box, found.score, 0.7, of_smaller=True))
 
-    def look_at(self, pictures: Tensor, frame: Tensor, box: Tensor) -> Found:
-        return join([Found.none(box.device), *self.crops(partial(self._place, pictures), frame, squared(box))])
+    def refine(self, pictures: Tensor, frame: Tensor, box: Tensor) -> Detections:
+        return join([Detections.none(box.device), *self.crops(partial(self._place, pictures), frame, squared(box))])
 
     def _propose(self, pictures: Tensor, pyramid: Pyramid, frames: Tensor) -> tuple[Tensor, Tensor]:
         windows = self.pnet(pyramid(pictures, frames))
@@ -65,10 +64,10 @@ class Mtcnn:
     def _sift(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Tensor:
         return self.rnet(crop(pictures, frame, square, 24, taps=1))
 
-    def _place(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Found:
+    def _place(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Detections:
         placed = self.onet(_lifted(crop(pictures, frame, square, 48)))
         landmarks = torch.lerp(square[:, None, :2], square[:, None, 2:], placed[:, 5:].view(-1, 2, 5).mT)
-        return Found(frame, _shifted(square, placed), placed[:, 0].sigmoid(), landmarks)
+        return Detections(frame, _shifted(square, placed), placed[:, 0].sigmoid(), landmarks)
 
 
 def _lifted(crops: Tensor) -> Tensor:

@@ -1,40 +1,28 @@
 """Detected faces as tensors, and the suppression of doubles."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 
-class Found(NamedTuple):
+class Detections(NamedTuple):
     frame: Tensor  # [face], a row of the pictures
     box: Tensor  # [face, 4]
     score: Tensor  # [face]
     landmarks: Tensor  # [face, (eyes, nose, mouth corners; left in the picture first), (x, y)]
 
-    def take(self, rows: Tensor) -> "Found":
-        return Found(*(column[rows] for column in self))
+    def take(self, rows: Tensor | slice) -> "Detections":
+        return Detections(*(column[rows] for column in self))
 
     @staticmethod
-    def none(device: torch.device) -> "Found":
+    def none(device: torch.device) -> "Detections":
         empty = torch.zeros(0, device=device)
-        return Found(empty.long(), empty.view(0, 4), empty, empty.view(0, 5, 2))
+        return Detections(empty.long(), empty.view(0, 4), empty, empty.view(0, 5, 2))
 
 
-def join(parts: list[Found]) -> Found:
-    return Found(*map(torch.cat, zip(*parts, strict=True)))
-
-
-class Detector(Protocol):
-    found_score: float  # a search reports faces from this score up
-    kept_score: float  # a known face is followed down to this one
-    sure_score: float  # a real track reaches this one
-
-    def search(self, pictures: Tensor, frames: Tensor, min_face: float) -> Found:
-        """Every face of about `min_face` pixels or more in the given rows of the pictures."""
-
-    def look_at(self, pictures: Tensor, frame: Tensor, box: Tensor) -> Found:
-        """The best face near each box, row for row, however low its score."""
+def join(parts: list[Detections]) -> Detections:
+    return Detections(*map(torch.cat, zip(*parts, strict=True)))
 
 
 def overlap(first: Tensor, second: Tensor, of_smaller: bool = False) -> Tensor:
@@ -47,7 +35,8 @@ def overlap(first: Tensor, second: Tensor, of_smaller: bool = False) -> Tensor:
 
 def squared(box: Tensor, times: float = 1.0) -> Tensor:
     """The square around each box [face, 4], enlarged `times` times, in whole pixels."""
-    centre, half = (box[:, :2] + box[:, 2:]) / 2, (box[:, 2:] - box[:, :2]).amax(1, keepdim=True) * (times / 2)
+    centre = (box[:, :2] + box[:, 2:]) / 2
+    half = (box[:, 2:] - box[:, :2]).amax(1, keepdim=True) * (times / 2)
     return torch.cat([centre - half, centre + half], 1).round_()
 
 
@@ -67,12 +56,13 @@ def suppress(frame: Tensor, box: Tensor, score: Tensor, limit: float, of_smaller
     better, worse = better[clash], worse[clash]
     stays = torch.ones_like(rows, dtype=torch.bool)
     while True:
-        before, stays = stays, torch.ones_like(stays).index_fill_(0, worse[stays[better]], False)
+        before = stays
+        stays = torch.ones_like(stays).index_fill_(0, worse[stays[better]], False)
         if torch.equal(before, stays):
             return order[stays]
 
 
-def is_known(frame: Tensor, box: Tensor, known: Found, limit: float) -> Tensor:
+def is_known(frame: Tensor, box: Tensor, known: Detections, limit: float) -> Tensor:
     """For each box, whether a known face of its frame shares more than `limit` of the smaller one's area."""
     frames, order = known.frame.sort()
     row, other = _pairs(torch.searchsorted(frames, frame), torch.searchsorted(frames, frame, right=True))

@@ -19,16 +19,19 @@ class Pyramid:
     """Attributes `box` [row, column, 4] and `inside` [row, column] say where in the picture each window looks."""
 
     def __init__(self, height: int, width: int, min_face: float, device: torch.device) -> None:
-        sizes, scale = [], WINDOW / min(min_face, height, width)
+        sizes = []
+        scale = WINDOW / min(min_face, height, width)
         while min(height, width) * scale >= WINDOW - OVERHANG:
             sizes.append((round(height * scale), round(width * scale)))
             scale *= SHRINK
         self.levels, self.size = _pack(sizes)
         rows, columns = (STRIDE * torch.arange((side - WINDOW) // STRIDE + 1) for side in self.size)
         corner = torch.stack(torch.meshgrid(columns, rows, indexing="xy"), -1)
-        box, inside = torch.zeros(*corner.shape[:2], 4), torch.zeros(corner.shape[:2], dtype=torch.bool)
+        box = torch.zeros(*corner.shape[:2], 4)
+        inside = torch.zeros(corner.shape[:2], dtype=torch.bool)
         for top, left, high, wide in self.levels:
-            at, extent = corner - torch.tensor([left, top]), torch.tensor([wide, high])
+            at = corner - torch.tensor([left, top])
+            extent = torch.tensor([wide, high])
             here = ((at >= -OVERHANG) & (at + WINDOW <= extent + OVERHANG)).all(-1)
             box[here] = torch.cat([at[here], at[here] + WINDOW], 1) * (torch.tensor([width, height]) / extent).repeat(2)
             inside |= here
@@ -55,7 +58,8 @@ def _pack(sizes: list[tuple[int, int]]) -> tuple[list[tuple[int, int, int, int]]
     for width in {cells[0][1], sum(wide for _, wide in cells[:2]), sum(wide for _, wide in cells[1:3])}:
         if width < cells[0][1]:
             continue
-        skyline, levels = [0] * width, []
+        skyline = [0] * width
+        levels = []
         for (high, wide), size in zip(cells, sizes, strict=True):
             top, left = min((max(skyline[x : x + wide]), x) for x in range(0, width - wide + 1, STRIDE))
             skyline[left : left + wide] = [top + high] * wide

@@ -21,8 +21,6 @@ class Net:
 
     def __init__(self, name: str, device: torch.device) -> None:
         path = packaged_file("facenet_pytorch", f"data/{name}.pt")
-        if path is None:
-            raise ModuleNotFoundError("facenet-pytorch, which holds MTCNN's weights, is not installed")
         state: dict[str, Tensor] = torch.load(path, device, weights_only=True)
         depth = len(POOLS[name])
         self.layers = [

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from facenamer.video.decoders import Frame
+from facenamer.video.decoding import Frame
 from facenamer.video.scenes import find_scenes
 from facenamer.video.shots import with_cuts
 from tests.extraction.videos import backdrop, scene

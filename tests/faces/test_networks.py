@@ -7,17 +7,23 @@ from PIL import Image
 from torch.nn import functional
 
 from facenamer.errors import InputError
-from facenamer.extraction import extract
-from facenamer.faces.boxes import overlap
-from facenamer.faces.embedders import load_embedder
-from facenamer.faces.mtcnn import Mtcnn
-from facenamer.faces.mtcnn_nets import Net
-from facenamer.faces.weights import FACENET_FILE, YUNET_FILE, find_weights, require_weights
-from tests.extraction.test_tracks import assert_is_the_conversation
+from facenamer.faces.detections import overlap
+from facenamer.faces.detectors import Mtcnn, YuNet
+from facenamer.faces.detectors.mtcnn_nets import Net
+from facenamer.faces.embedders import FACENET_FILES, Dinov2, Dlib, FaceNet, Onnx
+from facenamer.faces.embedders.dinov2 import load_dinov2
+from facenamer.faces.embedders.dlib import load_dlib
+from facenamer.faces.embedders.facenet import load_facenet
 from tests.extraction.videos import head, scene
 
 CPU = torch.device("cpu")
-pytestmark = pytest.mark.usefixtures("no_gradients")
+FACENET_FILE = FACENET_FILES["vggface2"]
+
+
+@pytest.fixture(autouse=True)
+def no_gradients():
+    with torch.inference_mode():
+        yield
 
 
 def as_pictures(images):
@@ -48,7 +54,7 @@ def test_the_cascade_finds_what_stock_detect_finds():
         scene(2, ("eileen", 160, 96), side=260),
         scene(0, ("grace", 200, 60), side=64),
     ]
-    found = Mtcnn(CPU).search(as_pictures(images), torch.arange(4), 20)
+    found = Mtcnn().load(CPU).search(as_pictures(images), torch.arange(4), 20)
     assert found.frame.tolist() == [0, 0, 2, 3]
     for frame in (0, 2, 3):
         box, _, landmarks = MTCNN(keep_all=True).detect(images[frame], landmarks=True)
@@ -63,7 +69,7 @@ def test_the_cascade_finds_what_stock_detect_finds():
 
 
 def test_batches_without_a_face_or_a_frame():
-    pictures, detector = as_pictures([Image.new("RGB", (64, 48))] * 2), Mtcnn(CPU)
+    pictures, detector = as_pictures([Image.new("RGB", (64, 48))] * 2), Mtcnn().load(CPU)
     for frames in (torch.arange(2), torch.arange(0)):
         assert detector.search(pictures, frames, 20).landmarks.shape == (0, 5, 2)
 
@@ -71,7 +77,7 @@ def test_batches_without_a_face_or_a_frame():
 @pytest.mark.parametrize("place", [(18, 100), (302, 100), (160, 18), (160, 172)])
 def test_a_face_cut_by_the_edge_keeps_its_place(place):
     images = [scene(0, ("eileen", 160, 100)), scene(0, ("eileen", *place))]
-    whole, cut = Mtcnn(CPU).search(as_pictures(images), torch.arange(2), 20).box
+    whole, cut = Mtcnn().load(CPU).search(as_pictures(images), torch.arange(2), 20).box
     moved, limit = whole + (torch.tensor(place) - torch.tensor([160, 100])).repeat(2), torch.tensor([320, 192] * 2)
     assert (moved < 0).any() or (moved > limit).any()
     assert overlap(*(box.relu().minimum(limit) for box in (moved, cut))) > 0.7
@@ -79,13 +85,13 @@ def test_a_face_cut_by_the_edge_keeps_its_place(place):
 
 def test_dlibs_network_equals_dlib():
     dlib = pytest.importorskip("dlib")
-    path, chips = require_weights("dlib", None), as_chips(150)
+    path, chips = Dlib().find_weights(), as_chips(150)
     model = dlib.face_recognition_model_v1(str(path))
     theirs = torch.tensor(
         [list(model.compute_face_descriptor(np.array(head(who, 150)))) for who in ("grace", "eileen")]
     )
-    assert torch.allclose(load_embedder("dlib", path, CPU, torch.float32).embed(chips), theirs, atol=1e-5)
-    assert (load_embedder("dlib", path, CPU).embed(chips) - theirs).norm(dim=1).max() < 0.03  # people lie 0.6 apart
+    assert torch.allclose(load_dlib(path, CPU, torch.float32).embed(chips), theirs, atol=1e-5)
+    assert (load_dlib(path, CPU).embed(chips) - theirs).norm(dim=1).max() < 0.03  # people lie 0.6 apart
 
 
 def test_facenet_loads_and_preprocesses_as_its_own_package_does(tmp_path):
@@ -98,10 +104,10 @@ def test_facenet_loads_and_preprocesses_as_its_own_package_does(tmp_path):
     stock.train()(functional.interpolate(torch.randn(8, 3, 10, 10), 160))  # gives the batch norms their statistics
     torch.save(stock.state_dict(), tmp_path / FACENET_FILE)
     stock.eval().classify = False
-    ours = load_embedder("facenet", require_weights("facenet", tmp_path), CPU, torch.float32).embed(as_chips(160))
+    ours = load_facenet(FaceNet(tmp_path).find_weights(), CPU, torch.float32).embed(as_chips(160))
     assert torch.allclose(ours, stock(fixed_image_standardization(as_chips(160))), atol=1e-3)
     assert ours[0] @ ours[1] < 0.99
-    assert load_embedder("facenet", tmp_path / FACENET_FILE, CPU).embed(as_chips(160)).dtype == torch.float32
+    assert FaceNet(tmp_path).load(CPU).embed(as_chips(160)).dtype == torch.float32
 
 
 def test_dinov2_loads_from_a_folder_and_preprocesses_as_transformers_does(tmp_path):
@@ -114,15 +120,15 @@ def test_dinov2_loads_from_a_folder_and_preprocesses_as_transformers_does(tmp_pa
         do_resize=False, do_center_crop=False, image_mean=IMAGENET_DEFAULT_MEAN, image_std=IMAGENET_DEFAULT_STD
     )
     theirs = stock(**prepare([head("grace", 112), head("eileen", 112)], return_tensors="pt")).pooler_output
-    ours = load_embedder("dinov2", find_weights("dinov2", tmp_path), CPU, torch.float32).embed(as_chips(112))
+    ours = load_dinov2(Dinov2(tmp_path).find_weights(), CPU, torch.float32).embed(as_chips(112))
     assert torch.allclose(ours, theirs, atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["dlib", "facenet", "onnx"])
-def test_damaged_weights_get_one_line(tmp_path, name):
-    (tmp_path / "weights").write_bytes(require_weights("dlib", None).read_bytes()[:100_000])
-    with pytest.raises(InputError, match=r"^.*weights: .*(damaged|extra).*$"):
-        load_embedder(name, tmp_path / "weights", CPU)
+@pytest.mark.parametrize(("part", "name"), [(Dlib, Dlib.file_name), (FaceNet, FACENET_FILE), (Onnx, "face.onnx")])
+def test_damaged_weights_get_one_line(tmp_path, part, name):
+    (tmp_path / name).write_bytes(Dlib().find_weights().read_bytes()[:100_000])
+    with pytest.raises(InputError, match=f"^.*{name}: .*(damaged|extra).*$"):
+        part(tmp_path / name if part is Onnx else tmp_path).load(CPU)
 
 
 def write_onnx(path, batch="N", channels_last=False, scales_itself=False):
@@ -148,33 +154,17 @@ def write_onnx(path, batch="N", channels_last=False, scales_itself=False):
 @pytest.mark.parametrize("form", [{}, {"batch": 1}, {"batch": 4}, {"channels_last": True}, {"scales_itself": True}])
 def test_onnx_files_of_each_usual_form_give_the_same(tmp_path, form):
     expected = functional.normalize(functional.avg_pool2d(as_chips(112) / 127.5 - 1, 28).flatten(1))
-    embedder = load_embedder("onnx", write_onnx(tmp_path / "face.onnx", **form), CPU)
-    assert torch.allclose(embedder.embed(as_chips(112)), expected, atol=1e-5) and embedder.dim == 48
-
-
-def test_an_onnx_embedder_is_known_by_its_content(talk, tmp_path, settings):
-    settings = settings.model_copy(update={"embedder": "auto", "onnx_model": write_onnx(tmp_path / "face.onnx")})
-    first = extract(talk, settings)
-    write_onnx(tmp_path / "face.onnx", batch=1)
-    assert first.tracks.descriptor.shape == (6, 48)
-    assert (
-        first.source.embedder.startswith("onnx:") and extract(talk, settings).source.embedder != first.source.embedder
-    )
+    embedder = Onnx(write_onnx(tmp_path / "face.onnx", **form)).load(CPU)
+    assert torch.allclose(embedder.embed(as_chips(112)), expected, atol=1e-5)
 
 
 def test_yunet_equals_opencvs(shared):
     cv2, _ = pytest.importorskip("cv2"), pytest.importorskip("onnxruntime")
-    from facenamer.faces.yunet import SMALLEST_FACE, Yunet
+    from facenamer.faces.detectors.yunet import SMALLEST_FACE
 
-    path, image = shared / "data/models" / YUNET_FILE, scene(0, ("grace", 80, 100), ("eileen", 230, 90))
+    path, image = shared / "data/models" / YuNet.file_name, scene(0, ("grace", 80, 100), ("eileen", 230, 90))
     _, theirs = cv2.FaceDetectorYN.create(str(path), "", image.size, 0.7).detect(np.array(image)[..., ::-1].copy())
-    ours = Yunet(path, CPU).search(as_pictures([scene(1), image]), torch.arange(2), SMALLEST_FACE)
+    ours = YuNet(path.parent).load(CPU).search(as_pictures([scene(1), image]), torch.arange(2), SMALLEST_FACE)
     assert ours.frame.tolist() == [1, 1]
     assert ours.box.numpy() == pytest.approx(np.c_[theirs[:, :2], theirs[:, :2] + theirs[:, 2:4]], abs=0.01)
     assert ours.landmarks.flatten(1).numpy() == pytest.approx(theirs[:, 4:14], abs=0.01)
-
-
-def test_yunet_tracks_a_conversation(shared, talk, settings):
-    pytest.importorskip("onnxruntime")
-    footage = extract(talk, settings.model_copy(update={"detector": "yunet", "weights": shared / "data/models"}))
-    assert_is_the_conversation(footage, 6)

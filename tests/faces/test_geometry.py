@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 from facenamer.faces.alignment import placement, yaw_deg
-from facenamer.faces.boxes import Found, is_known, overlap, suppress
 from facenamer.faces.clothing import clothing_counts, hsv_bins
 from facenamer.faces.crops import crop, warp
+from facenamer.faces.detections import Detections, is_known, overlap, suppress
+from facenamer.faces.detectors.pyramid import Pyramid
 from facenamer.faces.embedders.dlib import LANDMARKS
-from facenamer.faces.pyramid import Pyramid
 from facenamer.faces.runtime import Batcher
 
 seeds = st.integers(0, 10_000)
@@ -39,7 +39,7 @@ def test_suppression_equals_torchvisions(seed):
 def test_known_faces_equal_brute_force(seed):
     (frame, box), (other_frame, other) = random_boxes(seed), random_boxes(seed * 7)
     expected = ((overlap(box[:, None], other, of_smaller=True) > 0.5) & (frame[:, None] == other_frame)).any(1)
-    assert torch.equal(is_known(frame, box, Found(other_frame, other, None, None), 0.5), expected)
+    assert torch.equal(is_known(frame, box, Detections(other_frame, other, None, None), 0.5), expected)
 
 
 def test_crops_equal_roi_align_where_taps_fall_on_pixels():

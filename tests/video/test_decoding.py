@@ -11,11 +11,14 @@ import numpy as np
 import pytest
 
 from facenamer.errors import InputError
+from facenamer.settings.extraction import ExtractionSettings
 from facenamer.video import every_frame, frame_times, frames_at, packets, probe, pyav_decoder
-from facenamer.video.decoders import Sampling, check_decoder, open_decoder
+from facenamer.video.decoding import Sampling
+from facenamer.video.decord_decoder import Decord
 from facenamer.video.packets import DecodedFrame
-from tests.extraction.field_coded import write_field_coded
+from facenamer.video.pyav_decoder import PyAv
 from tests.extraction.videos import HEIGHT, WIDTH, stamp_of, write_video
+from tests.video.field_coded import write_field_coded
 
 UNEVEN_S = [n / 25 for n in range(100) if n < 30 or n % 3 == 0 or n > 80]
 KINDS = {
@@ -58,15 +61,16 @@ def awkward(request, tmp_path_factory):
 
 def sampled(path, decoder, size=None):
     info = probe(path)
-    check_decoder(decoder, info)
-    opened = open_decoder(decoder, info, Sampling(size or (info.width, info.height), 8, part_s=1))
-    return [frame for part in opened.parts() for frame in part.frames(1)], opened
+    part = ExtractionSettings(decoder=decoder).part("decoder").build()
+    part.check(info)
+    segments = list(part.segments(info, Sampling(size or (info.width, info.height), 8, segment_s=1)))
+    return [frame for segment in segments for frame in segment.frames(1)], segments[-1].missing_s
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
 def test_sampled_frames_carry_their_own_times(awkward, decoder):
     try:
-        frames, opened = sampled(awkward, decoder)
+        frames, missing_s = sampled(awkward, decoder)
     except InputError as error:
         assert decoder == "decord" and "use decoder=pyav" in str(error)
         assert not awkward.name.startswith(DECORD_READS)
@@ -75,7 +79,7 @@ def test_sampled_frames_carry_their_own_times(awkward, decoder):
     assert [stamp_of(frame.pixels) for frame in frames] == pytest.approx(times_s, abs=0.002)
     assert times_s[0] == pytest.approx(0) and np.diff(times_s).min() > 0 and np.diff(times_s).max() <= 0.25
     assert [frame.until_s for frame in frames] == pytest.approx([*times_s[1:], 4], abs=0.002)
-    assert opened.missing_s < 0.2
+    assert missing_s < 0.2
 
 
 def test_every_frame_and_frames_at_agree_with_the_stamps(awkward):
@@ -86,6 +90,14 @@ def test_every_frame_and_frames_at_agree_with_the_stamps(awkward):
     asked_s = [3.5, 0.0, 0.98, 1.0, 2.03, 1.97, 99, -1]
     expected_s = [max(s for s in made_s if s <= max(asked, 0)) for asked in asked_s]
     assert [stamp_of(pixels) for pixels in frames_at(awkward, asked_s)] == pytest.approx(expected_s)
+
+
+def test_frames_at_any_rising_times_are_those_on_screen(awkward):
+    made_s = np.array(KINDS[awkward.name].get("times_s", np.arange(100) / 25))
+    for seed in range(3):
+        asked_s = np.sort(np.random.default_rng(seed).integers(0, 400, 5)) / 100 + 0.005
+        expected_s = made_s[np.searchsorted(made_s, asked_s) - 1]
+        assert [stamp_of(pixels) for pixels in frames_at(awkward, asked_s)] == pytest.approx(expected_s)
 
 
 @pytest.mark.parametrize(
@@ -167,20 +179,30 @@ def test_time_runs_on_across_a_splice(tmp_path, second_start_s):
     first = write_video(tmp_path / "a.ts", seconds=2, start_s=100)
     second = write_video(tmp_path / "b.ts", times_s=np.arange(50, 100) / 25, start_s=second_start_s)
     (tmp_path / "joined.ts").write_bytes(first.read_bytes() + second.read_bytes())
-    frames, opened = sampled(tmp_path / "joined.ts", "pyav")
+    frames, missing_s = sampled(tmp_path / "joined.ts", "pyav")
     assert [stamp_of(frame.pixels) for frame in frames] == pytest.approx([frame.time_s for frame in frames])
     assert frames[-1].until_s == pytest.approx(4)
-    assert opened.missing_s == 0
+    assert missing_s == 0
 
 
 def test_a_gpu_that_cannot_decode_leaves_it_to_the_cpu(tmp_path):
     info = probe(write_video(tmp_path / "plain.mp4", seconds=1))
-    (part,) = open_decoder("pyav", info, Sampling((WIDTH, HEIGHT), 8, hardware="cuda:99")).parts()
-    frames = list(part.frames(1))
+    (segment,) = PyAv().segments(info, Sampling((WIDTH, HEIGHT), 8, device="cuda:99"))
+    frames = list(segment.frames(1))
     assert len(frames) == 8 and [stamp_of(f.pixels) for f in frames] == pytest.approx([f.time_s for f in frames])
 
 
-def test_a_gpu_that_fails_in_a_part_leaves_the_rest_to_the_cpu(tmp_path, monkeypatch):
+def test_a_gpu_decoder_shares_the_threads_context_unless_it_is_turned_off(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(pyav_decoder, "hwdevices_available", lambda: ["cuda"])
+    monkeypatch.setattr(pyav_decoder, "HWAccel", lambda *device, options, **_: asked.append((device, options)))
+    info = probe(write_video(tmp_path / "plain.mp4", seconds=0.2))
+    for decoder in (PyAv(), PyAv(hardware_decoding=False)):
+        assert list(next(decoder.segments(info, Sampling((32, 32), 8, device="cuda:1"))).frames(1))
+    assert asked == [(("cuda", "1"), {"current_ctx": "1"})]
+
+
+def test_a_gpu_that_fails_in_a_segment_leaves_the_rest_to_the_cpu(tmp_path, monkeypatch):
     decode = pyav_decoder.decode
 
     def fails_once(*arguments):
@@ -195,6 +217,12 @@ def test_a_gpu_that_fails_in_a_part_leaves_the_rest_to_the_cpu(tmp_path, monkeyp
 
 
 @needs_decord
+def test_decord_is_refused_a_picture_so_narrow_that_it_garbles_it(tmp_path):
+    with pytest.raises(InputError, match="so narrow"):
+        sampled(write_video(tmp_path / "plain.mp4", seconds=0.2), "decord", (48, 32))
+
+
+@needs_decord
 def test_both_decoders_show_the_same_of_real_files(shared):
     files = sorted([*(shared / "data/odd_video").iterdir(), shared / "data/clips/friends_dvt.mp4"])
     refused = []
@@ -202,9 +230,9 @@ def test_both_decoders_show_the_same_of_real_files(shared):
         info = probe(path)
         size = (info.width // 4 * 2, info.height // 4 * 2)
         try:
-            check_decoder("decord", info)
-            (part,) = open_decoder("decord", info, Sampling(size, 8)).parts()
-            frame = next(frame for frame in part.frames(1) if frame.time_s > 0.2)
+            Decord().check(info)
+            (segment,) = Decord().segments(info, Sampling(size, 8))
+            frame = next(frame for frame in segment.frames(1) if frame.time_s > 0.2)
         except InputError as error:
             assert "use decoder=pyav" in str(error)
             refused.append(path.name)
@@ -231,10 +259,11 @@ def test_both_decoders_show_the_same_of_real_files(shared):
     ],
 )
 def test_real_odd_files_are_whole(shared, name, width, height, end_s):
-    frames, opened = sampled(shared / "data/odd_video" / name, "pyav", (32, 32))
-    assert (opened.info.width, opened.info.height) == (width, height)
+    info = probe(shared / "data/odd_video" / name)
+    frames, missing_s = sampled(info.path, "pyav", (32, 32))
+    assert (info.width, info.height) == (width, height)
     assert sum(frame.until_s - frame.time_s for frame in frames) == pytest.approx(end_s, abs=0.06)
-    assert frames[0].time_s < 0.06 and opened.missing_s < 0.1
+    assert frames[0].time_s < 0.06 and missing_s < 0.1
 
 
 def test_hdr_is_given_the_contrast_of_the_same_picture_in_standard_range(shared):
@@ -245,12 +274,14 @@ def test_hdr_is_given_the_contrast_of_the_same_picture_in_standard_range(shared)
 
 
 SLOW_CONSUMER = """
-import pathlib, resource, sys, time
+import pathlib, re, sys, time
 from facenamer.video import probe
-from facenamer.video.decoders import Sampling, open_decoder
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-parts = open_decoder(sys.argv[2], probe(pathlib.Path(sys.argv[1])), Sampling((1280, 768), 8)).parts()
-frames = (frame for part in parts for frame in part.frames(2))
+from facenamer.video.decoding import Sampling
+from facenamer.video.pyav_decoder import PyAv
+# Not ru_maxrss, which starts at that of the parent process.
+peak = lambda: int(re.search("VmHWM:(.*)kB", pathlib.Path("/proc/self/status").read_text())[1]) / 1024
+segments = PyAv().segments(probe(pathlib.Path(sys.argv[1])), Sampling((1280, 768), 8))
+frames = (frame for segment in segments for frame in segment.frames(2))
 for _ in range(10):
     next(frames)
 before = peak()
@@ -261,8 +292,9 @@ print(count, peak() - before)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's account of memory")
-@pytest.mark.parametrize("decoder", DECODERS)
-def test_memory_is_flat_under_a_slow_consumer(talk, decoder):
-    said = subprocess.run([sys.executable, "-c", SLOW_CONSUMER, talk, decoder], capture_output=True, check=True)
+def test_memory_is_flat_under_a_slow_consumer(tmp_path):
+    """Of PyAV only: how far decord reads ahead depends on how busy the machine is."""
+    video = write_video(tmp_path / "still.mp4", seconds=12)
+    said = subprocess.run([sys.executable, "-c", SLOW_CONSUMER, video], capture_output=True, check=True)
     count, grown_mb = map(float, said.stdout.split())
     assert count > 80 and grown_mb < 80  # the frames come to 340 MB

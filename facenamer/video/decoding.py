@@ -1,0 +1,49 @@
+"""What extraction asks of a decoder. `facenamer.contracts` checks that a part keeps to it."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from facenamer.video.picture import Pixels
+from facenamer.video.probe import VideoInfo
+
+
+class Frame(NamedTuple):
+    time_s: float  # on a player's clock
+    until_s: float  # the next frame's time, unless the video between them cannot be read
+    pixels: Pixels  # [height, width, (r, g, b, unused)], upright
+
+
+@dataclass(frozen=True)
+class Sampling:
+    size: tuple[int, int]  # width and height of the pictures
+    per_second: float
+    segment_s: float = 30.0  # about how long a segment should be
+    device: str = "cpu"  # as torch names it; a decoder may use it, and gives its frames on the host all the same
+    rough: bool = False  # a decoder may trade deblocking for speed
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of a video: the unit of work, and what an interrupted run resumes from."""
+
+    start_s: float
+    end_s: float
+    frames: Callable[[int], Iterator[Frame]]  # given a number of threads to use; any thread may call it, and again
+    missing_s: float = 0.0  # of the last segment: how much of its stated length the file lacks
+
+
+class Decoder(Protocol):
+    side_by_side: bool  # whether several segments may be decoded at once
+
+    def check(self, info: VideoInfo) -> None:
+        """Raise InputError, quickly, for a video that this decoder would misread."""
+
+    def segments(self, info: VideoInfo, sampling: Sampling) -> Iterator[Segment]:
+        """Segments in order that cover the video. The same file and sampling always give the same frames."""
+
+
+def first_of_each_slot(times_s: Sequence[float], per_second: float) -> set[float]:
+    """The first listed time in each slot of 1 / `per_second` seconds."""
+    return set({math.floor(time_s * per_second + 1e-3): time_s for time_s in reversed(times_s)}.values())

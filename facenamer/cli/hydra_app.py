@@ -25,7 +25,7 @@ from facenamer.cli.arguments import split_arguments
 from facenamer.errors import InputError
 from facenamer.run.folders import SWEEP, default_output, is_run_folder
 from facenamer.settings import Settings, parse_settings, unknown_key
-from facenamer.settings.parts import CONF, KINDS, TARGET
+from facenamer.settings.parts import CONF, KINDS, TARGET, built_in
 from facenamer.support.files import write_text
 
 SWEEP_FLAGS = ("-m", "--multirun")
@@ -59,7 +59,9 @@ def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags:
 
     def single_job(config: DictConfig) -> None:
         try:
-            job(_settings(config))
+            settings = _settings(config)
+            # An experiment states all of its settings, and takes none from an earlier run.
+            job(settings if "experiment" in keys else settings.as_given(_given_keys(settings, keys)))
         except (InputError, OSError) as error:  # Hydra would put a line of its own before ours
             failures.append(error)
 
@@ -116,6 +118,18 @@ def _settings(config: DictConfig, **more: Any) -> Settings:
     values: Any = OmegaConf.to_container(config, resolve=True)
     marked = {key if key in Settings.model_fields else f"+{key}": value for key, value in values.items()}
     return parse_settings({**marked, **more})
+
+
+def _given_keys(settings: Settings, keys: dict[str, str]) -> set[str]:
+    """The keys that the command line or a config file set."""
+    defaults = dict(Settings())
+    given = {key for key, value in settings if key not in defaults or value != defaults[key]}
+    for key in (key.lstrip("+~") for key in keys):
+        kind, _, argument = key.partition(".")
+        if argument and kind in KINDS and settings.part(kind).is_built_in:
+            key = built_in(kind, getattr(settings, kind)).flat_keys.get(argument, key)
+        given.add(key)
+    return given
 
 
 def _with_implied_keys(keys: dict[str, str], has_own_configs: bool) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """Writing a run's folder."""
 
 import json
-from contextlib import ExitStack
-from dataclasses import asdict
+import shutil
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,9 @@ from facenamer import __version__
 from facenamer.export.contract import TABLES
 from facenamer.export.stale import mark_stale
 from facenamer.run import RUN_VERSION, Run, save_state
-from facenamer.run.folders import LOCK, MODEL, STATE, claim_output
-from facenamer.support.files import atomic, write_text
+from facenamer.run.folders import LOCK, MODEL, NAMING, RESULTS, STAGING, STATE, claim_output
+from facenamer.run.state import footage_file_name
+from facenamer.support.files import atomic, remove_abandoned, write_text
 from facenamer.support.tables import write_table
 
 
@@ -36,23 +37,50 @@ def write_lock(folder: Path) -> FileLock:
 
 
 def write_run(run: Run) -> None:
-    """Write every result. Corrections and exports are left as they are."""
+    """Write every result. The last whole run stays until this one is whole. Corrections and exports are left alone."""
+    claim_output(run.folder)
+    staging = run.folder / STAGING
+    with write_lock(run.folder):
+        shutil.rmtree(staging, ignore_errors=True)
+        remove_abandoned(run.folder)
+        try:
+            _write_results(run, staging)
+            _swap_in(staging, run.folder)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+        in_use = {footage_file_name(episode.footage) for episode in run.show.episodes}
+        for file in (run.folder / STATE).glob("footage-*.npz"):
+            if file.name not in in_use:
+                file.unlink()
+        mark_stale(run)
+
+
+def _write_results(run: Run, folder: Path) -> None:
     from facenamer.naming.model import save_model
     from facenamer.report import write_report
 
-    claim_output(run.folder)
+    save_state(run, folder)
+    for name, columns in TABLES.items():
+        with atomic(folder / f"{name}.csv") as scratch:
+            write_table(scratch, columns(run))
+    save_model(run.show, run.naming, folder / MODEL)
     summary = {"version": RUN_VERSION, **describe_run(run), "problems": dict(run.problems), "notices": run.notices}
-    with write_lock(run.folder):
-        for leftover in [*(run.folder / STATE).glob(".partial-*"), *run.folder.glob(".partial-*.csv")]:
-            leftover.unlink()
-        # The tables are swapped in together, tracks.csv last: where it stands, the others are its own.
-        with ExitStack() as staged:
-            for name, columns in reversed(TABLES.items()):
-                write_table(staged.enter_context(atomic(run.folder / f"{name}.csv")), columns(run))
-            save_state(run)
-            (run.folder / "tracks.csv").unlink(missing_ok=True)
-            save_model(run.show, run.naming, run.folder / MODEL)
-            write_text(run.folder / "config.yaml", yaml.safe_dump(run.settings.as_json()))
-            write_text(run.folder / "run.json", json.dumps(summary, indent=2))
-        mark_stale(run)
-        write_report(run)
+    write_text(folder / "run.json", json.dumps(summary, indent=2))
+    write_text(folder / "config.yaml", yaml.safe_dump(run.settings.as_json()))
+    write_report(replace(run, folder=folder))
+
+
+def _swap_in(staging: Path, folder: Path) -> None:
+    """Only renames, which need no room on the disk. Footage goes before the file that names it."""
+    files = [*staging.glob(f"{STATE}/footage-*"), staging / NAMING, *(staging / name for name in RESULTS)]
+
+    def move() -> None:
+        for file in files:
+            if file.exists():
+                file.replace(folder / file.relative_to(staging))
+
+    try:
+        move()
+    except (KeyboardInterrupt, SystemExit):
+        move()  # stopping half way would leave two runs mixed
+        raise

@@ -13,6 +13,7 @@ STATE = "state"
 CLAIM = f"{STATE}/facenamer-run"
 LOCK = f"{STATE}/write.lock"
 NAMING = f"{STATE}/naming.npz"
+STAGING = f"{STATE}/.partial-run"  # the next run, until it is whole
 SWEEP = f"{STATE}/sweep"  # in a sweep's job: when that sweep started, in nanoseconds
 MODEL = "model.npz"
 RESULTS = ("tracks.csv", "faces.csv", "lines.csv", "mentions.csv", "config.yaml", "run.json", "report.html", MODEL)

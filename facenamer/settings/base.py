@@ -4,7 +4,7 @@ A part's key holds its name (`loss="sisl"`), and its arguments are further keys 
 """
 
 import difflib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -82,16 +82,29 @@ class BaseSettings(BaseModel):
     def changed(self, **keys: Any) -> Self:
         """These settings with other values for some keys. A part that is given here may be run."""
         owners = {key.lstrip("+").partition(".")[0] for key in keys}
-        given = type(self)(**{kind: getattr(self, kind) for kind in KINDS if kind in owners} | keys)
-        kinds = {kind for kind in KINDS if kind in keys}
-        kept = dict(self)
+        implied = {kind: getattr(self, kind) for kind in KINDS if kind in owners and kind not in keys}
+        given = type(self)(**implied, **keys)
+        return self._merged(dict(self), given, given.model_fields_set - implied.keys())
+
+    def over(self, earlier: Self, forgetting: Collection[str] = ()) -> Self:
+        """The keys that were given here, then those that were given in `earlier`, then the defaults."""
+        kept = {key: value for key, value in earlier if key in earlier.model_fields_set and key not in forgetting}
+        return earlier._merged(kept, self, self.model_fields_set)
+
+    def as_given(self, keys: Iterable[str]) -> Self:
+        """The same values, of which only these count as given by the user."""
+        copy = self.model_copy()
+        copy.model_fields_set.intersection_update(keys)
+        return copy
+
+    def _merged(self, kept: dict[str, Any], given: Self, given_keys: set[str]) -> Self:
+        kinds = given_keys.intersection(KINDS)
         for kind in kinds:
-            arguments = self._arguments(kind)
-            names_stored_code = kind in self._stored_kinds and holds_target(arguments)
-            if names_stored_code or _same_path(getattr(given, kind)) != _same_path(getattr(self, kind)):
+            is_other_part = getattr(given, kind).replace(":", ".") != getattr(self, kind).replace(":", ".")
+            if is_other_part or (kind in self._stored_kinds and holds_target(self._arguments(kind))):
                 kept = {key: value for key, value in kept.items() if not key.startswith(f"{kind}.")}
-        new = {key: value for key, value in given if key in given.model_fields_set}
-        result = self.model_construct(**{**kept, **new})
+        new = {key: value for key, value in given if key in given_keys}
+        result = self.model_construct((self.model_fields_set & kept.keys()) | given_keys, **{**kept, **new})
         result._objects = {**self._objects, **given._objects}
         result._stored_kinds = self._stored_kinds - kinds
         return result
@@ -177,7 +190,3 @@ def _fold_into_flat_keys(kind: str, name: str, keys: dict[str, Any]) -> None:
     for argument, constant in ours.constants.items():
         if keys.get(f"{kind}.{argument}", constant) == constant:
             keys.pop(f"{kind}.{argument}", None)
-
-
-def _same_path(name: str) -> str:
-    return name.replace(":", ".")

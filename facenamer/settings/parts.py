@@ -122,7 +122,7 @@ class Part:
 
     def _load(self) -> Any:
         if not self.is_trusted:
-            raise UntrustedPartError(f"{self} is not built in; if you trust it, open the run with {self}")
+            raise UntrustedPartError(f"{self} is not built in; if you trust it, give {self} again")
         target = self._resolve(self.target) if isinstance(self.target, str) else self.target
         if is_factory(target):
             try:

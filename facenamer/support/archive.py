@@ -23,7 +23,7 @@ def write_arrays(path: Path, version: int, header: dict[str, Any], arrays: dict[
         np.savez(file, header=np.frombuffer(json.dumps({"version": version, **header}).encode(), np.uint8), **arrays)
 
 
-def read_arrays(path: Path, version: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def read_arrays(path: Path, version: int, *older: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """The header and arrays of a file from `write_arrays`. The zip's checksums catch damage."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
@@ -32,7 +32,7 @@ def read_arrays(path: Path, version: int) -> tuple[dict[str, Any], dict[str, Any
         found = header.pop("version")
     except (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path}: missing or damaged ({error})") from error
-    if found != version:
+    if found not in (version, *older):
         raise InputError(f"{path}: has format version {found}, and this release reads {version}; upgrade facenamer")
     return header, arrays
 

@@ -3,13 +3,16 @@
 import gzip
 import os
 import shutil
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from facenamer.errors import InputError
+
+ABANDONED_S = 600.0  # a scratch file that has not grown for this long has no writer any more
 
 
 @contextmanager
@@ -27,8 +30,20 @@ def atomic(path: Path) -> Iterator[Path]:
                 os.fsync(written.fileno())
         scratch.replace(path)
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.unlink(missing_ok=True)
+        _remove(scratch)
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Remove the scratch files that killed processes left below `folder`."""
+    for scratch in list(folder.rglob(".partial-*")):
+        with suppress(OSError):  # its writer has just finished
+            if time.time() - max(path.stat().st_mtime for path in [scratch, *scratch.rglob("*")]) > ABANDONED_S:
+                _remove(scratch)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    path.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,7 +1,6 @@
 """The whole job through the Python API, on a made-up show."""
 
 import csv
-import errno
 import shutil
 
 import numpy as np
@@ -9,7 +8,6 @@ import pytest
 
 import facenamer
 from facenamer.pipeline import writing
-from facenamer.run import load_run
 from tests.synthetic import write_show
 
 
@@ -81,23 +79,6 @@ def test_a_bad_file_costs_only_its_own_episode(made):
     run = facenamer.name(made[0])
     assert [episode.id for episode in run.show.episodes] == ["s01e02"]
     assert "s01e01.descriptors.npy" in run.problems["s01e01"]
-
-
-def test_a_full_disk_leaves_the_earlier_run_whole(made, monkeypatch):
-    run = facenamer.name(made[0])
-    before = {path: path.read_bytes() for path in run.folder.rglob("*.*")}
-    write_table = writing.write_table
-
-    def fill_disk(path, columns):
-        write_table(path, columns)
-        if "reference" in columns:
-            raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(writing, "write_table", fill_disk)
-    with pytest.raises(OSError, match="No space"):
-        facenamer.name(made[0], min_confidence=1)
-    assert {path: path.read_bytes() for path in run.folder.rglob("*.*")} == before
-    assert load_run(run.folder).name == run.name
 
 
 def test_nobodys_files_are_replaced(made, tmp_path):

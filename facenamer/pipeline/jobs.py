@@ -1,0 +1,93 @@
+"""The whole job, from a path to a run's folder."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from facenamer.episode import Exemplars, Naming, Show
+from facenamer.errors import InputError
+from facenamer.inputs.hints import check_hint_files, gather_hints
+from facenamer.inputs.loading import load
+from facenamer.naming import name_show, with_hinted_names
+from facenamer.pipeline.continuity import following
+from facenamer.pipeline.earlier import earlier_run, note_other_corrections, with_earlier_settings
+from facenamer.pipeline.notices import recording
+from facenamer.pipeline.writing import write_run
+from facenamer.run import Run
+from facenamer.run.folders import MODEL, check_output, claim_output, default_output, find_run
+from facenamer.script import Character
+from facenamer.settings import Settings
+
+
+def load_show(path: Path | str, settings: Settings | None = None) -> Show:
+    """A show's footage and text, ready for a namer."""
+    return load(Path(path), settings or Settings()).show
+
+
+def name_job(settings: Settings) -> Run:
+    """Name the faces of `settings.input`, and write the run."""
+    with recording() as notices:
+        path, folder = _places(settings)
+        if earlier := earlier_run(folder):
+            settings = with_earlier_settings(settings, earlier)
+        _check(settings)
+        check_hint_files(settings)
+        embedder, known, saved = _saved_model(settings.model) if settings.model else (None, (), None)
+        loaded = load(path, settings.changed(output=folder), embedder=embedder, known=known)
+        claim_output(folder)
+        note_other_corrections(path, folder, settings)
+        hints = gather_hints(loaded.show, loaded.settings, folder, saved)
+        show = with_hinted_names(loaded.show, hints)
+        resolved = loaded.settings.as_given(settings.model_fields_set)
+        run = Run(folder, resolved, show, name_show(show, resolved, hints), hints, loaded.problems)
+        if earlier and earlier.first_group is not None:
+            run = following(run, earlier)
+    run = replace(run, notices=tuple(notices), first_group=run.naming.group)
+    write_run(run)
+    return run
+
+
+def extract_job(settings: Settings) -> Run:
+    """Fill the cache, and write the tracks unnamed, each a group of its own. No text is read."""
+    with recording() as notices:
+        path, folder = _places(settings, default_suffix="-tracks")
+        if earlier := earlier_run(folder):
+            if earlier.show.cast:
+                raise InputError(f"{folder}: holds named tracks, which extract would replace; choose another output=")
+            settings = with_earlier_settings(settings, earlier)
+        _check(settings)
+        loaded = load(path, settings, text=False)
+    count = loaded.show.track_count
+    naming = Naming(loaded.show.names, np.ones((count, 1)), np.arange(count))
+    resolved = loaded.settings.as_given(settings.model_fields_set)
+    run = Run(folder, resolved, loaded.show, naming, problems=loaded.problems, notices=tuple(notices))
+    write_run(run)
+    return run
+
+
+def _saved_model(path: Path) -> tuple[str, tuple[Character, ...], Exemplars]:
+    from facenamer.naming.model import load_model
+
+    return load_model(path if path.is_file() else find_run(path) / MODEL)
+
+
+def _places(settings: Settings, default_suffix: str = "") -> tuple[Path, Path]:
+    """The input, and the run's folder."""
+    if settings.input is None:
+        raise InputError("input= is missing: give a video, or one show's folder")
+    if not settings.input.exists():
+        raise InputError(f"{settings.input}: no such file or folder")
+    folder = settings.output or Path(f"{default_output(settings.input)}{default_suffix}")
+    check_output(folder, settings.input)
+    return settings.input, folder
+
+
+def _check(settings: Settings) -> None:
+    """Fail now, and not after the extraction."""
+    for part in settings.own_parts():
+        part.check()
+    if settings.device not in ("auto", "cpu") and settings.cluster == "none":
+        from facenamer.support.device import pick_device
+
+        pick_device(settings.device)

@@ -15,7 +15,7 @@ from facenamer.footage import Faces, Footage, Shots, Source, Tracks
 from facenamer.support.files import atomic
 
 FOOTAGE_VERSION = 1
-TABLES = {"faces": Faces, "tracks": Tracks, "shots": Shots}
+TABLES: dict[str, type] = {"faces": Faces, "tracks": Tracks, "shots": Shots}
 
 
 def write_arrays(path: Path, version: int, header: dict[str, Any], arrays: dict[str, Any]) -> None:
@@ -23,7 +23,7 @@ def write_arrays(path: Path, version: int, header: dict[str, Any], arrays: dict[
         np.savez(file, header=np.frombuffer(json.dumps({"version": version, **header}).encode(), np.uint8), **arrays)
 
 
-def read_arrays(path: Path, version: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def read_arrays(path: Path, version: int, *older: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """The header and arrays of a file from `write_arrays`. The zip's checksums catch damage."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
@@ -32,31 +32,39 @@ def read_arrays(path: Path, version: int) -> tuple[dict[str, Any], dict[str, Any
         found = header.pop("version")
     except (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path}: missing or damaged ({error})") from error
-    if found != version:
+    if found not in (version, *older):
         raise InputError(f"{path}: has format version {found}, and this release reads {version}; upgrade facenamer")
     return header, arrays
 
 
+def pack_tables(holder: Any, kinds: dict[str, type]) -> dict[str, Any]:
+    """The columns of the named dataclasses of `holder`, as arrays called `table.column`. Thumbnails are joined."""
+    arrays = {}
+    for table, kind in kinds.items():
+        for column in fields(kind):
+            values = getattr(getattr(holder, table), column.name)
+            if values is not None and column.name == "thumbnail":
+                arrays["thumbnail.bytes"] = np.frombuffer(b"".join(values), np.uint8)
+                arrays["thumbnail.edges"] = np.cumsum([0, *map(len, values)])
+            elif values is not None:
+                arrays[f"{table}.{column.name}"] = values
+    return arrays
+
+
+def unpack_tables(arrays: dict[str, Any], kinds: dict[str, type]) -> dict[str, Any]:
+    def values(table: str, column: str) -> Any:
+        if column == "thumbnail" and "thumbnail.bytes" in arrays:
+            joined = arrays["thumbnail.bytes"].tobytes()
+            return tuple(joined[start:end] for start, end in pairwise(arrays["thumbnail.edges"].tolist()))
+        return arrays.get(f"{table}.{column}")
+
+    return {table: kind(*(values(table, column.name) for column in fields(kind))) for table, kind in kinds.items()}
+
+
 def save_footage(footage: Footage, path: Path) -> None:
-    arrays = {
-        f"{table}.{column.name}": values
-        for table, kind in TABLES.items()
-        for column in fields(kind)
-        if (values := getattr(getattr(footage, table), column.name)) is not None
-    }
-    if (thumbnails := arrays.pop("tracks.thumbnail", None)) is not None:
-        arrays["thumbnail.bytes"] = np.frombuffer(b"".join(thumbnails), np.uint8)
-        arrays["thumbnail.edges"] = np.cumsum([0, *map(len, thumbnails)])
-    write_arrays(path, FOOTAGE_VERSION, asdict(footage.source), arrays)
+    write_arrays(path, FOOTAGE_VERSION, asdict(footage.source), pack_tables(footage, TABLES))
 
 
 def load_footage(path: Path) -> Footage:
     header, arrays = read_arrays(path, FOOTAGE_VERSION)
-    if "thumbnail.bytes" in arrays:
-        joined, edges = arrays["thumbnail.bytes"].tobytes(), arrays["thumbnail.edges"].tolist()
-        arrays["tracks.thumbnail"] = tuple(joined[start:end] for start, end in pairwise(edges))
-    tables = {
-        table: kind(**{column.name: arrays.get(f"{table}.{column.name}") for column in fields(kind)})
-        for table, kind in TABLES.items()
-    }
-    return Footage(**tables, source=Source(**header))
+    return Footage(**unpack_tables(arrays, TABLES), source=Source(**header))

@@ -66,32 +66,19 @@ ROLES = word_set("""
     teacher student customer neighbor neighbour boss manager worker assistant aide agent coach player instructor priest
     friend sir madam maam miss mister dude buddy pal bro mate honey sweetie sweetheart darling dear babe love master
     trooper leader villager technician servant maid salesman vendor cashier secretary lawyer witness victim suspect
+    colleague partner cousin roommate boyfriend girlfriend
     paramedic attendant passenger guest creature human robot machine thug henchman prisoner
 """)
 CROWDS = word_set("all both everyone everybody together crowd others group audience chorus unknown unidentified gang")
 HONORIFICS = word_set("sensei senpai sama san kun chan")
 OATHS = word_set("god gosh jesus christ lord heaven heavens hell jeez geez gee gott dios dio santa satan")
 
-# Names that are English words too. The first kind are often verbs or grammar, so they need more evidence.
-VERB_NAMES = word_set("""
-    will may mark bill hope chase sue pat rob drew grant don bob jack nick chuck skip wade pierce lance hunt cook
-    frank rich earnest ernest sly buck dash flip harm buff al ed art gene ray max miles page rose sally harry josh
-    major chance price rush cross wait mike ken tuck lock locke bolt sunny merry happy lucky red gray grey brown white
-    black green young long little short strong sharp wise good best love unknown nobody you me who one two seven eleven
+# Usual first names that are words too, but too rare as words for the fitted vocabulary to have them.
+RARE_WORD_NAMES = word_set("""
+    april june august autumn dawn eve amber coral jade pearl ruby clay cliff daisy fern hazel heather holly ivy olive
+    poppy rose violet robin angel carol destiny justice melody bob chuck frank grant jack lance mark nick wade hunter
+    summer penny faith grace joy lily
 """)
-WORD_NAMES = VERB_NAMES | ROLES | frozenset(TITLES) | word_set("""
-    dawn summer summers autumn winter winters spring april june august eve sunday monday tuesday wednesday friday
-    glory harmony faith grace joy charity patience prudence mercy destiny liberty honor justice trinity melody carol
-    serenity felicity bliss angel saint monk bishop pope dean earl duke baron knight squire marshal butler watchman
-    willow ivy holly daisy lily violet iris heather hazel olive poppy fern laurel sage basil rosemary ginger pepper
-    cherry berry peach peaches plum apple candy cookie barley rice reed bush wood woods forest moss thorn ash clay
-    amber ruby pearl jade crystal diamond jewel opal coral gold silver steel stone flint rock rocky sandy dusty misty
-    penny spike house castle booth bones data hall church temple tower bridge hill brook brooks river lake field fields
-    cliff glen dale heath marsh banks wells star sky storm rain snow frost sun moon day shadow echo ghost spirit blaze
-    fox wolf bear bird robin jay hawk raven swan crow drake lamb bull bunny kitty cat kit bee tiger buffalo mouse
-    hunter archer baker mason carter porter fisher shepherd smith sawyer tanner cooper potter miller walker parker
-    bud chip rod dick peg patty teddy buzz bell hook hood cash case cage chuckles trip tank doll scout ace victor
-""")  # fmt: skip
 
 SOUNDS = inflected("""
     laugh chuckle giggle snicker sigh groan grunt gasp scream shout yell whisper mutter murmur mumble cry sob sniff

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _SENTENCE_END = re.compile(r"""(?<!\.)[.?!。？！]['"’”»)]*$""")
+_MARK_KINDS = {mark: marks[0] for marks in (".。।", "?？؟", "!！", ",，、،;:", "-–—") for mark in marks}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -30,3 +31,9 @@ def tidy(text: str) -> str:
 def ends_sentence(text: str) -> bool:
     """An ellipsis does not: subtitles use it to carry a sentence into the next cue."""
     return _SENTENCE_END.search(text[-6:]) is not None
+
+
+def ending_mark(text: str) -> str:
+    """The kind of mark that ends a text, in any script: one of . ? ! , - or "..." or "none"."""
+    text = text.rstrip("\"'”’» ")
+    return "..." if text.endswith(("..", "…")) else _MARK_KINDS.get(text[-1:], "none")

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from facenamer.script import Line
 from facenamer.text.cast.entities import Snippet
 from facenamer.text.grammar import ENGLISH, Grammar, grammar_of
-from facenamer.text.lexicon import CROWDS, HONORIFICS, OATHS, ROLES, TITLES, VERB_NAMES, WORD_NAMES
+from facenamer.text.lexicon import CROWDS, HONORIFICS, OATHS, ROLES, TITLES
 from facenamer.text.limits import MAX_CAST
-from facenamer.text.mentions.spotting import CLITIC, Casing, Words
+from facenamer.text.reading import EpisodeText
+from facenamer.text.sentences import CLITIC, Words
+from facenamer.text.vocabulary import common_words
 from facenamer.text.words import fold
 
 _SNIPPETS_A_WORD = 6
@@ -54,9 +56,9 @@ def find_candidates(episodes: Sequence[Sequence[Line]], least_uses: int) -> dict
     for lines in episodes:
         grammar = grammar_of([line.text for line in lines])
         everyday = grammar.calls | grammar.governors | grammar.clause_openers | grammar.predicates | grammar.determiners
-        excluded = (everyday - VERB_NAMES) | _NO_NAME | {"you", "me", "who"}
+        excluded = (everyday - {"will"}) | _NO_NAME | {"you", "me", "who"}
         is_caseless = sum(line.text.islower() or line.text.isupper() for line in lines) > 0.8 * len(lines)
-        is_reliable = Casing.of([line.text for line in lines]).is_reliable
+        is_reliable = EpisodeText.of(lines).casing.is_reliable
         for line in lines:
             words = Words.of(line.text.lower() if is_caseless else line.text)
             for index, raw in enumerate(words.raw):
@@ -75,7 +77,7 @@ def find_candidates(episodes: Sequence[Sequence[Line]], least_uses: int) -> dict
     likely = {
         word: each
         for word, each in found.items()
-        if each.as_name and each.uses >= least_uses and (each.in_lower_case <= each.as_name or word in WORD_NAMES)
+        if each.as_name and each.uses >= least_uses and (each.in_lower_case <= each.as_name or word in common_words())
     }
     for each in likely.values():  # "Ask Lee" is no full name
         each.full_names = Counter(

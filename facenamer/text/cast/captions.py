@@ -11,7 +11,7 @@ from facenamer.text.cast.listing import character_of
 from facenamer.text.cast.names import RESERVED
 from facenamer.text.lexicon import PARTICLES, TITLES
 from facenamer.text.limits import MAX_CAST
-from facenamer.text.mentions.spotting import CLITIC, Words
+from facenamer.text.sentences import CLITIC, Words
 from facenamer.text.words import folded_words
 
 CONTEXT_CHARACTERS = 80  # on each side of a word, for the model

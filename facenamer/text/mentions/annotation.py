@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from facenamer.script import Character, Direction, Script
+from facenamer.script import Character, Script
 from facenamer.settings.text import TextSettings
 from facenamer.text.cast.sexes import with_sexes
 from facenamer.text.mentions.finding import MentionFinder
 from facenamer.text.mentions.sex_evidence import find_epithets
+from facenamer.text.reading import EpisodeText
+from facenamer.text.turns import turn_changes
 
 
 def annotate(
@@ -17,18 +19,16 @@ def annotate(
 
     `spoken_of` is the part of the cast whose names are looked for in the text.
     """
-    finder = MentionFinder([script.lines for script in scripts.values()], spoken_of)
-
-    def with_names(direction: Direction) -> Direction:
-        return replace(direction, names=finder.names_in(direction.text))
-
-    annotated = {
-        episode: replace(
+    texts = [EpisodeText.of(script.lines) for script in scripts.values()]
+    finder = MentionFinder(texts, spoken_of)
+    annotated = {}
+    for index, (episode, script) in enumerate(scripts.items()):
+        changes = zip(script.lines, turn_changes(texts[index]), strict=True)
+        annotated[episode] = replace(
             script,
+            lines=tuple(replace(line, new_speaker=change) for line, change in changes),
             mentions=finder.mentions(index, settings),
-            epithets=find_epithets(script.lines),
-            directions=tuple(map(with_names, script.directions)),
+            epithets=find_epithets(texts[index]),
+            directions=tuple(replace(each, names=finder.names_in(each.text)) for each in script.directions),
         )
-        for index, (episode, script) in enumerate(scripts.items())
-    }
     return with_sexes(cast, finder.sex_evidence), annotated

@@ -1,33 +1,37 @@
 """The names that a show's lines say: whom each can mean, and whether that is the speaker, the addressee or neither."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from facenamer.script import Character, Line, Mention
+from facenamer.script import Character, Line, Mention, Reference
 from facenamer.settings.text import TextSettings
 from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.names import Key
 from facenamer.text.cast.sexes import with_sexes
-from facenamer.text.grammar import ENGLISH, grammar_of
-from facenamer.text.mentions.context_rules import classify_in_context
+from facenamer.text.grammar import ENGLISH
 from facenamer.text.mentions.passages import Passage
 from facenamer.text.mentions.published_rules import classify_as_published
+from facenamer.text.mentions.references import reference_probabilities, uses_of
 from facenamer.text.mentions.sex_evidence import sex_evidence
-from facenamer.text.mentions.spotting import Casing, Spotter, Words
+from facenamer.text.mentions.spotting import Spot, Spotter
+from facenamer.text.reading import Casing, EpisodeText
+from facenamer.text.sentences import Words
+from facenamer.text.words import WORD
 
 _CLEAR_MEANING = 0.8  # what has no use for a distribution takes only forms that are this sure
-_PUNCTUATED_SHARE = 0.2  # of lines that end in a mark
+_SURE_SPEAKER = 0.7
+_GUESSED_FORM = 0.8  # the probability that a nickname which the cast does not list means one of the cast
 
 
 class MentionFinder:
     """Reads all episodes first, since the whole show tells each character's sex and how much they are spoken of."""
 
-    def __init__(self, episodes: Sequence[Sequence[Line]], cast: Sequence[Character]) -> None:
+    def __init__(self, episodes: Sequence[EpisodeText], cast: Sequence[Character]) -> None:
         sexless = Forms(replace(character, female=0.5) for character in cast)
         self._spotter = Spotter(sexless)
-        self._passages = [self._read(lines) for lines in episodes]
+        self._passages = [self._read(text) for text in episodes]
         self.sex_evidence = sex_evidence(chain.from_iterable(self._passages), sexless)
         self._forms = Forms(with_sexes(cast, self.sex_evidence))
         self._times_named = Counter(
@@ -40,51 +44,81 @@ class MentionFinder:
 
     def mentions(self, episode: int, settings: TextSettings) -> tuple[Mention, ...]:
         """In the order in which they are said."""
-        is_published = settings.mention_rules == "published"
-        passages = [self._named(passage, only_clear=is_published) for passage in self._passages[episode]]
-        if is_published:
-            references = [each for passage in passages for each in classify_as_published(passage.words, passage.spots)]
-        else:
-            references = classify_in_context(passages)
-        places = ((passage, spot) for passage in passages for spot in passage.spots)
-        return tuple(
-            Mention(
-                line=passage.row,
-                name=spot.name,
-                reference=reference,
-                position=passage.words.position(spot.start),
-                form=" ".join(spot.form),
-                meanings=meanings if len(meanings := self._meanings(spot.form)) > 1 else (),
-            )
-            for (passage, spot), reference in zip(places, references, strict=True)
-            if reference
-        )
+        if settings.mention_rules == "published":
+            return tuple(self._by_published_rules(episode))
+        return tuple(self._by_model(episode))
+
+    def passages(self, episode: int, only_clear: bool = False) -> list[Passage]:
+        """The lines with names, each name with its likeliest meaning. A title of the other sex leaves it none."""
+        is_kept = self._is_clear if only_clear else self._forms.meanings
+        passages = []
+        for passage in self._passages[episode]:
+            spots = [
+                spot._replace(name=self._meanings(spot.form)[0][0]) for spot in passage.spots if is_kept(spot.form)
+            ]
+            passages.append(replace(passage, spots=spots))
+        return passages
 
     def names_in(self, description: str) -> tuple[str, ...]:
         """The characters that a stage direction clearly names, in its order."""
-        if not self._spotter.may_hold_name(description):
+        if not self._spotter.name_words(WORD.findall(description)):
             return ()
         spots = self._spotter.spots(Words.of(description), Casing(is_reliable=True), ENGLISH)
         return tuple(dict.fromkeys(self._meanings(spot.form)[0][0] for spot in spots if self._is_clear(spot.form)))
 
-    def _read(self, lines: Sequence[Line]) -> list[Passage]:
-        texts = [line.text for line in lines]
-        grammar = grammar_of(texts)
-        casing = Casing.of(texts)
-        is_punctuated = sum(text[-1:] in ".?!," for text in texts) >= _PUNCTUATED_SHARE * len(texts)
+    def _read(self, text: EpisodeText) -> list[Passage]:
+        name_words = self._spotter.name_words(text.counts)
         passages = []
-        for row, text in enumerate(texts):
-            if self._spotter.may_hold_name(text):
-                words = Words.of(text)
-                if spots := list(self._spotter.spots(words, casing, grammar)):
-                    passages.append(Passage(lines, row, words, spots, grammar, is_punctuated))
+        for row, raw in enumerate(text.raw):
+            if not name_words.isdisjoint(raw):
+                words = Words.of(text.lines[row].text)
+                if spots := list(self._spotter.spots(words, text.casing, text.grammar)):
+                    passages.append(Passage(text, row, words, spots))
         return passages
 
-    def _named(self, passage: Passage, only_clear: bool) -> Passage:
-        """With each spot's likeliest meaning. A title of the other sex leaves it none."""
-        is_kept = self._is_clear if only_clear else self._forms.meanings
-        spots = [spot._replace(name=self._meanings(spot.form)[0][0]) for spot in passage.spots if is_kept(spot.form)]
-        return replace(passage, spots=spots)
+    def _by_published_rules(self, episode: int) -> Iterator[Mention]:
+        for passage in self.passages(episode, only_clear=True):
+            for spot, reference in zip(passage.spots, classify_as_published(passage.words, passage.spots), strict=True):
+                if reference:
+                    yield self._mention(passage, spot, [float(each == reference) for each in Reference])
+
+    def _by_model(self, episode: int) -> Iterator[Mention]:
+        uses = uses_of(self.passages(episode))
+        for use, by_text in zip(uses, reference_probabilities(uses).tolist(), strict=True):
+            spot, probabilities = self._with_speaker(use.passage.line, use.spot, by_text)
+            if spot.is_nickname:
+                if probabilities[-1] == max(probabilities):
+                    continue  # talk of a Dan is as likely of another man as of the cast's Daniel
+                probabilities = [_GUESSED_FORM * probability for probability in probabilities]
+            yield self._mention(use.passage, spot, probabilities)
+
+    def _with_speaker(self, line: Line, spot: Spot, by_text: list[float]) -> tuple[Spot, list[float]]:
+        """A known speaker settles the first person, and is seldom the one meant by a form that fits others too."""
+        if not line.speaker or line.speaker_confidence < _SURE_SPEAKER:
+            return spot, by_text
+        first, second, third = by_text
+        meant = [name for name, _ in self._meanings(spot.form)]
+        others = [name for name in meant if name != line.speaker]
+        if line.speaker in meant and (first == max(by_text) or not others):
+            spot = spot._replace(name=line.speaker)
+            by_speaker = [1.0, 0.0, 0.0]
+        else:
+            spot = spot._replace(name=others[0])
+            by_speaker = [0.0, second / (second + third), third / (second + third)]
+        trust = line.speaker_confidence
+        return spot, [trust * known + (1 - trust) * guess for known, guess in zip(by_speaker, by_text, strict=True)]
+
+    def _mention(self, passage: Passage, spot: Spot, probabilities: list[float]) -> Mention:
+        meanings = self._meanings(spot.form)
+        return Mention(
+            line=passage.row,
+            name=spot.name,
+            reference=Reference(1 + probabilities.index(max(probabilities))),
+            position=passage.words.position(spot.start),
+            form=" ".join(spot.form),
+            meanings=meanings if len(meanings) > 1 else (),
+            reference_probability=tuple(probabilities),
+        )
 
     def _meanings(self, form: Key) -> tuple[tuple[str, float], ...]:
         """The likeliest first, given how often each is clearly named. Ties keep the cast's order."""
@@ -101,4 +135,4 @@ class MentionFinder:
 
 def find_mentions(lines: Sequence[Line], cast: Sequence[Character], settings: TextSettings) -> tuple[Mention, ...]:
     """Every name of the cast in one episode's lines, in order."""
-    return MentionFinder([lines], cast).mentions(0, settings)
+    return MentionFinder([EpisodeText.of(lines)], cast).mentions(0, settings)

@@ -7,9 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from facenamer.script import Line
-from facenamer.text.grammar import PREPOSITIONS, PRONOUNS, Grammar
-from facenamer.text.mentions.spotting import Spot, Words
-from facenamer.text.words import ends_sentence, folded_words
+from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS
+from facenamer.text.linear import style_of
+from facenamer.text.mentions.spotting import Spot
+from facenamer.text.reading import EpisodeText
+from facenamer.text.sentences import Words
+from facenamer.text.words import ending_mark, ends_sentence, folded_words
 
 _NEAR_S = 3.0
 _REACH = 10  # words
@@ -27,56 +30,79 @@ class Side(NamedTuple):
 
 @dataclass(frozen=True)
 class Passage:
-    lines: Sequence[Line]
+    text: EpisodeText
     row: int
     words: Words
     spots: Sequence[Spot]
-    grammar: Grammar
-    is_punctuated: bool  # of the whole episode
 
     @property
     def line(self) -> Line:
-        return self.lines[self.row]
+        return self.text.lines[self.row]
 
     @cached_property
-    def uses_commas(self) -> bool:
-        """Where punctuation is in use, a missing comma is evidence in itself."""
-        return self.is_punctuated and any(map(_PAUSE.search, self.words.gaps))
+    def style(self) -> str:
+        """Even among punctuated lines, one with no mark and no opening capital is read as bare."""
+        is_bare = self.line.text[0].islower() and not any(map(_PAUSE.search, self.words.gaps))
+        return style_of(self.text.grammar is ENGLISH, self.text.is_punctuated and not is_bare)
 
     def neighbour(self, step: int) -> str:
         """The text of the line before (-1) or after (1), unless a silence parts them."""
+        lines = self.text.lines
         first, second = sorted((self.row, self.row + step))
-        if first < 0 or second >= len(self.lines) or self.lines[second].start_s - self.lines[first].end_s >= _NEAR_S:
+        if first < 0 or second >= len(lines) or lines[second].start_s - lines[first].end_s >= _NEAR_S:
             return ""
-        return self.lines[self.row + step].text
+        return lines[self.row + step].text
+
+    def sentence_before(self, start: int) -> tuple[list[str], str]:
+        """The words and the closing mark of the sentence before the one that opens at a word."""
+        if start:
+            return self.words.folded[self._sentence_start(start - 1) : start], ending_mark(self.words.gaps[start])
+        previous = self.neighbour(-1)
+        return folded_words(re.split(r"[.?!] ", previous)[-1]), ending_mark(previous) if previous else "silence"
+
+    def words_after(self, stop: int) -> list[str]:
+        """The rest of the line or, at its end, the next line."""
+        return self.words.folded[stop:] or folded_words(self.neighbour(1))
 
     def left_of(self, start: int) -> Side:
-        """It reaches into the last cue when that one breaks off on a word that needs the name."""
-        first, gap = start, self.words.gaps[start]
-        while first > max(start - _REACH, 0) and not FULL_STOP.search(self.words.gaps[first]):
-            first -= 1
-        before = self.words.folded[first:start]
-        previous = self.neighbour(-1) if start == 0 else ""
-        if previous and not ends_sentence(previous) and previous[-1] not in "-–—,":
-            last = folded_words(previous)[-6:]
-            is_same_cue = self.lines[self.row - 1].start_s == self.line.start_s
-            trails_off = previous[-1] in ".…" and not gap
-            needs = self.grammar.governors if self.is_punctuated and not trails_off else _NEEDS_OBJECT
-            if last and last[-1] in needs and not is_same_cue:
-                return Side(last, "")
-        is_hesitation = before and before[-1] in self.grammar.governors - self.grammar.calls and "," not in gap
+        if start == 0 and (carried := self._carried_over()):
+            return Side(carried, "")
+        before = self.words.folded[self._sentence_start(start) : start]
+        gap = self.words.gaps[start]
+        grammar = self.text.grammar
+        needs_name = before and before[-1] in grammar.governors and before[-1] not in grammar.calls
+        is_hesitation = needs_name and "," not in gap  # "I was with... Ann"
         return Side(before, gap if _PAUSE.search(gap) and not is_hesitation else "")
 
     def right_of(self, stop: int) -> Side:
         """It reaches into the next cue when that one opens with the name's verb."""
-        last, gap = stop, self.words.gaps[stop]
-        while last < min(len(self.words.raw), stop + _REACH) and not FULL_STOP.search(self.words.gaps[last]):
-            last += 1
-        if stop == len(self.words.raw) and not FULL_STOP.search(gap) and not re.search("[,-]", gap):
-            following = folded_words(self.neighbour(1))[:6]
-            if following and following[0] in self.grammar.predicates and not PRONOUNS.intersection(following[1:2]):
+        gaps = self.words.gaps
+        end = stop
+        while end < min(len(self.words.raw), stop + _REACH) and not FULL_STOP.search(gaps[end]):
+            end += 1
+        if stop == len(self.words.raw) and not FULL_STOP.search(gaps[stop]) and not re.search("[,-]", gaps[stop]):
+            following = folded_words(self.neighbour(1))[:_REACH]
+            if following and following[0] in self.text.grammar.predicates and PRONOUNS.isdisjoint(following[1:2]):
                 return Side(following, "")
-        return Side(self.words.folded[stop:last], gap if _PAUSE.search(gap) else "")
+        return Side(self.words.folded[stop:end], gaps[stop] if _PAUSE.search(gaps[stop]) else "")
+
+    def _sentence_start(self, index: int) -> int:
+        first = index
+        while first > max(index - _REACH, 0) and not FULL_STOP.search(self.words.gaps[first]):
+            first -= 1
+        return first
+
+    def _carried_over(self) -> list[str]:
+        """The end of the cue before, if it breaks off on a word that needs a name."""
+        previous = self.neighbour(-1)
+        if not previous or ends_sentence(previous) or previous[-1] in "-–—,":
+            return []
+        if self.text.lines[self.row - 1].start_s == self.line.start_s:
+            return []  # another speaker's part of this cue
+        trails_off = previous[-1] in ".…" and not self.words.gaps[0]
+        needing = self.text.grammar.governors if self.text.is_punctuated and not trails_off else _NEEDS_OBJECT
+        last_words = self.text.folded[self.row - 1][-_REACH:]
+        return last_words if last_words and last_words[-1] in needing else []
 
     def enumerations(self) -> list[list[Spot]]:
         """The names, with those grouped that play one part in the sentence: "A and B", "A, B and C", "A, B, C"."""
@@ -105,5 +131,5 @@ class Passage:
         return (
             is_one_sentence
             and stop - start <= 1
-            and self.grammar.conjunctions.issuperset(self.words.folded[start:stop])
+            and self.text.grammar.conjunctions.issuperset(self.words.folded[start:stop])
         )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from facenamer.script import Reference
 from facenamer.text.grammar import PREPOSITIONS, THIRD_PERSON_VERBS, ending
-from facenamer.text.mentions.spotting import Spot, Words
+from facenamer.text.mentions.spotting import Spot
+from facenamer.text.sentences import Words
 from facenamer.text.words import word_set
 
 _WITH_IS = word_set("it's that's there's here's where's what's who's how's he's she's")
@@ -38,8 +39,8 @@ def _addressing(words: Words, spot: Spot) -> Reference | None:
 
 def _verb_or_preposition(words: Words, spot: Spot) -> Reference | None:
     """R3, a verb in the third person singular of the present beside the name, and R4, a preposition before it."""
-    before = words.folded[spot.start - 1] if words.joined(spot.start) else ""
-    after = words.folded[spot.stop] if words.joined(spot.stop) else ""
+    before = words.before(spot.start)
+    after = words.at(spot.stop)
     has_verb = spot.has_clitic or after in THIRD_PERSON_VERBS or before in THIRD_PERSON_VERBS | _WITH_IS
     return Reference.THIRD_PERSON if has_verb or before in PREPOSITIONS else None
 

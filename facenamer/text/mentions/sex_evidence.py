@@ -3,20 +3,22 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from facenamer.script import Epithet, Line
+from facenamer.script import Epithet
 from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.sexes import sex_of_word
-from facenamer.text.lexicon import SURNAME_TITLES
+from facenamer.text.lexicon import FEMALE_WORDS, MALE_WORDS, SURNAME_TITLES
 from facenamer.text.mentions.passages import Passage
 from facenamer.text.mentions.spotting import Spot
+from facenamer.text.reading import EpisodeText
 from facenamer.text.words import folded_words, word_set
 
 # Log odds for each use. A pronoun after a name is somebody else's about one time in four.
 _TITLE = 2.5
 _PRONOUN = 1.0
 _PRONOUNS = word_set("he he's he'd him his himself she she's her hers herself")
+_SEXED_NOUNS = (FEMALE_WORDS | MALE_WORDS) - _PRONOUNS
 
 _EPITHETS = (
     "sir|sire|ser|mister|ma['’]?am|madame?|miss|missy|m['’]?(?:lord|lady)|milord|milady|"
@@ -30,10 +32,12 @@ _CALLS = "yes|no|yeah|hi|hey|hello|please|sorry|thanks|thank you|okay|bye"
 _SET_APART = re.compile(rf"(?:^|[,.?!¿¡…] ?|\b(?:{_CALLS}) )({_EPITHETS})(?=[,.?!…]|$)(?!, (?:who|and)\b)")
 
 
-def find_epithets(lines: Sequence[Line]) -> tuple[Epithet, ...]:
+def find_epithets(text: EpisodeText) -> tuple[Epithet, ...]:
     """The words of address that tell a sex, where they stand outside the clause."""
     epithets = []
-    for row, line in enumerate(lines):
+    for row, line in enumerate(text.lines):
+        if _SEXED_NOUNS.isdisjoint(text.folded[row]):
+            continue
         for match in _SET_APART.finditer(line.text.lower()):
             words = folded_words(match[1])
             is_oath = words == ["brother"] and line.text[: match.start(1)].lower().endswith("oh, ")
@@ -61,7 +65,7 @@ def _sex_before(passage: Passage, spot: Spot, forms: Forms) -> int:
     if len(spot.form) > 1:
         is_family_title = spot.form[0] in SURNAME_TITLES or forms.is_surname(spot.form[1])
         return 0 if is_family_title else sex_of_word(spot.form[0])
-    before = passage.words.folded[spot.start - 1] if passage.words.joined(spot.start) else ""
+    before = passage.words.before(spot.start)
     return 0 if before in _PRONOUNS or spot.has_clitic else sex_of_word(before)
 
 

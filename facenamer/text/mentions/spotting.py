@@ -1,65 +1,29 @@
 """Finding the cast's names in running text."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.names import Key, key_of, respelled
+from facenamer.text.cast.sexes import first_names
 from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
-from facenamer.text.lexicon import ABBREVIATIONS, ROLES, SUFFIXES, TITLES, VERB_NAMES, WORD_NAMES
-from facenamer.text.words import WORD, fold, word_set
+from facenamer.text.lexicon import ROLES, SUFFIXES, TITLES
+from facenamer.text.reading import Casing
+from facenamer.text.sentences import CLITIC, Words
+from facenamer.text.vocabulary import common_nouns, common_words
+from facenamer.text.words import fold, word_set
 
 _MAX_NAME_WORDS = 5
-CLITIC = re.compile(r"(?i)['’](?:s|ll|d)$")
-_SENTENCE_BREAK = re.compile(r"[.?!…:\"“”¿¡\n]|--|[-–—] ")
 _NOUN_MARKERS = word_set("at until till by before since in all of full pure one good")
 _FAMILY_MARKERS = word_set("a an the no any every another house family clan")
 _EXCLAMATIONS = word_set("man boy girl guy guys woman dude kid baby people buddy honey")
 _BEFORE_PERSON = word_set("with tell ask told asked meet met call called about from where's i'm")
+_AFTER_ADDRESS = word_set("i i'm you're please")
+_ARTICLES = word_set("a an the")
+_ALSO_STAND_ALONE = word_set("that no her")  # unlike other determiners
+_ADVERBS = word_set("just really never always still")
 _EVERYDAY = ENGLISH.calls | ENGLISH.governors | ENGLISH.predicates | ENGLISH.clause_openers | ENGLISH.determiners
-
-
-@dataclass(frozen=True)
-class Words:
-    """A text as words and what stands between them: gaps[i] is before word i, and the last gap ends the text."""
-
-    raw: list[str]
-    folded: list[str]
-    gaps: list[str]
-
-    @classmethod
-    def of(cls, text: str) -> "Words":
-        raw, gaps = WORD.findall(text), WORD.split(text)
-        folded = list(map(fold, raw))
-        for index, word in enumerate(folded[:-1]):
-            if word in ABBREVIATIONS or (len(word) == 1 and word != "i" and raw[index].isupper()):
-                gaps[index + 1] = gaps[index + 1].removeprefix(".") or " "
-        return cls(raw, folded, gaps)
-
-    def position(self, index: int) -> float:
-        """How far through the text a word starts, from 0 to 1."""
-        return (self._offsets[index] + len(self.gaps[index])) / (self._offsets[-1] + len(self.gaps[-1]))
-
-    @cached_property
-    def _offsets(self) -> list[int]:
-        return [0, *accumulate(len(gap) + len(word) for gap, word in zip(self.gaps, self.raw, strict=False))]
-
-    def joined(self, index: int) -> bool:
-        """Whether word `index` follows the word before it with no punctuation between."""
-        return 0 < index < len(self.raw) and self.gaps[index].isspace()
-
-    def opens_sentence(self, index: int) -> bool:
-        return index == 0 or (self.gaps[index] != " " and _SENTENCE_BREAK.search(self.gaps[index]) is not None)
-
-    def is_proper(self, index: int) -> bool:
-        """Whether a word has a capital that neither the start of a sentence nor shouting explains."""
-        word = self.raw[index]
-        return word[0].isupper() and not word.isupper() and not self.opens_sentence(index)
 
 
 class Spot(NamedTuple):
@@ -71,39 +35,20 @@ class Spot(NamedTuple):
     name: str = ""  # the likeliest meaning, once the whole show is read
 
 
-class Casing(NamedTuple):
-    """What the capitals of a text are worth."""
-
-    is_reliable: bool  # a word in lower case is then no name
-    common_words: frozenset[str] = frozenset()  # those that it has in lower case
-
-    @classmethod
-    def of(cls, texts: Sequence[str]) -> "Casing":
-        text = " ".join(texts)
-        words = Counter(WORD.findall(text))
-        careless, careful = (sum(words[i + end] for end in ("", "'m", "m", "'ll", "'ve")) for i in "iI")
-        if text.islower() or text.isupper() or careless > 0.01 * careful:
-            return cls(False)
-        return cls(True, frozenset(filter(str.islower, words)))
-
-
 class Spotter:
     def __init__(self, forms: Forms) -> None:
         self._forms = forms
         self._cores: dict[str, str] = {}
-        self._irrelevant: set[str] = set()
+        self._name_words: set[str] = set()
 
-    def may_hold_name(self, text: str) -> bool:
-        """A quick test that passes over most lines."""
-        words = WORD.findall(text)
-        if self._irrelevant.issuperset(words):
-            return False
-        for word in set(words) - self._irrelevant:
+    def name_words(self, words: Iterable[str]) -> set[str]:
+        """Those that could be part of a name. Most lines have none, and are passed over."""
+        words = set(words)
+        for word in words - self._cores.keys():
             core = self._core(word)
             if TITLES.get(core, core) in self._forms.words or self._is_nickname(word):
-                return True
-            self._irrelevant.add(word)
-        return False
+                self._name_words.add(word)
+        return words & self._name_words
 
     def spots(self, words: Words, casing: Casing, grammar: Grammar) -> Iterator[Spot]:
         cores = [self._cores.get(word) or self._core(word) for word in words.raw]
@@ -122,9 +67,9 @@ class Spotter:
         """A word as the cast would spell it: folded, without 's, and mended if it is a capitalised misspelling."""
         if word not in self._cores:
             core = fold(CLITIC.sub("", word))
-            if core not in self._forms.words and core not in _EVERYDAY and core not in WORD_NAMES:
+            if core not in self._forms.words and core not in common_words():
                 bare = re.sub(r"(?:s|ll)$", "", core)  # captions with no apostrophes
-                if word.islower() and bare in self._forms.words and (bare not in WORD_NAMES or core.endswith("ll")):
+                if word.islower() and bare in self._forms.words and (bare not in common_words() or core.endswith("ll")):
                     core = bare
                 elif word.istitle():
                     core = respelled(core, self._forms.words)
@@ -135,8 +80,9 @@ class Spotter:
         if not word.istitle():
             return False
         core = self._core(word)
-        is_plain_word = core not in VERB_NAMES and (core in _EVERYDAY or core in ROLES or core in TITLES)
-        return not is_plain_word and self._forms.is_nickname((core,))
+        if not self._forms.is_nickname((core,)) or core in ROLES or core in TITLES:
+            return False
+        return core not in common_words() or core in common_nouns() or core in first_names()
 
     def _longest_form(self, words: Words, cores: list[str], start: int) -> tuple[Spot | None, int]:
         """The name that starts at a word, and the word to go on from."""
@@ -160,10 +106,10 @@ class Spotter:
         """As in "a Lee", "House Lee" and "Lee money"."""
         if len(spot.form) > 1 or not self._forms.is_surname(spot.form[0]):
             return False
-        before = words.folded[spot.start - 1] if words.joined(spot.start) else ""
+        before = words.before(spot.start)
         if before in _FAMILY_MARKERS and (before != "no" or words.joined(spot.stop)):
             return True
-        after = words.folded[spot.stop] if words.joined(spot.stop) and not spot.has_clitic else ""
+        after = "" if spot.has_clitic else words.at(spot.stop)
         is_noun = bool(after) and after not in _EVERYDAY and not after.endswith(("ed", "s", "ing", "ly"))
         return is_noun and len(self._forms.meanings(spot.form)) > 1 and not self._forms.is_listed(spot.form)
 
@@ -191,40 +137,46 @@ class Spotter:
 
     def _is_used_as_name(self, words: Words, spot: Spot, casing: Casing, grammar: Grammar) -> bool:
         """Whether this is the character, or the word that is spelled the same: at dawn, a penny, will you."""
-        start, stop = spot.start, spot.stop
-        raw, word = words.raw[start], self._core(words.raw[start])
-        if words.gaps[start] == "-" and start and not word.startswith(words.folded[start - 1]):
+        start = spot.start
+        raw = words.raw[start]
+        word = spot.form[-1]
+        if words.gaps[start] == "-" and start and not spot.form[0].startswith(words.folded[start - 1]):
             return False  # inside a compound, and no stammer
         if words.folded[max(start - 2, 0) : start] == ["previously", "on"]:
             return False  # the show's title
-        if stop - start > 1:
-            return not (casing.is_reliable and words.raw[stop - 1].islower() and spot.form[-1] in WORD_NAMES)
+        is_also_word = grammar is ENGLISH and word in common_words()
+        if len(spot.form) > 1:
+            return not (is_also_word and casing.is_reliable and words.raw[spot.stop - 1].islower())
         if words.is_proper(start):
             return True
-        before = words.folded[start - 1] if words.joined(start) else ""
-        after = words.folded[stop] if words.joined(stop) else ""
-        is_common = raw.lower() in casing.common_words and not raw.islower()
-        if is_common and not ((spot.is_nickname and word in WORD_NAMES) or self._forms.is_listed((word,))):
-            return False  # only a piece of some longer form: the Red of Red Leader
-        if not (word in WORD_NAMES or is_common) or grammar is not ENGLISH:
-            return not raw.islower() or not (
-                before in ("a", "an", "the") or (casing.is_reliable and before in ENGLISH.determiners)
+        if raw.islower():
+            is_noun = words.before(start) in _ARTICLES or (
+                casing.is_reliable and words.before(start) in grammar.determiners
             )
-        if word in _EXCLAMATIONS or (raw.islower() and casing.is_reliable):
-            return False
-        earlier = words.folded[start - 2] if before and words.joined(start - 1) else ""
-        if before in ENGLISH.determiners - {"that", "no", "her"} or before in _NOUN_MARKERS or after == "of":
-            return before == "of" and word not in VERB_NAMES and spot.has_clitic
-        if earlier in ("a", "an", "the") and before not in ENGLISH.governors and after not in PRONOUNS:
-            return False
-        is_subject = spot.has_clitic or (
-            after in ENGLISH.predicates and after not in ("just", "really", "never", "always", "still")
-        )
-        stands_apart = (not before or before in ENGLISH.calls) and (
-            not after or after in ("i", "im", "youre", "please")
-        )
-        if not before and after in PREPOSITIONS:
-            return False
-        if word in VERB_NAMES or word in ROLES:
-            return (is_subject and before not in PRONOUNS) or stands_apart or (before in _BEFORE_PERSON and not after)
-        return is_subject or before not in ("that", "no", "her") or not after or after in ENGLISH.clause_openers
+            if is_noun or (is_also_word and casing.is_reliable):
+                return False
+        elif raw.lower() in casing.in_lower_case:
+            if not (spot.is_nickname or self._forms.is_listed(spot.form) or word in first_names()):
+                return False  # only a piece of some longer form: the Red of Red Leader
+            is_also_word = grammar is ENGLISH
+        return not is_also_word or (word not in _EXCLAMATIONS and _stands_where_names_do(words, spot))
+
+
+def _stands_where_names_do(words: Words, spot: Spot) -> bool:
+    """For an everyday English word whose capital, if it has one, says nothing."""
+    word = spot.form[0]
+    before = words.before(spot.start)
+    after = words.at(spot.stop)
+    is_noun = word in common_nouns() and word not in ROLES and not spot.is_nickname
+    if before in ENGLISH.determiners - _ALSO_STAND_ALONE or before in _NOUN_MARKERS or after == "of":
+        return before == "of" and is_noun and spot.has_clitic
+    is_after_adjective = bool(before) and words.before(spot.start - 1) in _ARTICLES
+    if is_after_adjective and before not in ENGLISH.governors and after not in PRONOUNS:
+        return False
+    if not before and after in PREPOSITIONS:
+        return False
+    is_subject = spot.has_clitic or after in ENGLISH.predicates - _ADVERBS
+    if is_noun:
+        return is_subject or before not in _ALSO_STAND_ALONE or not after or after in ENGLISH.clause_openers
+    stands_apart = (not before or before in ENGLISH.calls) and (not after or after in _AFTER_ADDRESS)
+    return (is_subject and before not in PRONOUNS) or stands_apart or (before in _BEFORE_PERSON and not after)

@@ -1,0 +1,61 @@
+"""An episode's lines as words, and the habits of whoever wrote them down."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from facenamer.script import Line
+from facenamer.text.grammar import ENGLISH, Grammar, grammar_of
+from facenamer.text.linear import style_of
+from facenamer.text.words import WORD, fold
+
+_PUNCTUATED_SHARE = 0.2  # of lines that end in a mark
+_CARELESS_SHARE = 0.01  # of "i" for "I"
+
+
+class Casing(NamedTuple):
+    """What the capitals of a text are worth."""
+
+    is_reliable: bool  # a word in lower case is then no name
+    in_lower_case: frozenset[str] = frozenset()  # the words that it has so, if it is reliable
+
+    @classmethod
+    def of(cls, words: Counter[str]) -> "Casing":
+        careless = sum(words["i" + end] for end in ("", "'m", "m", "'ll", "'ve"))
+        careful = sum(words["I" + end] for end in ("", "'m", "m", "'ll", "'ve"))
+        text = " ".join(words)
+        if text.islower() or text.isupper() or careless > _CARELESS_SHARE * careful:
+            return cls(False)
+        return cls(True, frozenset(filter(str.islower, words)))
+
+
+@dataclass(frozen=True)
+class EpisodeText:
+    lines: Sequence[Line]
+    raw: list[list[str]]  # each line's words
+    folded: list[list[str]]
+    counts: Counter[str]  # of the raw words
+    grammar: Grammar
+    casing: Casing
+    is_punctuated: bool
+
+    @classmethod
+    def of(cls, lines: Sequence[Line]) -> "EpisodeText":
+        texts = [line.text for line in lines]
+        raw = list(map(WORD.findall, texts))
+        counts = Counter(chain.from_iterable(raw))
+        return cls(
+            lines=lines,
+            raw=raw,
+            folded=[list(map(fold, words)) for words in raw],
+            counts=counts,
+            grammar=grammar_of(texts),
+            casing=Casing.of(counts),
+            is_punctuated=sum(text[-1:] in ".?!,。？！" for text in texts) >= _PUNCTUATED_SHARE * len(texts),
+        )
+
+    @property
+    def style(self) -> str:
+        return style_of(self.grammar is ENGLISH, self.is_punctuated)

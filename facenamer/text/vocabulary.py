@@ -1,0 +1,18 @@
+"""The everyday words of English, as a corpus of dialogue has them. Some are names too: Dawn, Will."""
+
+from functools import cache
+
+from facenamer.text.lexicon import RARE_WORD_NAMES, ROLES, TITLES
+from facenamer.text.linear import fitted
+
+
+@cache
+def common_words() -> frozenset[str]:
+    """Folded."""
+    return common_nouns().union(fitted("words")["others"], ROLES, TITLES)
+
+
+@cache
+def common_nouns() -> frozenset[str]:
+    """Those that mostly follow a determiner, so that one without any is likely a name."""
+    return frozenset(fitted("words")["nouns"]) | RARE_WORD_NAMES

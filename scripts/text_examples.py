@@ -1,0 +1,134 @@
+"""Examples for the models of turns and references, from a corpus's speakers and scenes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+
+from facenamer.script import Character, Line, Reference
+from facenamer.text.grammar import ENGLISH, PUNCTUATION_ONLY
+from facenamer.text.linear import Features
+from facenamer.text.mentions.finding import MentionFinder
+from facenamer.text.mentions.published_rules import classify_as_published
+from facenamer.text.mentions.references import Use, reference_features, uses_of
+from facenamer.text.reading import EpisodeText
+from facenamer.text.turns import is_marked, turn_features
+from scripts.text_corpus import Episode
+from scripts.text_fitting import Examples
+
+WRITTEN_EXAMPLES = Path(__file__).with_name("text_reference_examples.txt")
+_WRITTEN_WEIGHT = 4  # corpus examples that one written example counts for
+_PLAIN_ERROR = 0.1  # the odds that the published rules give a wrong reference
+
+
+class Whereabouts(IntEnum):
+    """Of somebody who is named: the weak label of a mention. A turn is one speaker's run of lines in a scene."""
+
+    SPEAKS_THE_LINE = 0
+    BOTH_TURNS = 1
+    NEXT_TURN = 2
+    PREVIOUS_TURN = 3
+    IN_THE_SCENE = 4
+    ABSENT = 5  # or silent
+
+
+def text_in(episode: Episode, style: str) -> EpisodeText:
+    text = EpisodeText.of(episode.bare().lines if style.endswith("bare") else episode.lines)
+    return replace(text, grammar=ENGLISH)
+
+
+def turn_examples(episodes: Sequence[Episode], style: str) -> Examples:
+    examples = Examples()
+    for episode in episodes:
+        text = text_in(episode, style)
+        for row, features in enumerate(turn_features(text), start=1):
+            if not is_marked(text.lines, row):
+                changes = episode.speakers[row] != episode.speakers[row - 1]
+                examples.add(features, (not changes, changes))
+    return examples
+
+
+def whereabouts(episode: Episode, row: int, name: str) -> Whereabouts:
+    speaker = episode.speakers[row]
+    if name == speaker:
+        return Whereabouts.SPEAKS_THE_LINE
+    scene = [other for other, scene in enumerate(episode.scenes) if scene == episode.scenes[row]]
+    later = [episode.speakers[other] for other in scene if other > row and episode.speakers[other] != speaker]
+    earlier = [episode.speakers[other] for other in scene if other < row and episode.speakers[other] != speaker]
+    if name in later[:1]:
+        return Whereabouts.BOTH_TURNS if name in earlier[-1:] else Whereabouts.NEXT_TURN
+    if name in earlier[-1:]:
+        return Whereabouts.PREVIOUS_TURN
+    return Whereabouts.IN_THE_SCENE if name in earlier + later else Whereabouts.ABSENT
+
+
+def labelled_uses(episode: Episode, text: EpisodeText) -> Iterator[tuple[Use, Features, Whereabouts]]:
+    """The clear names of those who speak in the episode, in lines whose speaker is known."""
+    uses = uses_of(MentionFinder([text], episode.cast).passages(0, only_clear=True))
+    for use, features in zip(uses, reference_features(uses), strict=True):
+        row = use.passage.row
+        seen = whereabouts(episode, row, use.spot.name)
+        # The corpus's aligner takes a short "Ann!" for the label of Ann's next speech.
+        is_misaligned = seen == Whereabouts.SPEAKS_THE_LINE and len(text.raw[row]) <= 2
+        if use.spot.name in episode.speakers and not episode.is_guessed[row] and not is_misaligned:
+            yield use, features, seen
+
+
+def plain_references(episode: Episode) -> dict[tuple[int, int], tuple[Reference, Whereabouts]]:
+    """By line and word, those that the published rules give, but for names that are a sentence by themselves."""
+    found = {}
+    for use, _, seen in labelled_uses(episode, text_in(episode, "punctuated")):
+        (reference,) = classify_as_published(use.passage.words, [use.spot])
+        if reference and not use.is_alone:
+            found[use.passage.row, use.spot.start] = (reference, seen)
+    return found
+
+
+def whereabouts_by_reference(episodes: Sequence[Episode]) -> np.ndarray:
+    """P(whereabouts | reference) as [Reference, Whereabouts], counted on the plain references."""
+    counts = np.ones((len(Reference), len(Whereabouts)))
+    for episode in episodes:
+        for reference, seen in plain_references(episode).values():
+            counts[reference - 1, seen] += 1
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+def reference_examples(episodes: Sequence[Episode], style: str, emission: np.ndarray) -> Examples:
+    """Two weak labels: the named one's whereabouts, and the plain reference of the punctuated line if it has one."""
+    examples = Examples()
+    for episode in episodes:
+        plain = plain_references(episode)
+        for text in _texts_in(episode, style):
+            for use, features, seen in labelled_uses(episode, text):
+                likelihood = emission[:, seen]
+                if label := plain.get((use.passage.row, use.spot.start)):
+                    likelihood = likelihood * [1 if each == label[0] else _PLAIN_ERROR for each in Reference]
+                examples.add(features, likelihood)
+    return examples
+
+
+def add_written_examples(examples: Examples, style: str) -> None:
+    cast = (Character("Ann Lee"), Character("Tom Ward"), Character("Joe"))
+    for row in WRITTEN_EXAMPLES.read_text(encoding="utf-8").splitlines():
+        if row.startswith("#"):
+            continue
+        labels = [int(digit) for digit in re.findall(r"\d", row)]
+        lines = [
+            Line(2.0 * place, 2.0 * place + 1, text) for place, text in enumerate(re.sub(r"\d", "", row).split("|"))
+        ]
+        for text in _texts_in(Episode("written", 0, lines, [], [], [], cast), style):
+            uses = uses_of(MentionFinder([text], cast).passages(0))
+            if len(uses) != len(labels):
+                continue  # without capitals, a name may not be found
+            for features, label in zip(reference_features(uses), labels, strict=True):
+                for _ in range(_WRITTEN_WEIGHT if style == "english_punctuated" else 1):
+                    examples.add(features, [each == label for each in Reference])
+
+
+def _texts_in(episode: Episode, style: str) -> list[EpisodeText]:
+    """Other languages are imitated by English without its words, with and without the parts of speech."""
+    text = text_in(episode, style)
+    return [text] if style.startswith("english") else [text, replace(text, grammar=PUNCTUATION_ONLY)]

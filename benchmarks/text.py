@@ -1,6 +1,6 @@
 """Accuracy and speed of the text stage on the KIT shows.
 
-usage: python benchmarks/text.py [accuracy] [timing] [cast] [speed]
+usage: python benchmarks/text.py [accuracy] [cast] [speed]
 """
 
 import csv
@@ -15,17 +15,14 @@ from pathlib import Path
 
 import pysubs2
 
-from facenamer.episode import Episode
 from facenamer.inputs.episodes import find_episodes
-from facenamer.inputs.imported import load_imported
 from facenamer.script import Script
 from facenamer.settings import Settings
-from facenamer.text import ShowText, bring_in_step, find_mentions, read_show_text, resolve_name
+from facenamer.text import ShowText, find_mentions, read_show_text, resolve_name
 from facenamer.text.words import WORD
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SHOWS = ("bbt", "buffy")
-PAL_SPEEDUP = 25 / 23.976
 
 
 def kit_text(shared: Path, show: str, settings: Settings) -> ShowText:
@@ -50,18 +47,6 @@ def figures(shared: Path, show: str, text: ShowText) -> dict[str, float]:
     return measured
 
 
-def retimed(episode: Episode, scale: float, shift_s: float) -> Episode:
-    def moved(spans: tuple) -> tuple:
-        return tuple(replace(s, start_s=scale * s.start_s + shift_s, end_s=scale * s.end_s + shift_s) for s in spans)
-
-    script = episode.script
-    return replace(episode, script=replace(script, lines=moved(script.lines), directions=moved(script.directions)))
-
-
-def worst_error_s(script: Script, truth: Script) -> float:
-    return max(abs(line.start_s - true.start_s) for line, true in zip(script.lines, truth.lines, strict=True))
-
-
 def accuracy() -> None:
     for show in SHOWS:
         for keys in ({}, {"transcripts": "ignore"}, {"transcripts": "ignore", "mention_rules": "published"}):
@@ -77,16 +62,6 @@ def unpunctuated(show: str) -> ShowText:
         lines = tuple(replace(line, text=" ".join(WORD.findall(line.text.lower()))) for line in script.lines)
         scripts[episode] = Script(lines, find_mentions(lines, text.cast, Settings()))
     return replace(text, scripts=scripts)
-
-
-def timing() -> None:
-    for show in SHOWS:
-        scripts = kit_text(SHARED, show, Settings()).scripts
-        episodes = [Episode(f.id, load_imported(f), scripts[f.id]) for f in find_episodes(SHARED / "data/kit" / show)]
-        print(show, "left alone when in step:", all(bring_in_step(each) is each.script for each in episodes))
-        for scale, shift_s in ((1, 4), (PAL_SPEEDUP, 0), (PAL_SPEEDUP, 4)):
-            worst_s = max(worst_error_s(bring_in_step(retimed(each, scale, shift_s)), each.script) for each in episodes)
-            print(f"{show} times {scale:.4f} plus {shift_s} s: worst error {worst_s:.2f} s")
 
 
 def cast() -> None:
@@ -119,6 +94,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, timing, cast, speed)}
+    parts = {part.__name__: part for part in (accuracy, cast, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

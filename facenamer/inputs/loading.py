@@ -6,18 +6,22 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from facenamer.episode import Episode, EpisodeFiles, Show
 from facenamer.errors import InputError
 from facenamer.extraction import check_video, pin_embedder
 from facenamer.extraction.cluster import extract_all
-from facenamer.footage import Footage
+from facenamer.footage import Footage, comparable
 from facenamer.inputs.episodes import find_beside, find_episodes
 from facenamer.inputs.imported import load_imported
 from facenamer.inputs.mixed_shows import refuse_mixed_shows
 from facenamer.progress import progress
-from facenamer.script import Character, Script
+from facenamer.script import Character
 from facenamer.settings import Settings
+
+if TYPE_CHECKING:
+    from facenamer.text.drafts import Drafts
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +54,7 @@ def load(
         refuse_mixed_shows(path, files)
     footage = _check_or_import(files, settings, problems)
     files = _usable(files, problems)
-    cast, scripts, text_problems = _read_text(path, files, settings, known) if text else ((), {}, {})
+    drafts = _read_text(path, files, settings, known) if text else None
     if videos := {each.id: each.video for each in files if each.video and each.id not in footage}:
         settings = pin_embedder(list(videos.values()), settings, embedder)
         outcomes = extract_all(list(videos.values()), settings)
@@ -59,16 +63,15 @@ def load(
                 problems[id] = outcome
             else:
                 footage[id] = outcome
-    episodes = [
-        Episode(each.id, footage[each.id], scripts.get(each.id, Script()), each.video)
-        for each in _usable(files, problems)
-    ]
+    files = _usable(files, problems)
+    episodes = [Episode(each.id, footage[each.id], video=each.video) for each in files]
     _check_comparable(episodes, embedder)
+    show, text_problems = _with_text(episodes, files, drafts, settings) if drafts else (Show(tuple(episodes)), {})
     for episode in episodes:
         damage = episode.footage.source.damage and f"{episode.video}: {episode.footage.source.damage}"
         if faults := "; ".join(filter(None, [damage, text_problems.get(episode.id)])):
             problems[episode.id] = faults
-    return Loaded(Show(tuple(map(_in_step, episodes)), cast), settings, problems)
+    return Loaded(show, settings, problems)
 
 
 def _check_or_import(files: list[EpisodeFiles], settings: Settings, problems: dict[str, str]) -> dict[str, Footage]:
@@ -98,27 +101,31 @@ def _usable(files: list[EpisodeFiles], problems: dict[str, str]) -> list[Episode
     raise InputError(problems[files[0].id] + others)
 
 
-def _read_text(
-    path: Path, files: list[EpisodeFiles], settings: Settings, known: Sequence[Character]
-) -> tuple[tuple[Character, ...], dict[str, Script], dict[str, str]]:
-    from facenamer.text import read_show_text
+def _read_text(path: Path, files: list[EpisodeFiles], settings: Settings, known: Sequence[Character]) -> "Drafts":
+    from facenamer.text.drafts import read_drafts
 
-    text = read_show_text(files, find_beside(path, "cast.txt"), settings, known=known)
-    _usable(files, text.problems)
-    silent = [each.id for each in files if not text.scripts[each.id].lines and each.id not in text.problems]
+    drafts = read_drafts(files, find_beside(path, "cast.txt"), settings, known, settings.cache)
+    _usable(files, drafts.problems)
+    silent = [id for id, draft in drafts.by_episode.items() if not draft.script.lines and not draft.problem]
     if len(silent) == len(files) and not (known or settings.labels or find_beside(path, "cast")):
         log.warning("%s: has no subtitles, so its faces will be tracked and grouped, but all unknown", path.name)
     elif silent:
         log.warning("No subtitles for %s: only faces can give names there", ", ".join(silent))
-    return text.cast, text.scripts, text.problems
+    for each in files:
+        if each.transcript and each.id in silent and settings.transcripts == "use":
+            log.warning("%s: not used, since there are no subtitles to give it times", each.transcript)
+    return drafts
 
 
-def _in_step(episode: Episode) -> Episode:
-    if not episode.script.lines:
-        return episode
-    from facenamer.text import bring_in_step
+def _with_text(
+    episodes: list[Episode], files: list[EpisodeFiles], drafts: "Drafts", settings: Settings
+) -> tuple[Show, dict[str, str]]:
+    """The show, and the problems of its text by episode."""
+    from facenamer.text.show import join_drafts
+    from facenamer.text.sync import lay_on_videos
 
-    return replace(episode, script=bring_in_step(episode))
+    text = join_drafts(lay_on_videos(drafts, episodes, files, settings, settings.cache), settings)
+    return Show(tuple(replace(each, script=text.scripts[each.id]) for each in episodes), text.cast), text.problems
 
 
 def _check_comparable(episodes: list[Episode], required: str | None) -> None:
@@ -126,7 +133,7 @@ def _check_comparable(episodes: list[Episode], required: str | None) -> None:
         ("the saved model", required) if required else (episodes[0].id, episodes[0].footage.source.embedder)
     )
     for episode in episodes:
-        if (found := episode.footage.source.embedder) != wanted:
+        if not comparable(found := episode.footage.source.embedder, wanted):
             raise InputError(
                 f"{episode.id} has descriptors from the embedder {found} and {holder} from {wanted}; "
                 "descriptors of different embedders cannot be compared"

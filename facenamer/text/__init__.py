@@ -4,6 +4,5 @@ from facenamer.text.cast.listing import format_cast, read_cast
 from facenamer.text.cast.names import resolve_name
 from facenamer.text.mentions.finding import find_mentions
 from facenamer.text.show import ShowText, read_show_text
-from facenamer.text.subtitles.timing import bring_in_step
 
-__all__ = ["ShowText", "bring_in_step", "find_mentions", "format_cast", "read_cast", "read_show_text", "resolve_name"]
+__all__ = ["ShowText", "find_mentions", "format_cast", "read_cast", "read_show_text", "resolve_name"]

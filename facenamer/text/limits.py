@@ -23,7 +23,11 @@ def check_count(path: Path, count: int, limit: int, unit: str) -> None:
         raise InputError(f"{path}: {count:,} {unit}; the limit is {limit:,}")
 
 
-def read_limited(path: Path, max_bytes: int) -> str:
+def check_size(path: Path, max_bytes: int) -> None:
     if path.is_file():
         check_count(path, path.stat().st_size, max_bytes, "bytes")
+
+
+def read_limited(path: Path, max_bytes: int) -> str:
+    check_size(path, max_bytes)
     return _CONTROLS.sub("", read_text(path))

@@ -1,26 +1,26 @@
-"""All the text of one show."""
+"""All the text of one show: its cast, and a script for each episode."""
 
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from facenamer.episode import EpisodeFiles
 from facenamer.errors import InputError
-from facenamer.script import Character, Direction, Line, Script
+from facenamer.script import Character, Line, Script
 from facenamer.settings.text import TextSettings
-from facenamer.text.cast.listing import merge_casts, read_cast
-from facenamer.text.cast.names import index_of, is_role
+from facenamer.text.cast.listing import merge_casts
+from facenamer.text.cast.names import is_role
+from facenamer.text.cast.pasted import SaidNames
 from facenamer.text.cast.speakers import join_speakers
-from facenamer.text.languages import language_code
+from facenamer.text.drafts import Drafts, read_drafts
 from facenamer.text.mentions.annotation import annotate
-from facenamer.text.subtitles.lines import cue_lines
-from facenamer.text.subtitles.sources import choose_cues
-from facenamer.text.transcripts.attribution import MIN_AGREEMENT, attribute
-from facenamer.text.transcripts.reading import read_transcript
 
 log = logging.getLogger(__name__)
+
+_ENOUGH_LINES = 50  # to expect a name among them
+_RARELY_SAID = 0.02  # names for each line; shows have 0.1 to 0.2
 
 
 @dataclass(frozen=True)
@@ -30,73 +30,54 @@ class ShowText:
     problems: dict[str, str]  # by episode: the file that could not be read, and why
 
 
-@dataclass
-class _Draft:
-    """An episode's text before the cast is known: speakers are as their files spell them."""
-
-    lines: list[Line] = field(default_factory=list)
-    directions: list[Direction] = field(default_factory=list)
-    has_transcript: bool = False
-    remark: str = ""
-    problem: str = ""
-
-
 def read_show_text(
     files: Sequence[EpisodeFiles], cast_file: Path | None, settings: TextSettings, known: Sequence[Character] = ()
 ) -> ShowText:
-    """`known` is a cast from elsewhere, such as a saved model's. Its first forms outrank those of `cast_file`."""
-    language = language_code(settings.language) if settings.language else None
-    if settings.language and not language:
-        raise InputError(
-            f"language={settings.language}: not a language; give a code or name, such as de, ger or German"
-        )
-    given = merge_casts(known, read_cast(cast_file) if cast_file else ())
-    drafts = {episode.id: _read_episode(episode, given, language, settings) for episode in files}
-    for remark in sorted({draft.remark for draft in drafts.values()} - {""}):
-        log.info(remark)
+    """At the files' own times. `known` is a cast from elsewhere, whose first forms outrank those of `cast_file`."""
+    return join_drafts(read_drafts(files, cast_file, settings, known), settings)
 
-    labels = [Counter(line.speaker for line in draft.lines if line.speaker) for draft in drafts.values()]
-    if not given and not any(draft.has_transcript for draft in drafts.values()):
-        given = _cast_from_dialogue([draft.lines for draft in drafts.values()], labels, settings)
+
+def join_drafts(drafts: Drafts, settings: TextSettings) -> ShowText:
+    scripts = {episode: draft.script for episode, draft in drafts.by_episode.items()}
+    episodes = [script.lines for script in scripts.values()]
+    labels = [Counter(line.speaker for line in lines if line.speaker) for lines in episodes]
+    given = drafts.cast
+    has_transcript = any(draft.has_transcript for draft in drafts.by_episode.values())
+    if _is_unsaid(drafts.listed, episodes):
+        given = _instead_of_listed(drafts, () if has_transcript else _cast_from_dialogue(episodes, labels, settings))
+    elif not given and not has_transcript:
+        given = _cast_from_dialogue(episodes, labels, settings)
     cast, names = join_speakers(given, labels)
     # "Hey, man" does not name the speaker that a transcript calls Man.
     named = cast[: len(given)] + tuple(character for character in cast[len(given) :] if not is_role(character.name))
-    scripts = {episode: _script(draft, names) for episode, draft in drafts.items()}
+    scripts = {episode: _with_speakers(script, names) for episode, script in scripts.items()}
     cast, scripts = annotate(scripts, cast, named, settings)
-    return ShowText(cast, scripts, {episode: draft.problem for episode, draft in drafts.items() if draft.problem})
+    return ShowText(cast, scripts, drafts.problems)
 
 
-def _read_episode(
-    files: EpisodeFiles, cast: tuple[Character, ...], language: str | None, settings: TextSettings
-) -> _Draft:
-    draft = _Draft()
-    try:
-        cues, draft.remark = choose_cues(files, language)
-        draft.lines = cue_lines(cues, index_of(cast))
-        if files.transcript and settings.transcripts == "use":
-            _add_transcript(draft, files.transcript, cast)
-    except InputError as error:
-        draft.problem = str(error)
-    return draft
+def _is_unsaid(listed: Sequence[Character], episodes: Sequence[Sequence[Line]]) -> bool:
+    """Whether almost no listed name is said or speaks. Of a long show, evenly spread lines tell as well as all."""
+    lines = [line for lines in episodes for line in lines]
+    lines = lines[:: len(lines) // 3000 + 1]
+    if not listed or len(lines) < _ENOUGH_LINES:
+        return False
+    said = SaidNames(f"{line.speaker}: {line.text}" for line in lines)
+    times = [max(map(said.times, (character.name, *character.aliases))) for character in listed]
+    return sum(times) < _RARELY_SAID * len(lines) and sum(map(bool, times)) < len(listed) / 2
 
 
-def _add_transcript(draft: _Draft, path: Path, cast: tuple[Character, ...]) -> None:
-    if not draft.lines:
-        log.warning("%s: not used, since there are no subtitles to give it times", path)
-        return
-    attribution = attribute(draft.lines, read_transcript(path, index_of(cast)))
-    if attribution.agreement < MIN_AGREEMENT:
-        log.warning(
-            "%s: not used, since only %.0f%% of it matches the subtitles; is it of another episode or language?",
-            path,
-            100 * attribution.agreement,
-        )
-        return
-    draft.lines, draft.directions, draft.has_transcript = attribution.lines, attribution.directions, True
+def _instead_of_listed(drafts: Drafts, found: tuple[Character, ...]) -> tuple[Character, ...]:
+    log.warning(
+        "%s: almost none of its names is said in the subtitles%s. If it is this show's, add each name as the "
+        "subtitles spell it, after a comma; `facenamer cast` prints those",
+        drafts.cast_file,
+        ", so the cast was found from the dialogue" if found else "",
+    )
+    return merge_casts(drafts.known, found) if found else drafts.cast
 
 
 def _cast_from_dialogue(
-    episodes: list[list[Line]], labels: list[Counter[str]], settings: TextSettings
+    episodes: Sequence[Sequence[Line]], labels: list[Counter[str]], settings: TextSettings
 ) -> tuple[Character, ...]:
     from facenamer.text.cast.discovery import discover_cast
 
@@ -109,11 +90,13 @@ def _cast_from_dialogue(
         return ()
 
 
-def _script(draft: _Draft, names: dict[str, str]) -> Script:
+def _with_speakers(script: Script, names: dict[str, str]) -> Script:
     """`names` gives the character of each speaker's label."""
     lines = []
-    for line in draft.lines:
-        speaker = names.get(line.speaker, "")
-        confidence = line.speaker_confidence if speaker else 0.0
-        lines.append(replace(line, text=line.text.replace("\n", " "), speaker=speaker, speaker_confidence=confidence))
-    return Script(lines=tuple(lines), directions=tuple(draft.directions))
+    for line in script.lines:
+        if line.speaker or "\n" in line.text:
+            speaker = names.get(line.speaker, "")
+            confidence = line.speaker_confidence if speaker else 0.0
+            line = replace(line, text=line.text.replace("\n", " "), speaker=speaker, speaker_confidence=confidence)
+        lines.append(line)
+    return replace(script, lines=tuple(lines))

@@ -1,6 +1,8 @@
 """A speaker's label as subtitles and transcripts write it: `PENNY (V.O.)`, `Mrs. Cooper (entering)`, `Guy #2`."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +25,10 @@ _MANNER = re.compile(
 )
 _NAME = re.compile(r"[^\W_][\w .,'’#&/-]*")
 _SEVERAL = re.compile(r"(?i),(?! *[js]r\b)|[&/]|\band\b")
+_NUMBERED = re.compile(
+    r"(?i)([^\W\d_]*(?:[ _][^\W\d_]{2,})?)[ _#-]*(?:\d{1,3}|(?<![^\W_])(?:[a-z?]|one|two|three|four|five|six|unknown))"
+)
+_NOBODY = re.compile(r"(?i)(?:(?:unknown|unidentified|new|male|female)[ _])?(?:speaker|spkr?)(?:[ _]turn)?")
 
 
 class Label(NamedTuple):
@@ -54,6 +60,23 @@ def parse_label(text: str) -> Label | None:
     if _SEVERAL.search(name) or words[0] in CROWDS or name.casefold() == "not a face":
         return Label("", off_screen) if len(words) <= 8 else None
     return Label(_title_case(name), off_screen) if len(words) <= 4 else None
+
+
+def anonymous_labels(turns: Mapping[str, int], total: int) -> set[str]:
+    """Those that number a voice, as `SPEAKER_00` does, given each label's turns among the file's `total`.
+
+    In any language, they are a family that differs only by a number or letter and speaks much of the file.
+    """
+    families: dict[str, list[str]] = defaultdict(list)
+    for label in turns:
+        if len(label) <= 30 and (numbered := _NUMBERED.fullmatch(label)):
+            families[numbered[1].casefold()].append(label)
+    anonymous = {label for label in turns if _NOBODY.fullmatch(label)}
+    for stem, labels in families.items():
+        speaks_much = len(labels) > 1 and sum(turns[label] for label in labels) >= max(5, 0.25 * total)
+        if speaks_much or _NOBODY.fullmatch(stem):
+            anonymous.update(labels)
+    return anonymous
 
 
 def is_capitals(name: str) -> bool:

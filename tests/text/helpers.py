@@ -2,6 +2,8 @@ from facenamer.episode import EpisodeFiles
 from facenamer.script import Line
 from facenamer.settings import Settings
 from facenamer.text import read_show_text
+from facenamer.text.subtitles.lines import clean_cues, cue_lines
+from facenamer.text.subtitles.sources import Subtitles
 
 
 def stamp(ms, mark=","):
@@ -17,6 +19,10 @@ def srt(*texts):
 
 def lines_of(*texts):
     return [Line(3.0 * n, 3.0 * n + 2, text) for n, text in enumerate(texts)]
+
+
+def lines_from(cues, cast):
+    return cue_lines(clean_cues(Subtitles("ep.srt", cues)), cast)
 
 
 def write(path, text):

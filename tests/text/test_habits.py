@@ -6,10 +6,11 @@ from facenamer.script import Character, Line
 from facenamer.settings import Settings
 from facenamer.text import find_mentions, format_cast, read_cast
 from facenamer.text.cast.names import NameIndex
-from facenamer.text.subtitles.cues import Cue, read_cues
-from facenamer.text.subtitles.lines import cue_lines
+from facenamer.text.subtitles.cues import Cue
+from facenamer.text.subtitles.files import read_cues
 from facenamer.text.transcripts.layouts import Kind
 from facenamer.text.transcripts.reading import parse_transcript
+from tests.text.helpers import lines_from
 
 TURNS = [
     ("Alba", "I did not sleep at all."),
@@ -98,7 +99,7 @@ def test_any_name_in_the_cast_is_a_speaker(name):
     ],
 )
 def test_tags_sounds_and_songs(cue, expected):
-    lines = cue_lines([Cue(0, 1, cue)], NameIndex([Character("Boris"), Character("=1+1")]))
+    lines = lines_from([Cue(0, 1, cue)], NameIndex([Character("Boris"), Character("=1+1")]))
     assert [(line.speaker, line.text) for line in lines] == expected
 
 
@@ -137,7 +138,7 @@ def test_surnames_first_are_pointed_out(tmp_path, caplog):
 
 def lines_of(tmp_path, text):
     (path := tmp_path / "ep.srt").write_text(text, encoding="utf-8")
-    return [(line.speaker, line.text) for line in cue_lines(read_cues(path), NameIndex())]
+    return [(line.speaker, line.text) for line in lines_from(read_cues(path), NameIndex())]
 
 
 @pytest.mark.parametrize("mark", ["<br>", "<BR />", "[br]", "|", "\\N"])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from facenamer.script import Character
 from facenamer.text.cast.names import RESERVED
+from facenamer.text.cast.pasted import SaidNames, character_rows
 from facenamer.text.lexicon import SUFFIXES
 from facenamer.text.limits import MAX_CAST, MAX_CAST_BYTES, MAX_NAME_CHARACTERS, check_count, read_limited
 from facenamer.text.words import fold, tidy
@@ -19,15 +20,15 @@ _HEADER = re.compile(r"(?i)sep=.?|(?:names?|characters?|cast(?: list)?):?(?:\s*[
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _SEPARATOR_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|[;\t]|: | [/|] ')
 _REMARK_OUTSIDE_QUOTES = re.compile(r'("[^"]*")| (?:#|[-–—]) .*')
-_ACTOR = re.compile(r'^[^\s",]+(?: [^\s",]+){1,3}?(?: as |\s*(?:\.{3}|…)\s+)(?=[A-ZÀ-Þ])')
 _MAX_LINE_CHARACTERS = 20 * MAX_NAME_CHARACTERS
 
 
-def read_cast(path: Path) -> tuple[Character, ...]:
-    """Lines with one first form are one character. An empty file is an empty cast."""
+def read_cast(path: Path, said: SaidNames | None = None) -> tuple[Character, ...]:
+    """Lines with one first form are one character. `said` tells characters from actors in a pasted list."""
     rows = [row.strip() for row in unicodedata.normalize("NFC", read_limited(path, MAX_CAST_BYTES)).split("\n")]
-    rows = [row for row in rows if row and not row.startswith("#") and not _HEADER.fullmatch(row)]
+    rows = [_BULLET.sub("", row) for row in rows if row and not row.startswith("#")]
     check_count(path, max(map(len, rows), default=0), _MAX_LINE_CHARACTERS, "characters in one line")
+    rows = [row for row in character_rows(rows, said or SaidNames()) if not _HEADER.fullmatch(row)]
     forms_by_name: dict[str, list[str]] = {}
     for forms in filter(None, map(_forms, rows)):
         check_count(path, max(map(len, forms)), MAX_NAME_CHARACTERS, "characters in one name")
@@ -70,7 +71,7 @@ def format_cast(cast: Iterable[Character]) -> str:
 
 
 def _forms(row: str) -> list[str]:
-    row = _REMARK_OUTSIDE_QUOTES.sub(lambda match: match[1] or "", _ACTOR.sub("", _BULLET.sub("", row)))
+    row = _REMARK_OUTSIDE_QUOTES.sub(lambda match: match[1] or "", row)
     row = _SEPARATOR_OUTSIDE_QUOTES.sub(lambda match: match[1] or ",", row)
     row = re.sub(r'(^|,)\s*“([^”"]*)”\s*(?=,|$)', r'\1"\2"', row)
     forms: list[str] = []
@@ -85,5 +86,6 @@ def _forms(row: str) -> list[str]:
 
 def _quoted(form: str) -> str:
     reads_back = _forms(form) == [form] and _forms(f"a, {form}, b") == ["a", form, "b"]
-    is_safe = reads_back and not form.startswith("#") and '"' not in form and not _HEADER.fullmatch(form)
+    is_pasted = character_rows([form], SaidNames()) != [form] or _BULLET.match(form) or _HEADER.fullmatch(form)
+    is_safe = reads_back and not is_pasted and not form.startswith("#") and '"' not in form
     return form if is_safe else '"' + form.replace('"', '""') + '"'

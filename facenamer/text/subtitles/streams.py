@@ -1,35 +1,43 @@
-"""Subtitle streams inside a video."""
+"""Subtitle streams, inside a video or in a container of their own (.sup, .idx, .mks)."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import hashlib
+import io
+import shutil
+import subprocess
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pysubs2
+import av
 
 from facenamer.errors import InputError
+from facenamer.support.heard import cached
 from facenamer.text.limits import MAX_CUES
-from facenamer.text.subtitles.cues import Cue, ass_cue, check_cues, plain_text
+from facenamer.text.subtitles.cues import Cue, as_arrays, ass_text, checked, from_arrays, plain_text
+from facenamer.text.subtitles.subrip import read_subrip
+from facenamer.video.probe import open_container, probe
 
-_BITMAP_CODECS = {"dvdsub", "dvbsub", "pgssub", "xsub", "dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle"}
+_BITMAP_CODECS = {"dvdsub", "dvbsub", "pgssub", "xsub"}
 _PLAIN_CODECS = {"subrip", "srt", "webvtt"}  # taken as they are, since decoding drops <v Name>
+_TELETEXT_IDENTIFIERS = range(0x10, 0x20)  # a packet's first byte, by EN 300 472
+_PROBED_FRAMES = 30
+_OPEN_END_S = 4.0
+_LONGEST_S = 600.0  # decoders give a cue that lasts until the next one a far longer time
 
 
 @dataclass(frozen=True)
 class Stream:
     index: int
     language: str  # as the container gives it
+    description: str  # its title and dispositions
     is_bitmap: bool
-    is_forced: bool  # only signs and foreign speech
 
 
 @contextmanager
 def _opened(video: Path) -> Iterator[Any]:
-    import av
-
-    from facenamer.video.probe import open_container
-
     try:
         with open_container(video) as container:
             yield container
@@ -42,44 +50,169 @@ def list_streams(video: Path) -> list[Stream]:
         return [
             Stream(
                 stream.index,
-                stream.language or "",
-                is_bitmap=stream.codec_context.name in _BITMAP_CODECS,
-                is_forced="forced" in f"{stream.disposition.name} {stream.metadata.get('title')}".lower(),
+                (stream.language or "").split(",")[0],  # teletext lists one for each page
+                " ".join([_title(stream), *(flag.name for flag in stream.disposition)]),
+                is_bitmap=stream.codec_context is not None and stream.codec_context.name in _BITMAP_CODECS,
             )
-            for stream in container.streams.subtitles
-            if stream.codec_context is not None
+            for stream in container.streams
+            if stream.type == "subtitle" or (stream.type == "data" and stream.name == "ttml")
         ]
 
 
-def read_stream(video: Path, index: int) -> list[Cue]:
-    """The cues of one text stream, in a player's time, which starts at the container's first timestamp."""
-    import av
+def _title(stream: Any) -> str:
+    """MP4 has it under one of two other keys."""
+    return " ".join(value for key, value in stream.metadata.items() if key.lower() in ("title", "name", "handler_name"))
 
-    cues: list[Cue] = []
+
+def read_stream(video: Path, index: int, language: str | None = None, cache: Path | None = None) -> list[Cue]:
+    """The cues of one stream, in a player's time, which starts at the container's first timestamp."""
     with _opened(video) as container:
         stream = container.streams[index]
-        for other in container.streams:
-            if other is not stream:
-                other.discard = av.stream.Discard.all
-        origin_s = (container.start_time or 0) / av.time_base
-        try:
-            for packet in container.demux(stream):
-                if packet.pts is not None and (text := _packet_text(packet)):
-                    start_s = float(packet.pts * packet.time_base) - origin_s
-                    end_s = start_s + float((packet.duration or 0) * packet.time_base)
-                    cues.append(Cue(round(max(start_s, 0), 3), round(max(end_s, 0), 3), text))
-                if len(cues) > MAX_CUES:
-                    break
-        except av.FFmpegError:
-            if not cues:  # otherwise the video is cut off, which extraction reports
-                raise
-    check_cues(video, cues)
-    return sorted(cues, key=lambda cue: cue.start_s)
+        origin_s = (container.start_time or 0) / av.time_base if container.streams.video else 0.0
+        packets = _packets(container, stream)
+        if stream.codec_context is None:
+            return checked(video, _without_decoder(video, index, list(packets), origin_s))
+        if stream.codec_context.name not in _BITMAP_CODECS:
+            return checked(video, decode_text(packets, origin_s))
+        from facenamer.text.subtitles.ocr import read_pictures
+
+        shown = _decoded(packets, origin_s)
+        return checked(
+            video, _remembered(video, (index, language), cache, lambda: read_pictures(video, shown, language))
+        )
 
 
-def _packet_text(packet: Any) -> str:
-    if packet.stream.codec_context.name in _PLAIN_CODECS:
-        return plain_text(bytes(packet).decode(errors="replace").replace("\r", ""))
+def decode_text(packets: Iterable[Any], origin_s: float) -> list[Cue]:
+    cues = []
+    for start_s, end_s, parts in _decoded(packets, origin_s):
+        if text := "\n".join(filter(None, map(_text, parts))).strip():
+            cues.append(Cue(start_s, end_s, text))
+    return cues
+
+
+def has_closed_captions(video: Path) -> bool:
+    """Whether CEA-608 captions travel inside the pictures, as in American broadcasts."""
+    with _opened(video) as container:
+        frames = islice(_frames(container, probe(video).stream), _PROBED_FRAMES)
+        return any(map(_caption_bytes, frames))
+
+
+def read_closed_captions(video: Path, cache: Path | None = None) -> list[Cue]:
+    """This decodes every picture, so it is cached."""
+
+    def read() -> list[Cue]:
+        info = probe(video)
+        with _opened(video) as container:
+            # As FFmpeg's own raw format for captions, which gives the decoder its clock.
+            raw = [b"\xcc\xcc\xed\xcc\x00\x50\x00\x01\x00\x00\x00"]
+            for frame in _frames(container, info.stream):
+                if (triples := _caption_bytes(frame)) and frame.time is not None:
+                    time_ms = max(round(1000 * (frame.time - info.origin_s)), 0)
+                    raw += [time_ms.to_bytes(8, "little"), (len(triples) // 3).to_bytes(2, "little"), triples]
+        with av.open(io.BytesIO(b"".join(raw)), "r", format="rcwt") as captions:
+            return decode_text(captions.demux(), origin_s=0.0)
+
+    return _remembered(video, "CEA-608", cache, read)
+
+
+def _frames(container: Any, index: int) -> Iterator[Any]:
+    stream = container.streams[index]
+    stream.codec_context.thread_type = "AUTO"
+    stream.codec_context.options = {"skip_loop_filter": "all", "skip_idct": "all"}  # the picture is not looked at
+    for packet in _packets(container, stream):
+        with suppress(av.FFmpegError):
+            yield from packet.decode()
+
+
+def _caption_bytes(frame: Any) -> bytes:
+    captions = frame.side_data.get("A53_CC")
+    return bytes(captions) if captions else b""
+
+
+def _packets(container: Any, stream: Any) -> Iterator[Any]:
+    for other in container.streams:
+        if other is not stream:
+            other.discard = av.stream.Discard.all
+    with suppress(av.FFmpegError, IndexError):  # the video is cut off, which extraction reports
+        yield from container.demux(stream)
+
+
+def _decoded(packets: Iterable[Any], origin_s: float) -> Iterator[tuple[float, float, list[Any]]]:
+    """When each subtitle starts and ends, with its parts. One without an end lasts until the next."""
+    last = None
+    for start_s, length_s, parts in islice(filter(None, map(_decode, packets)), 2 * MAX_CUES):
+        start_s = round(max(start_s - origin_s, 0), 3)
+        if last:
+            yield last[0], min(start_s, last[0] + 2 * _OPEN_END_S), last[1]
+        last = None
+        if 0 < length_s < _LONGEST_S:
+            yield start_s, round(start_s + length_s, 3), parts
+        else:
+            last = (start_s, parts)
+    if last:
+        yield last[0], last[0] + _OPEN_END_S, last[1]
+
+
+def _decode(packet: Any) -> tuple[float, float, list[Any]] | None:
+    """The start and length in seconds, and the parts."""
+    if packet.pts is None or not packet.size:
+        return None
+    start_s = packet.pts * float(packet.time_base)
+    length_s = (packet.duration or 0) * float(packet.time_base)
+    codec = packet.stream.codec_context
+    if codec.name in _PLAIN_CODECS:
+        return start_s, length_s, [plain_text(bytes(packet).decode(errors="replace").replace("\r", ""))]
+    try:
+        subtitle = codec.decode2(packet)
+    except av.FFmpegError:
+        return None
+    if subtitle is None:
+        return None
+    if codec.name == "cc_dec":  # it answers when a caption leaves the screen
+        start_s = subtitle.pts / av.time_base
+    if codec.name == "cc_dec" or codec.name in _BITMAP_CODECS:
+        start_s += subtitle.start_display_time / 1000
+        length_s = (subtitle.end_display_time - subtitle.start_display_time) / 1000
+    if codec.name == "dvbsub":  # that time is only a limit; an empty page ends it
+        length_s = 0.0
+    return start_s, length_s, list(subtitle.rects)
+
+
+def _text(part: Any) -> str:
+    if isinstance(part, str):
+        return part
     # Decoders answer in ASS: order, layer, style, name, three margins, effect, text.
-    events = (subtitle.ass.decode(errors="replace").split(",", 8) for subtitle in packet.decode())
-    return "\n".join(ass_cue(pysubs2.SSAEvent(style=e[2], name=e[3], text=e[8])).text for e in events if len(e) == 9)
+    fields = part.ass.decode(errors="replace").split(",", 8)
+    return ass_text(style=fields[2], name=fields[3], text=fields[8]) if len(fields) == 9 else ""
+
+
+def _without_decoder(video: Path, index: int, packets: list[Any], origin_s: float) -> list[Cue]:
+    payloads = [bytes(packet) for packet in packets if packet.size]
+    if payloads and payloads[0].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
+        from facenamer.text.subtitles.broadcast import read_ttml
+
+        # Each sample is a whole document, and a cue that spans two samples is in both.
+        cues = {cue for payload in payloads for cue in read_ttml(video, payload.decode(errors="replace"))}
+    elif payloads and payloads[0][0] in _TELETEXT_IDENTIFIERS:
+        cues = set(_read_teletext(video, index))
+    else:
+        raise InputError(f"{video}: the subtitles in stream {index} are empty, or of a format that cannot be read")
+    return [Cue(max(cue.start_s - origin_s, 0), max(cue.end_s - origin_s, 0), cue.text) for cue in sorted(cues)]
+
+
+def _read_teletext(video: Path, index: int) -> list[Cue]:
+    """PyAV's FFmpeg is built without the decoder, which the ffmpeg program mostly has."""
+    if program := shutil.which("ffmpeg"):
+        reading = "-nostdin -copyts -protocol_whitelist file -txt_format text -txt_page subtitle -fix_sub_duration"
+        command = [program, *reading.split(), "-i", f"file:{video.absolute()}", "-map", f"0:{index}", "-f", "srt", "-"]
+        done = subprocess.run(command, capture_output=True, check=False)
+        if done.returncode == 0:
+            cues, _ = read_subrip(video, done.stdout.decode(errors="replace"))
+            return [cue._replace(end_s=min(cue.end_s, cue.start_s + 2 * _OPEN_END_S)) for cue in cues]
+    raise InputError(f"{video}: its subtitles are teletext, which needs the ffmpeg program, built with libzvbi")
+
+
+def _remembered(video: Path, recipe: object, cache: Path | None, read: Callable[[], list[Cue]]) -> list[Cue]:
+    stat = video.stat()
+    identity = hashlib.sha256(repr((video.resolve(), stat.st_size, stat.st_mtime_ns)).encode(errors="replace"))
+    return from_arrays(cached(cache, "cues", identity.hexdigest(), recipe, lambda: as_arrays(read())))

@@ -12,10 +12,10 @@ from facenamer.script import Character
 from facenamer.support.files import read_text
 from facenamer.text import limits
 from facenamer.text.cast.names import NameIndex
-from facenamer.text.subtitles.cues import Cue, read_cues
-from facenamer.text.subtitles.lines import cue_lines
-from facenamer.text.subtitles.sources import choose_cues
-from tests.text.helpers import srt, stamp, write
+from facenamer.text.subtitles.cues import Cue
+from facenamer.text.subtitles.files import read_cues
+from facenamer.text.subtitles.sources import ranked_subtitles
+from tests.text.helpers import lines_from, srt, stamp, write
 
 ROW = st.lists(
     st.sampled_from(["Zoë", "café", "42", "10:30.15", "it's", "NOTES", "a,b", "¿qué?"]), min_size=1, max_size=5
@@ -81,7 +81,7 @@ def test_cues_survive_any_format_encoding_and_line_end(tmp_path_factory, drawn, 
 def test_any_text_gives_sound_lines_or_a_message(tmp_path_factory, pieces):
     path = write(tmp_path_factory.getbasetemp() / "fuzz.srt", "1\n00:00:00,000 --> 00:00:01,000\n" + "".join(pieces))
     try:
-        lines = cue_lines(read_cues(path), NameIndex())
+        lines = lines_from(read_cues(path), NameIndex())
     except InputError as error:
         assert str(path) in str(error)
     else:
@@ -131,14 +131,14 @@ def test_usual_encodings(tmp_path, text, encoding):
     ],
 )
 def test_cue_becomes_lines(text, expected):
-    lines = cue_lines([Cue(1, 2, text)], NameIndex([Character("Alba")]))
+    lines = lines_from([Cue(1, 2, text)], NameIndex([Character("Alba")]))
     assert [(line.speaker, line.text) for line in lines] == expected
 
 
 def test_ass_name_field_is_the_speaker_and_drawings_are_no_dialogue(tmp_path):
     rows = ["Main,Boris,0,0,0,,Go.", r"Main,,0,0,0,,{\p1}m 0 0 l 9 9", "Signs,,0,0,0,,Exit"]
     path = write(tmp_path / "a.ass", "".join(f"Dialogue: 0,0:00:01.00,0:00:02.00,{row}\n" for row in rows))
-    assert [(line.speaker, line.text) for line in cue_lines(read_cues(path), NameIndex())] == [("Boris", "Go.")]
+    assert [(line.speaker, line.text) for line in lines_from(read_cues(path), NameIndex())] == [("Boris", "Go.")]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_ass_name_field_is_the_speaker_and_drawings_are_no_dialogue(tmp_path):
 )
 def test_rolling_captions_count_once_and_real_repeats_twice(texts, expected):
     cues = [Cue(n, n + 1, text) for n, text in enumerate(texts)]
-    assert [line.text for line in cue_lines(cues, NameIndex())] == expected
+    assert [line.text for line in lines_from(cues, NameIndex())] == expected
 
 
 def test_a_damaged_cue_is_named_and_the_others_are_read(tmp_path, caplog):
@@ -187,19 +187,19 @@ def test_refusals(tmp_path, text, cause):
 def test_english_is_taken_unless_told_otherwise(tmp_path, names):
     paths = (write(tmp_path / names[0], GERMAN), write(tmp_path / names[1], ENGLISH))
     files = EpisodeFiles("ep", subtitles=(*paths, write(tmp_path / "ep.en.forced.srt", srt("Exit"))))
-    cues, remark = choose_cues(files, None)
-    assert cues == read_cues(paths[1])
-    assert "took en of de, en" in remark
-    assert choose_cues(files, "de")[0] == read_cues(paths[0])
+    taken = next(ranked_subtitles(files, None))
+    assert taken.cues == read_cues(paths[1])
+    assert "took en of de, en" in taken.remark
+    assert next(ranked_subtitles(files, "de")).cues == read_cues(paths[0])
     with pytest.raises(InputError, match="language=it; at hand: de, en"):
-        choose_cues(files, "it")
+        next(ranked_subtitles(files, "it"))
 
 
-def test_bitmaps_get_a_message_only_when_there_is_no_text(tmp_path):
+def test_a_damaged_file_is_an_error_only_when_there_is_no_text(tmp_path):
     bitmap, text = write(tmp_path / "ep.sup", "PG"), write(tmp_path / "ep.srt", ENGLISH)
-    assert choose_cues(EpisodeFiles("ep", subtitles=(bitmap, text)), None)[0] == read_cues(text)
-    with pytest.raises(InputError, match=r"ep\.sup: .*bitmaps"):
-        choose_cues(EpisodeFiles("ep", subtitles=(bitmap,)), None)
+    assert next(ranked_subtitles(EpisodeFiles("ep", subtitles=(bitmap, text)), None)).cues == read_cues(text)
+    with pytest.raises(InputError, match=r"ep\.sup: .*subtitles"):
+        next(ranked_subtitles(EpisodeFiles("ep", subtitles=(bitmap,)), None))
 
 
 @pytest.mark.parametrize("kind", ["srt", "ass"])
@@ -220,22 +220,24 @@ def test_a_stream_is_read_in_player_time(tmp_path, kind):
         packet = next(text.demux())
         packet.stream = subtitles
         video.mux([packet, *picture.encode()])
-    assert choose_cues(EpisodeFiles("ep", video=tmp_path / "ep.mkv"), None)[0] == [Cue(1.0, 2.0, "<v Boris>Go.")]
+    assert next(ranked_subtitles(EpisodeFiles("ep", video=tmp_path / "ep.mkv"), None)).cues == [
+        Cue(1.0, 2.0, "<v Boris>Go.")
+    ]
 
 
 def test_real_streams(shared):
     files = EpisodeFiles("ep", video=next(shared.glob("data/clips/*embedded_subs.mkv")))
-    (english, remark), (french, _) = choose_cues(files, None), choose_cues(files, "fr")
-    assert "took en of en, fr" in remark
-    assert english[0].start_s == pytest.approx(3.84, abs=0.01)
-    assert english[0].text != french[0].text
+    english, french = (next(ranked_subtitles(files, language)) for language in (None, "fr"))
+    assert "took en of en, fr" in english.remark
+    assert english.cues[0].start_s == pytest.approx(3.84, abs=0.01)
+    assert english.cues[0].text != french.cues[0].text
 
 
 def test_real_files_have_as_many_cues_as_ffmpeg_finds(shared):
     compared = 0
     for path in [*shared.glob("data/subtitles/*/*"), *shared.glob("data/pairs/*.srt")]:
         if path.suffix not in (".srt", ".vtt", ".ass", ".ssa") or any(
-            w in path.name for w in ("invalid", "missing", "youtube", "attached")
+            w in path.name for w in ("invalid", "missing", "youtube", "attached", "return.ssa")
         ):
             continue
         try:

@@ -1,0 +1,35 @@
+"""The sound of an episode's video, for the text stage."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from facenamer.episode import Episode
+from facenamer.errors import InputError
+from facenamer.footage import Floats
+from facenamer.sound.activity import speech_activity
+from facenamer.sound.audio import dialogue_track, read_samples
+from facenamer.text.languages import language_code
+from facenamer.video.probe import open_container
+
+
+def hear_speech(episode: Episode, language: str | None, cache: Path | None) -> Floats | None:
+    """[window], the probability of speech; None without sound that can be read."""
+    with suppress(InputError):
+        if episode.video and (track := _track(episode.video, language)) is not None:
+            return speech_activity(partial(_samples, episode.video, track), episode.footage.source, track, cache)
+    return None
+
+
+def _track(video: Path, language: str | None) -> int | None:
+    with open_container(video) as container:
+        audio = container.streams.audio
+        in_language = {each.index for each in audio if language_code(each.language or "") == (language or "en")}
+        stream = dialogue_track(container, in_language)
+        return None if stream is None else int(stream.index)
+
+
+def _samples(video: Path, track: int) -> Iterator[Floats]:
+    with open_container(video) as container:
+        yield from read_samples(container, container.streams[track])

@@ -1,0 +1,182 @@
+"""Laying each episode's subtitles on its video: left as they are, moved into step, or refused as another's."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from facenamer.episode import Episode, EpisodeFiles
+from facenamer.footage import Floats
+from facenamer.script import Direction, Line, Script
+from facenamer.settings.text import TextSettings
+from facenamer.text.drafts import Draft, Drafts, draft_of, wanted_language
+from facenamer.text.subtitles.lines import clean_cues
+from facenamer.text.sync.fitting import SURE, Fit, check_given_times, score_at_best_shift, search_times
+from facenamer.text.sync.signals import Signal, find_signals
+
+log = logging.getLogger(__name__)
+
+_LEAST_CUES = 20  # to be judged by
+_FEW_CUES = 300  # tell too little for the quick look, and are soon searched
+_DECISIVE = 12.0  # standard deviations: the picture alone settles it
+_SURE_AT_ANY_SHIFT = 7.0
+_MOST_CHOICES = 4
+_HOUR_S = 3600.0
+
+Timed = TypeVar("Timed", Line, Direction)
+
+
+class Video:
+    """An episode as the judge of subtitles. Its sound is read only if its picture leaves doubt."""
+
+    def __init__(self, episode: Episode, language: str | None = None, cache: Path | None = None) -> None:
+        self.episode = episode
+        self._language = language
+        self._cache = cache
+
+    @cached_property
+    def speech(self) -> Floats | None:
+        if self.episode.video is None:
+            return None
+        from facenamer.text.listening import hear_speech
+
+        return hear_speech(self.episode, self._language, self._cache)
+
+    def signals(self) -> list[Signal]:
+        return find_signals(self.episode.footage, self.speech)
+
+    def fit(self, spans_s: Floats) -> Fit:
+        """`spans_s` is [cue, (start, end)], in order."""
+        if len(spans_s) < _LEAST_CUES:
+            return self._by_timecode(spans_s)
+        signals = find_signals(self.episode.footage)
+        fit = check_given_times(signals, spans_s)
+        if (fit.score < _DECISIVE or fit.has_doubt or len(spans_s) < _FEW_CUES) and self.speech is not None:
+            signals = self.signals()
+            fit = check_given_times(signals, spans_s)
+            fit = replace(fit, has_doubt=fit.has_doubt or len(spans_s) < _FEW_CUES)
+        if signals and fit.has_doubt:
+            fit = search_times(signals, spans_s, fit)
+        return fit if fit.shift_s is not None or fit.score or fit.is_refuted else self._by_timecode(spans_s)
+
+    def _by_timecode(self, spans_s: Floats) -> Fit:
+        """Cues that all lie past the video's end, and in it but for whole hours, count from a tape's start."""
+        duration_s = self.episode.footage.source.duration_s
+        if len(spans_s) and spans_s[0, 0] > duration_s > spans_s[0, 0] % _HOUR_S:
+            return Fit(0.0, 0.0, shift_s=np.full(len(spans_s), -(spans_s[0, 0] // _HOUR_S) * _HOUR_S))
+        return Fit(0.0, 0.0)
+
+
+def lay_on_videos(
+    drafts: Drafts,
+    episodes: Sequence[Episode],
+    files: Sequence[EpisodeFiles],
+    settings: TextSettings,
+    cache: Path | None = None,
+) -> Drafts:
+    """The drafts of these episodes at their videos' times. One that does not fit gives way to the next, or to none."""
+    videos = [Video(episode, wanted_language(settings), cache) for episode in episodes]
+    laid = {}
+    for video, own_files in zip(videos, files, strict=True):
+        choices = _choices(drafts, own_files, settings)
+        laid[own_files.id] = next(choices) if settings.sync == "off" else _first_to_fit(choices, video, videos)
+    return replace(drafts, by_episode=laid)
+
+
+def _choices(drafts: Drafts, files: EpisodeFiles, settings: TextSettings) -> Iterator[Draft]:
+    yield drafts.by_episode[files.id]
+    for _, subtitles in zip(range(_MOST_CHOICES - 1), drafts.other_subtitles[files.id], strict=False):
+        yield draft_of(clean_cues(subtitles), subtitles.label, files, drafts.cast, settings)
+
+
+def _first_to_fit(choices: Iterator[Draft], video: Video, videos: Sequence[Video]) -> Draft:
+    for number, draft in enumerate(choices):
+        spans_s = cue_spans(draft.script)
+        fit = video.fit(spans_s)
+        is_weak = fit.score < SURE and len(spans_s) >= _LEAST_CUES
+        owner = _owner(spans_s, [other for other in videos if other is not video], fit) if is_weak else None
+        if not owner and not fit.is_refuted:
+            if number:
+                log.info("%s: these subtitles fit %s, and are used instead", draft.label, video.episode.id)
+            _say_changes(draft.label, spans_s, fit, video)
+            return replace(draft, script=at_fitted_times(draft.script, fit))
+        advice = "at any shift or frame rate; get the subtitles of this episode"
+        log.warning(
+            "%s: not used, since these subtitles do not fit %s %s. If they are right, add sync=off",
+            draft.label,
+            video.episode.id,
+            f"and do fit {owner}; give them that episode's name" if owner else advice,
+        )
+    return Draft()
+
+
+def _owner(spans_s: Floats, others: Sequence[Video], own: Fit) -> str | None:
+    """The episode that the cues surely fit, and far better than their own."""
+    best_score = 0.0
+    owner = None
+    for other in others:
+        # Reading every episode's sound is worth it only to tell the user where refused subtitles belong.
+        signals = other.signals() if own.is_refuted else find_signals(other.episode.footage)
+        score = check_given_times(signals, spans_s).score
+        if score < SURE and own.is_refuted and signals:
+            score = score_at_best_shift(signals, spans_s) - (_SURE_AT_ANY_SHIFT - SURE)
+        if score > best_score:
+            best_score = score
+            owner = other.episode.id
+        if score >= _DECISIVE:
+            break
+    return owner if best_score >= max(SURE, own.score + 3) else None
+
+
+def cue_spans(script: Script) -> Floats:
+    """[cue, (start, end)], in order"""
+    return np.array(sorted({(line.start_s, line.end_s) for line in script.lines}), dtype=float).reshape(-1, 2)
+
+
+def at_fitted_times(script: Script, fit: Fit) -> Script:
+    """The very same script if its times stand. A direction goes with the cue that it leads up to."""
+    if fit.shift_s is None:
+        return script
+    starts_s = cue_spans(script)[:, 0]
+    shifts_s = fit.shift_s
+
+    def moved(items: Sequence[Timed], anchors_s: list[float]) -> tuple[Timed, ...]:
+        cues = np.minimum(np.searchsorted(starts_s, anchors_s), len(starts_s) - 1)
+        kept = []
+        for item, shift_s in zip(items, shifts_s[cues].tolist(), strict=True):
+            if not np.isnan(shift_s):
+                start_s, end_s = (round(max(fit.scale * t + shift_s, 0.0), 3) for t in (item.start_s, item.end_s))
+                kept.append(replace(item, start_s=start_s, end_s=end_s))
+        return tuple(sorted(kept, key=lambda item: item.start_s))
+
+    return Script(
+        lines=moved(script.lines, [line.start_s for line in script.lines]),
+        directions=moved(script.directions, [direction.start_s for direction in script.directions]),
+    )
+
+
+def _say_changes(label: str, spans_s: Floats, fit: Fit, video: Video) -> None:
+    if fit.shift_s is None:
+        if len(spans_s) and spans_s[0, 0] > video.episode.footage.source.duration_s:
+            log.warning("%s: all these subtitles come after the video's end; get those of this episode", label)
+        return
+    is_placed = np.isfinite(fit.shift_s)
+    shifts_s = fit.shift_s[is_placed]
+    pieces_s = shifts_s[np.append(True, np.diff(shifts_s) != 0)]
+    if fit.scale != 1 or pieces_s.any():
+        rate = f"made for another frame rate; times were multiplied by {fit.scale:.4f} and" if fit.scale != 1 else ""
+        how = f"in {len(pieces_s)} pieces, as for another cut, by" if len(pieces_s) > 1 else "by"
+        amounts = ", ".join(f"{shift_s:+.1f}" for shift_s in pieces_s[:8]) + ", ..." * (len(pieces_s) > 8)
+        log.info("%s: the subtitles were %s moved %s %s s", label, rate or "out of step, and were", how, amounts)
+    if not is_placed.all():
+        log.warning(
+            "%s: %d cues of the subtitles, the first at %.0f s, have no place in the video and are left out; "
+            "subtitles made for this cut would give more names",
+            label,
+            (~is_placed).sum(),
+            spans_s[~is_placed][0, 0],
+        )

@@ -1,15 +1,18 @@
 """What the review's questions teach, and what an answer and a report cost beside naming the show.
 
-usage: python benchmarks/review.py questions SHOW TRUTH [--seeds N] [--weights FILE]
-       python benchmarks/review.py speed SHOW [--tracks N]
+usage: python benchmarks/review.py questions SHOW TRUTH [--seeds N] [--weights FILE] [--min-confidence X]
+       python benchmarks/review.py speed SHOW [--episodes N]
+       python benchmarks/review.py pages SHOW [--episodes N]
 
-`speed` repeats the show's episodes until it has that many tracks.
+`speed` and `pages` repeat the show's episodes until there are that many. `pages` needs Chromium.
 """
 
 import argparse
 import itertools
 import platform
+import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -18,6 +21,7 @@ from pathlib import Path
 import numpy as np
 
 import facenamer
+from facenamer.episode import Show
 from facenamer.labels import read_labels
 from facenamer.naming import name_show, with_hinted_names
 from facenamer.naming.active import pick_questions
@@ -27,6 +31,7 @@ from facenamer.review.app import Review
 from facenamer.review.edits import Edit
 from facenamer.review.live import LiveRun
 from facenamer.review.questions import next_questions
+from facenamer.review.server import ReviewServer, listen
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 
@@ -87,16 +92,54 @@ def questions(run: Run, truth_file: Path, seeds: int) -> None:
             print(f"{title:<28} {name:<16}", *(f"{value:.3f}" for value in means))
 
 
-def speed(run: Run, tracks: int) -> None:
-    random, episodes = np.random.default_rng(0), []
-    for number, episode in enumerate(itertools.cycle(run.show.episodes)):
-        if sum(len(each.footage.tracks) for each in episodes) >= tracks:
-            break
+def repeated(show: Show, count: int) -> Show:
+    """The show's episodes over and over, each time with other noise on the faces."""
+    random = np.random.default_rng(0)
+    episodes = []
+    for number, episode in zip(range(1, count + 1), itertools.cycle(show.episodes)):
         own = episode.footage.tracks
         noise = 0.3 * own.descriptor.std(axis=0) * random.normal(size=own.descriptor.shape).astype(np.float32)
         footage = replace(episode.footage, tracks=replace(own, descriptor=own.descriptor + noise))
-        episodes.append(replace(episode, id=f"e{number + 1:03}", footage=footage))
-    show = replace(run.show, episodes=tuple(episodes))
+        episodes.append(replace(episode, id=f"e{number:03}", footage=footage))
+    return replace(show, episodes=tuple(episodes))
+
+
+def pages(run: Run, episodes: int) -> None:
+    """The time from asking for each page until it is drawn, for a tenth of the episodes and for all."""
+    from playwright.sync_api import sync_playwright
+
+    def opening_s(address: str) -> float:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        start = time.perf_counter()
+        page.goto(address)
+        page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
+        seconds = time.perf_counter() - start
+        page.close()
+        return seconds
+
+    print(platform.platform())
+    fewest_s: dict[str, float] = {}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for count in (max(episodes // 10, 1), episodes):
+            show = repeated(run.show, count)
+            write_run(replace(run, show=show, naming=name_show(show, run.settings)))
+            live = LiveRun(run.folder)  # not entered, so that no naming in the background is timed
+            with listen(0) as socket:
+                server = ReviewServer(live)
+                thread = threading.Thread(target=server.run, args=[[socket]])
+                thread.start()
+                addresses = {"report": (run.folder / "report.html").as_uri(), "review": server.address(socket)}
+                for name, address in addresses.items():
+                    seconds = float(np.median([opening_s(address) for _ in range(7)]))
+                    ratio = seconds / fewest_s.setdefault(name, seconds)
+                    print(f"{name}, {count} episodes, {show.track_count} tracks: {seconds:.2f} s, {ratio:.2f} x")
+                server.stop()
+                thread.join()
+
+
+def speed(run: Run, episodes: int) -> None:
+    show = repeated(run.show, episodes)
     start = time.perf_counter()
     run = replace(run, show=show, naming=name_show(show, run.settings))
     naming_s = time.perf_counter() - start
@@ -111,7 +154,8 @@ def speed(run: Run, tracks: int) -> None:
     size = write_report(run).stat().st_size
     report(f"writing the report ({size / 1e6:.1f} MB)", time.perf_counter() - start)
     with LiveRun(run.folder) as live:
-        review, times = Review(live), []
+        review = Review(live)
+        times = []
         for _ in range(5):
             edit = Edit(action="answer", rows=[review.describe(live.snapshot)["questions"][0]["row"]], name="Someone")
             start = time.perf_counter()
@@ -127,12 +171,12 @@ def speed(run: Run, tracks: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["questions", "speed"])
+    parser.add_argument("what", choices=["questions", "speed", "pages"])
     parser.add_argument("show", type=Path)
     parser.add_argument("truth", type=Path, nargs="?")
     parser.add_argument("--seeds", type=int, default=10, help="random askers to compare with; 0 compares with none")
     parser.add_argument("--min-confidence", type=float, help="instead of the default")
-    parser.add_argument("--tracks", type=int, default=20_000)
+    parser.add_argument("--episodes", type=int, default=60)
     parser.add_argument("--weights", type=Path, help="evidence weights that were fitted on another show")
     arguments = parser.parse_args()
     if arguments.what == "questions" and not arguments.truth:
@@ -144,7 +188,7 @@ def main() -> None:
         if arguments.what == "questions":
             questions(run, arguments.truth, arguments.seeds)
         else:
-            speed(run, arguments.tracks)
+            {"speed": speed, "pages": pages}[arguments.what](run, arguments.episodes)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 """See a run with its video in a browser, and correct it. Each correction is saved at once.
 
 Keys: port=N (0 takes any free one)  open=false (start no browser)  labels=FILE (keep the corrections there)
-      device=auto|cpu|cuda|mps
+      device=auto|cpu|cuda|mps  method= likelihood= bagging= loss= (again, if the run used a part of your own)
+Open the printed address whole: its token keeps other accounts out.
 From another machine, use a tunnel: ssh -L 8731:127.0.0.1:8731 HOST
 """
 
 import logging
 import os
 import sys
+import tempfile
 import threading
 import webbrowser
 from pathlib import Path
@@ -16,33 +18,43 @@ from facenamer.cli.arguments import one_word, settings_from, split_arguments
 from facenamer.cli.console import printable
 from facenamer.errors import InputError
 
-SETTINGS = ("labels", "device")
+SETTINGS = ("labels", "device", "method", "likelihood", "bagging", "loss")
 
 
 def run(arguments: list[str]) -> int:
     words, keys = split_arguments(arguments, ("port", "open", *SETTINGS))
     folder = Path(one_word(words, "a run's folder"))
-    port, should_open = keys.pop("port", None), keys.pop("open", "true").lower()
+    port = keys.pop("port", None)
+    should_open = keys.pop("open", "true").lower()
     if port is not None and not (port.isdecimal() and int(port) < 2**16):
         raise InputError(f"port={port}: should be a number from 0 to 65535")
     if should_open not in ("true", "false"):
         raise InputError(f"open={should_open}: should be true or false")
-    overrides = settings_from(keys).model_dump(include=set(keys))
+    overrides = {key: value for key, value in settings_from(keys) if key in keys}
 
     from facenamer.review.live import LiveRun
-    from facenamer.review.server import HOST, ReviewServer, listen
+    from facenamer.review.server import ReviewServer, listen
 
     _say_each_notice_once()
-    with listen(None if port is None else int(port)) as socket, LiveRun(folder, overrides) as live:
-        address = f"http://{HOST}:{socket.getsockname()[1]}/"
-        print(
-            f"Review at {address}\nCorrections go to {printable(str(live.files.corrections))}\nCtrl+C stops.",
-            flush=True,
-        )
+    with (
+        listen(None if port is None else int(port)) as socket,
+        LiveRun(folder, overrides) as live,
+        tempfile.TemporaryDirectory() as private,
+    ):
+        server = ReviewServer(live)
+        print(f"Review at {server.address(socket)}")
+        print(f"Corrections go to {printable(str(live.files.corrections))}\nCtrl+C stops.", flush=True)
         if should_open == "true" and _has_screen():
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        ReviewServer(live).run([socket])
+            _open_browser(server.address(socket), Path(private))
+        server.run([socket])
     return 0
+
+
+def _open_browser(address: str, private_folder: Path) -> None:
+    """By way of a file, since every account can read a browser's command line."""
+    link = private_folder / "review.html"
+    link.write_text(f'<meta http-equiv="refresh" content="0;url={address}"><a href="{address}">Open the review</a>')
+    threading.Thread(target=webbrowser.open, args=[link.as_uri()], daemon=True).start()
 
 
 def _has_screen() -> bool:

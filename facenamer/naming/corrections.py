@@ -97,7 +97,9 @@ class NamerView:
         speakers = {line: self._text_name(name) for (at, line), name in self.all_hints.speakers.items() if at == index}
         if is_face.all() and not speakers:
             return episode
-        footage = recall(("faces", episode.id), (episode, is_face.tobytes()), lambda: _keep(episode.footage, is_face))
+        footage = recall(
+            ("faces", episode.id), (episode, is_face.tobytes()), lambda: keep_tracks(episode.footage, is_face)
+        )
         inputs = (episode, footage, speakers)
         return recall(
             ("lines", episode.id), inputs, lambda: _with_speakers(replace(episode, footage=footage), speakers)
@@ -153,7 +155,7 @@ def _false_faces(hints: Hints) -> list[int]:
     return [row for row, name in hints.labels.items() if name == NOT_A_FACE]
 
 
-def _keep(footage: Footage, is_kept: Bools) -> Footage:
+def keep_tracks(footage: Footage, is_kept: Bools) -> Footage:
     """The footage as if only the tracks of `is_kept` [track] had been detected."""
     if is_kept.all():
         return footage

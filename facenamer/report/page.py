@@ -16,7 +16,9 @@ from facenamer.run import Run
 from facenamer.support.files import write_text
 
 STATIC = Path(__file__).parent / "static"
-VIEW = [STATIC / name for name in ("view.css", "base.js", "cards.js", "charts.js", "person.js", "view.js")]
+VIEW = [
+    STATIC / name for name in ("view.css", "base.js", "cards.js", "timeline.js", "charts.js", "person.js", "view.js")
+]
 THUMBNAIL_BUDGET_BYTES = 4_000_000
 
 
@@ -69,9 +71,11 @@ def _thumbnails_within_budget(show: Show, data: dict[str, Any]) -> dict[int, str
     people = data["people"]
     characters = [row for person in people if person["kind"] == "character" for row in person["faces"]]
     unnamed = (person for person in people if person["kind"] == "unnamed")
-    on_cards = characters + [row for person in islice(unnamed, 100) for row in person["faces"][:3]]
+    on_cards = [photo["row"] for photo in data["photos"]] + characters
+    on_cards += [row for person in islice(unnamed, 100) for row in person["faces"][:3]]
     doubtful = sorted(range(show.track_count), key=data["tracks"]["confidence"].__getitem__)
-    chosen, spent = {}, 0
+    chosen = {}
+    spent = 0
     for row in dict.fromkeys(on_cards + doubtful):
         picture = thumbnail(show, row)
         if (spent := spent + len(picture)) > THUMBNAIL_BUDGET_BYTES:

@@ -42,6 +42,7 @@ def summarize(run: Run) -> dict[str, Any]:
     scenes = find_scenes(show)
     likeness = typicality(show, run.naming.group)
     guess, guess_confidence = _guesses(run.naming.probability)
+    twins = show.memo.recall("twins", show.episodes, lambda: find_twins(show))
     is_corrected = run.by_person.copy()
     is_corrected[list(run.hints.alone)] = True
     return {
@@ -57,7 +58,7 @@ def summarize(run: Run) -> dict[str, Any]:
         "people": _cards(run, people, person, likeness),
         "together": _shared_scenes(scenes, people, person),
         "season": _season(run),
-        "twins": [pair for pair in find_twins(show).tolist() if person[pair[0]] == person[pair[1]]],
+        "twins": [pair for pair in twins.tolist() if person[pair[0]] == person[pair[1]]],
         "tracks": {
             "episode": show.track_episode.tolist(),
             "number": show.column("number").tolist(),

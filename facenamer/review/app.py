@@ -16,7 +16,6 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from facenamer.episode import Episode
 from facenamer.errors import InputError
 from facenamer.report.page import VIEW, as_json, render_page, thumbnail
 from facenamer.report.summary import summarize
@@ -25,12 +24,13 @@ from facenamer.review.edits import Edit
 from facenamer.review.guard import OwnPageOnly
 from facenamer.review.live import LiveRun, Snapshot, StaleError
 from facenamer.review.questions import next_questions
+from facenamer.run import Run
 
 log = logging.getLogger(__name__)
 
 STATIC = Path(__file__).parent / "static"
-SCRIPTS = ("server.js", "player.js", "picker.js", "editing.js", "question.js", "keys.js", "review.js")
-FILES = [*VIEW, STATIC / "review.css", *(STATIC / name for name in SCRIPTS)]
+SCRIPTS = ("server", "overlay", "sound", "player", "dialogs", "editing", "lines", "question", "keys", "review")
+FILES = [*VIEW, STATIC / "review.css", *(STATIC / f"{name}.js" for name in SCRIPTS)]
 QUESTIONS_AHEAD = 30
 LONG_POLL_S = 20.0
 
@@ -57,12 +57,12 @@ class Review:
     def __init__(self, live: LiveRun) -> None:
         self.live = live
         self.server = secrets.token_hex(4)  # revisions of two starts cannot be compared
-        self.describe = lru_cache(maxsize=2)(self._describe)
+        self._summary = lru_cache(maxsize=2)(_summary)
+        self._summary(live.snapshot.run)  # now, so that the page opens at once
 
-    def _describe(self, snapshot: Snapshot) -> dict[str, Any]:
+    def describe(self, snapshot: Snapshot) -> dict[str, Any]:
         return {
-            **summarize(snapshot.run),
-            "questions": [asdict(question) for question in next_questions(snapshot.run, QUESTIONS_AHEAD)],
+            **self._summary(snapshot.run),
             "server": self.server,
             "layout": snapshot.layout,
             "revision": snapshot.revision,
@@ -92,39 +92,53 @@ class Review:
         return await run_in_threadpool(lambda: _json(self.describe(self.live.undo(undo.change))))
 
     def thumbnail(self, request: Request) -> Response:
-        snapshot, row = self.live.snapshot, request.path_params["row"]
+        snapshot = self.live.snapshot
+        row = request.path_params["row"]
         is_current = request.query_params.get("layout") == snapshot.layout and row < snapshot.run.show.track_count
         if not (is_current and (picture := thumbnail(snapshot.run.show, row))):
             raise HTTPException(404)
         return Response(picture, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
 
     def playback(self, request: Request) -> Response:
-        return _json(media.playback(self._episode(request)))
+        try:
+            return _json(media.playback(self._video(request)))
+        except InputError as error:
+            return _json({"mode": "none", "note": str(error)})
 
     def video(self, request: Request) -> Response:
-        episode = self._episode(request)
+        video = self._video(request)
         # Asking how it plays also proves that the file is a video, whatever a run from elsewhere points at.
-        if episode.video is None or (playback := media.playback(episode))["mode"] != "video":
+        if (playback := media.playback(video))["mode"] != "video":
             raise HTTPException(404)
-        return FileResponse(episode.video, media_type=playback["type"])
+        return FileResponse(video, media_type=playback["type"])
 
     def faces(self, request: Request) -> Response:
-        self._episode(request)
-        stretch, index = Stretch.model_validate(dict(request.query_params)), request.path_params["episode"]
-        return _json(media.faces_between(self.live.snapshot.run, index, stretch.start, stretch.start + stretch.seconds))
+        stretch = Stretch.model_validate(dict(request.query_params))
+        end_s = stretch.start + stretch.seconds
+        return _json(media.faces_between(self.live.snapshot.run, self._episode(request), stretch.start, end_s))
+
+    def lines(self, request: Request) -> Response:
+        return _json(media.lines_of(self.live.snapshot.run, self._episode(request)))
 
     def frames(self, request: Request) -> Response:
         stretch = Stretch.model_validate(dict(request.query_params))
-        return _json(media.frames_from(self._episode(request), stretch.start, stretch.seconds))
+        return _json(media.frames_from(self._video(request), stretch.start, stretch.seconds))
 
-    def _episode(self, request: Request) -> Episode:
-        episodes, index = self.live.snapshot.run.show.episodes, request.path_params["episode"]
-        if index >= len(episodes):
+    def sound(self, request: Request) -> Response:
+        stretch = Stretch.model_validate(dict(request.query_params))
+        return Response(media.sound_from(self._video(request), stretch.start, stretch.seconds), media_type="audio/wav")
+
+    def _episode(self, request: Request) -> int:
+        if (index := request.path_params["episode"]) >= len(self.live.snapshot.run.show.episodes):
             raise HTTPException(404)
-        return episodes[index]
+        return index
+
+    def _video(self, request: Request) -> Path:
+        run = self.live.snapshot.run
+        return media.own_video(run.show.episodes[self._episode(request)], run.settings)
 
 
-def make_app(live: LiveRun) -> Starlette:
+def make_app(live: LiveRun, token: str) -> Starlette:
     review = Review(live)
     routes = [
         Route("/", review.page),
@@ -136,9 +150,15 @@ def make_app(live: LiveRun) -> Starlette:
         Route("/api/episodes/{episode:int}/video", review.video),
         Route("/api/episodes/{episode:int}/faces", review.faces),
         Route("/api/episodes/{episode:int}/frames", review.frames),
+        Route("/api/episodes/{episode:int}/lines", review.lines),
+        Route("/api/episodes/{episode:int}/sound", review.sound),
     ]
     handlers: dict[Any, Any] = {InputError: _refuse, ValidationError: _refuse, Exception: _fail}
-    return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly)], exception_handlers=handlers)
+    return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly, token)], exception_handlers=handlers)
+
+
+def _summary(run: Run) -> dict[str, Any]:
+    return {**summarize(run), "questions": [asdict(question) for question in next_questions(run, QUESTIONS_AHEAD)]}
 
 
 def _json(value: dict[str, Any]) -> Response:

@@ -1,10 +1,19 @@
-"""Keeps other sites out. Any page in the user's browser can send requests to a loopback port."""
+"""Keeps others out. Any account on the machine, and any page in the user's browser, can reach a loopback port."""
 
+import hashlib
+import hmac
+import os
 import re
+import secrets
+from pathlib import Path
 
-from starlette.datastructures import Headers, MutableHeaders
+from platformdirs import user_state_path
+from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from facenamer.errors import InputError
+from facenamer.support.files import atomic
 
 LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")  # any port, for SSH tunnels
 RESPONSE_HEADERS = {
@@ -14,6 +23,23 @@ RESPONSE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+KEY_BYTES = 32
+
+
+def token_for(run_folder: Path) -> str:
+    """The same at each start, so that an open page recovers. Its key is the user's, since a run's folder travels."""
+    key_file = user_state_path("facenamer", appauthor=False) / "review.key"
+    try:
+        if not key_file.exists():
+            with atomic(key_file) as scratch:
+                scratch.touch(mode=0o600)
+                scratch.write_bytes(secrets.token_bytes(KEY_BYTES))
+        key = key_file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{key_file}: {error.strerror}; set XDG_STATE_HOME to a folder of your own") from error
+    if len(key) != KEY_BYTES:
+        raise InputError(f"{key_file}: is damaged; delete it, and a new key is made")
+    return hmac.new(key, os.fsencode(run_folder.resolve()), hashlib.sha256).hexdigest()[:48]
 
 
 def is_own_request(method: str, path: str, headers: Headers) -> bool:
@@ -28,8 +54,11 @@ def is_own_request(method: str, path: str, headers: Headers) -> bool:
 
 
 class OwnPageOnly:
-    def __init__(self, app: ASGIApp) -> None:
+    """The token is in every address and in no cookie, because a browser sends cookies to every port of a host."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
         self.app = app
+        self.token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -39,8 +68,13 @@ class OwnPageOnly:
                 headers.setdefault("Cache-Control", "no-store")
             await send(message)
 
-        if scope["type"] == "http" and not is_own_request(scope["method"], scope["path"], Headers(scope=scope)):
-            refusal = PlainTextResponse("facenamer review answers only its own page, at 127.0.0.1 or localhost.", 403)
-            await refusal(scope, receive, send_with_headers)
-        else:
-            await self.app(scope, receive, send_with_headers)
+        refusal = self._refusal(scope)
+        await (PlainTextResponse(refusal, 403) if refusal else self.app)(scope, receive, send_with_headers)
+
+    def _refusal(self, scope: Scope) -> str:
+        if not is_own_request(scope["method"], scope["path"], Headers(scope=scope)):
+            return "facenamer review answers only its own page, at 127.0.0.1 or localhost."
+        given = QueryParams(scope["query_string"]).get("token", "")
+        if not hmac.compare_digest(given.encode(), self.token.encode()):
+            return "Open the whole address that facenamer review printed, with its token."
+        return ""

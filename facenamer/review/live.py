@@ -55,7 +55,7 @@ class LiveRun:
     """Use it as a context: on leaving, the run's files are brought up to date."""
 
     def __init__(self, folder: Path, overrides: Mapping[str, Any] | None = None) -> None:
-        self._overrides = overrides
+        self._overrides = overrides or {}
         self._changed = threading.Condition()
         self._closing = threading.Event()
         self.folder = find_run(folder)
@@ -117,7 +117,7 @@ class LiveRun:
 
     def _load(self) -> Run:
         run = load_run(self.folder)
-        settings = run.settings.model_copy(update=self._overrides)
+        settings = run.settings.changed(**self._overrides)
         if settings.labels and settings.labels != run.settings.labels and not settings.labels.exists():
             with editing(settings.labels):  # a new place for corrections, which must not pass for a file that is gone
                 pass

@@ -7,6 +7,7 @@ import uvicorn
 
 from facenamer.errors import InputError
 from facenamer.review.app import make_app
+from facenamer.review.guard import token_for
 from facenamer.review.live import LiveRun
 
 HOST = "127.0.0.1"
@@ -27,9 +28,21 @@ class ReviewServer(uvicorn.Server):
     """`run([socket])` serves until an interrupt or `stop()`."""
 
     def __init__(self, live: LiveRun) -> None:
-        options = {"log_config": None, "log_level": "critical", "proxy_headers": False, "ws": "none", "lifespan": "off"}
-        super().__init__(uvicorn.Config(make_app(live), timeout_graceful_shutdown=1, **options))  # type: ignore[arg-type]
         self.live = live
+        self.token = token_for(live.folder)
+        config = uvicorn.Config(
+            make_app(live, self.token),
+            log_config=None,
+            log_level="critical",
+            proxy_headers=False,
+            ws="none",
+            lifespan="off",
+            timeout_graceful_shutdown=1,
+        )
+        super().__init__(config)
+
+    def address(self, listening: socket.socket) -> str:
+        return f"http://{HOST}:{listening.getsockname()[1]}/?token={self.token}"
 
     def stop(self) -> None:
         self.should_exit = True

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 import facenamer
-from facenamer.episode import Hints
+from facenamer.episode import Episode, Hints, Show
+from facenamer.footage import Faces, Footage, Shots, Source, Tracks
 from facenamer.report import write_report
 from facenamer.report.episode_labels import short_labels
 from facenamer.report.page import THUMBNAIL_BUDGET_BYTES
 from facenamer.report.summary import summarize
+from facenamer.report.twins import find_twins
 from facenamer.review.outcome import preview
 from tests.synthetic import write_show
 
@@ -73,3 +75,17 @@ def test_an_unnamed_group_shows_its_guess(made_up):
 )
 def test_episode_labels_are_short_and_distinct(ids, labels):
     assert short_labels(ids) == labels
+
+
+def test_a_face_that_was_tracked_twice_is_found():
+    def sightings(track, start_s, end_s, x):
+        return [(track, time_s, x) for time_s in np.arange(start_s, end_s + 0.01, 0.1)]
+
+    host, twin, neighbour, later = (0, 0, 5, 100), (1, 2, 2.5, 104), (2, 2, 2.5, 300), (3, 5, 6, 100)
+    track, time_s, x = np.array([row for each in (host, twin, neighbour, later) for row in sightings(*each)]).T
+    box = np.column_stack([x, np.full((len(x), 3), 50)])
+    faces = Faces(track.astype(int), time_s, box, np.zeros(len(x)), np.zeros(len(x)))
+    tracks = Tracks(np.arange(4), np.array([0, 2, 2, 5]), np.array([5, 2.5, 2.5, 6]), np.eye(4))
+    shots = Shots(np.zeros(1), np.full(1, 6), np.zeros(1, int))
+    episode = Episode("a", Footage(faces, tracks, shots, Source("", "", "", 6, 400, 200)))
+    assert find_twins(Show((episode, episode))).tolist() == [[1, 0], [5, 4]]

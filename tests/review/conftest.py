@@ -15,6 +15,11 @@ QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networ
 FILM_EXCERPT_S = 45
 
 
+@pytest.fixture(autouse=True)
+def own_review_key(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
 @pytest.fixture(scope="session")
 def made_up(tmp_path_factory):
     """A finished run of a made-up show. Tests that change it take `folder`."""
@@ -46,11 +51,12 @@ def film(shared, tmp_path_factory):
 
 
 @contextmanager
-def serving(folder):
-    with listen(0) as socket, LiveRun(folder) as live:
+def serving(folder, port=0):
+    with listen(port) as socket, LiveRun(folder) as live:
         server = ReviewServer(live)
         thread = threading.Thread(target=server.run, args=[[socket]])
-        server.address = f"http://127.0.0.1:{socket.getsockname()[1]}"
+        server.port = socket.getsockname()[1]
+        server.url = server.address(socket)
         thread.start()
         try:
             yield server
@@ -78,7 +84,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A page that fails its test on a script error, an alert, or a request that leaves the machine."""
-    page, faults = browser.new_page(viewport={"width": 1360, "height": 860}), []
+    page = browser.new_page(viewport={"width": 1366, "height": 650})
+    faults = []
     page.set_default_timeout(60_000)
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)

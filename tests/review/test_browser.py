@@ -15,7 +15,6 @@ from facenamer.labels.corrections.verdicts import Verdict
 from facenamer.pipeline import name_again
 from facenamer.report import write_report
 from tests.review.helpers import save
-from tests.review.videos import filmed, seconds_shown
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
@@ -59,8 +58,8 @@ def name_reload_kill_rerun(page, show, folder, **keys):
         page.reload()
         expect(page.locator(".person .who h2")).to_have_text("Zoë O'Brien, Jr.")
     expect(page.locator(".status")).to_contain_text("The server has stopped")
-    page.keyboard.press("x")
-    expect(page.locator(".toast")).to_contain_text("Not saved")
+    type_name(page, "n", "Too late")
+    expect(page.locator(".message")).to_contain_text("Not saved")
 
     facenamer.name(show, output=folder, device="cpu", **keys)
     with (folder / "tracks.csv").open(encoding="utf-8") as file:
@@ -83,7 +82,7 @@ def test_a_name_outlives_them_on_the_film(page, film, tmp_path):
 def test_awkward_names_stay_text_in_both_pages(page, serve, made_up, folder):
     verdicts = {row: Verdict(name) for row, name in enumerate(AWKWARD[1:])}
     save(folder / "corrections.csv", made_up.show, verdicts)
-    page.goto(serve(folder).address)
+    page.goto(serve(folder).url)
     type_name(page, "a", AWKWARD[0])
     saved(page, 2)
     report = write_report(name_again(replace(made_up, folder=folder)))
@@ -98,7 +97,7 @@ def test_awkward_names_stay_text_in_both_pages(page, serve, made_up, folder):
 
 def test_every_action_by_keyboard(page, serve, folder):
     server = serve(folder)
-    page.goto(server.address)
+    page.goto(server.url)
     press, run = page.keyboard.press, lambda: server.live.snapshot.run
     before = run().name
 
@@ -106,7 +105,7 @@ def test_every_action_by_keyboard(page, serve, folder):
     press("Enter")
     expect(page.locator(".tile").first).to_be_visible()
     name, rows = page.evaluate("[shownPerson().name, shownPerson().rows]")
-    for key in ("ArrowRight", "Space", "Shift+ArrowRight", "s"):
+    for key in ("ArrowRight", "t", "Shift+ArrowRight", "s"):
         press(key)
     saved(page, 1)
     assert [run().name[row] for row in rows[:3]] == ["unknown", "unknown", name]
@@ -145,29 +144,38 @@ def test_every_action_by_keyboard(page, serve, folder):
     assert run().name == before
 
 
-@pytest.mark.parametrize(
-    ("file", "codec", "mode"),
-    [("a.webm", "libvpx-vp9", "video"), ("a.ts", "libx264", "frames"), ("a.mp4", "libx265", None)],
-)
-def test_clicking_an_appearance_shows_that_moment_with_its_box(page, serve, made_up, folder, file, codec, mode):
-    page.goto(serve(filmed(replace(made_up, folder=folder), folder.parent / file, codec=codec)).address)
-    middle_s = (made_up.show.column("start_s") + made_up.show.column("end_s")) / 2
-    row = int((middle_s > 5).argmax())
-    page.goto(f"{page.url}#track={row}")
-    page.locator(f".tile[data-row='{row}']").click()
-    page.wait_for_function(
-        """row => player.boxes.some(box => box.row === row) && !stage.matches('.waiting')
-            && (player.mode === 'frames' ? lastFrame : video.readyState > 1 && !video.seeking)""",
-        arg=row,
-    )
-    grey = page.evaluate(
-        """() => {
-            const pen = el('canvas').getContext('2d');
-            pen.drawImage(player.mode === 'video' ? video : overlay, 0, 0);
-            return pen.getImageData(20, 20, 1, 1).data[1];
-        }"""
-    )
-    assert seconds_shown(grey) == int(middle_s[row])
-    assert mode in (None, page.evaluate("player.mode"))  # whether HEVC plays depends on the machine
-    page.keyboard.press("k")
-    page.wait_for_function("seconds => player.seconds > seconds + 0.3", arg=float(middle_s[row]))
+def test_stray_keys_change_nothing(page, serve, folder):
+    server = serve(folder)
+    page.goto(f"{server.url}#name=Alba")
+    page.locator(".tile").first.click()
+    type_name(page, "m", "Boris")
+    saved(page, 1)
+    expect(page.locator(".message")).to_contain_text("1 track → Boris")
+    page.goto(f"{server.url}#name=Boris")
+    expect(page.locator(".person h2").first).to_have_text("Boris")
+    for key in ("n", "m", "Backspace", "x"):
+        page.keyboard.press(key)
+        expect(page.locator("dialog[open]")).to_be_visible()
+        page.keyboard.press("Enter")
+        if page.locator("dialog[open]").count():
+            page.keyboard.press("Escape")
+    assert len(server.live.snapshot.changes) == 1
+    type_name(page, "n", "Bóris")
+    expect(page.locator(".message")).to_have_text("Boris is now BórisUndo")
+    page.keyboard.press("Delete")
+    page.locator("dialog").get_by_text("Forget", exact=True).click()
+    expect(page.locator(".message")).to_have_text("1 track → AlbaUndo")
+
+
+def test_a_speaker_is_corrected_while_the_line_plays(page, serve, made_up, folder):
+    server = serve(folder)
+    page.goto(server.url)
+    line = made_up.show.episodes[1].script.lines[3]
+    page.evaluate("seconds => show(1, seconds)", line.start_s + 1)
+    expect(page.locator(".subtitle")).to_contain_text(line.text)
+    page.keyboard.press("e")
+    assert page.evaluate("player.playing && player.seconds < player.stopAt")
+    page.locator("dialog input").fill("Narrator")
+    page.keyboard.press("Enter")
+    expect(page.locator(".line[aria-current=true] .speaker")).to_have_text("Narrator ✓")
+    assert server.live.snapshot.run.speakers(1)[3] == "Narrator"

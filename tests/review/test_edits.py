@@ -14,6 +14,7 @@ from facenamer.naming import name_show
 from facenamer.pipeline import load_show
 from facenamer.report.summary import cast_names, typicality
 from facenamer.review.live import LiveRun
+from facenamer.settings import Settings
 from tests.review.helpers import apply, changed, rows_called, spread, strangers, written_names
 
 
@@ -86,19 +87,19 @@ def test_a_false_face_is_as_if_it_had_never_been_detected(made_up, tmp_path, met
         assert (struck.folder / table).read_text() == (expected.folder / table).read_text()
 
 
-def test_a_namer_sees_answers_and_speakers_but_no_moved_or_false_face(made_up, monkeypatch):
+def test_a_namer_sees_answers_and_speakers_but_no_moved_or_false_face(made_up):
     seen = []
 
     def namer(show, settings, hints):
         seen.append((show, hints))
         return Naming(show.names, np.eye(len(show.names))[[0] * show.track_count], np.zeros(show.track_count, int))
 
-    monkeypatch.setattr("facenamer.naming.find_namer", lambda *_: namer)
+    settings = Settings(method=namer)
     show = load_show(made_up.settings.input)
     labels = {0: "not_a_face", 1: "Moved", 5: "Albertine"}
     hints = Hints(labels, renames={"Alba": "Albertine"}, alone=frozenset([1]), speakers={(1, 2): "Albertine"})
-    naming = name_show(show, made_up.settings, hints)
-    name_show(show, made_up.settings, replace(hints, labels={**labels, 6: "Boris"}))
+    naming = name_show(show, settings, hints)
+    name_show(show, settings, replace(hints, labels={**labels, 6: "Boris"}))
     (first, told), (second, _) = seen
     assert (first.track_count, first.names, told.labels) == (show.track_count - 1, show.names, {4: "Alba"})
     line = first.episodes[1].script.lines[2]

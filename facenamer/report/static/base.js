@@ -3,13 +3,15 @@
 const PALETTE = ["#4f8cff", "#f5a03c", "#35c08e", "#f0628c", "#a583f5", "#2fbcd6", "#d9c22e", "#f27551",
   "#8cc44a", "#d873d8", "#7f9fc9", "#c7936b"];
 const UNNAMED_COLOR = "#8a93a3";
+const INSIDE_S = 0.02; // at the very start of a shot, a player may still show the one before
 
 // What differs between the report and the review.
 const host = {
   thumbnail: (row) => null, // the address of a track's picture
-  play: null, // (episode, seconds, row)
+  play: null, // (episode, seconds, row), where there is a player
   personTools: (person) => null,
   groupTools: (rows) => null,
+  afterDraw: () => null,
 };
 
 let run;
@@ -23,7 +25,8 @@ function setRun(data) {
     const label = named ? person.name : person.kind === "unnamed" ? `Group ${person.group}` : "Not faces";
     Object.assign(person, { index, named, label, rows: [], color: named ? colors.get(person.name) : UNNAMED_COLOR });
   });
-  run.episodes.forEach((episode) => (episode.rows = []));
+  run.episodes.forEach((episode, index) => Object.assign(episode, { index, rows: [] }));
+  run.hostOf = new Map(run.twins);
   run.tracks.person.forEach((index, row) => {
     run.people[index].rows.push(row);
     run.episodes[run.tracks.episode[row]].rows.push(row);
@@ -31,10 +34,25 @@ function setRun(data) {
 }
 
 const personOf = (row) => run.people[run.tracks.person[row]];
+const shownRow = (row) => run.hostOf.get(row) ?? row; // a face that was tracked twice is shown once
+const isShown = (row) => !run.hostOf.has(row);
 const peopleOfKind = (kind) => run.people.filter((person) => person.kind === kind);
 const trackSeconds = (row) => run.tracks.end[row] - run.tracks.start[row];
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+const trackMiddle = (row) => (run.tracks.start[row] + run.tracks.end[row]) / 2;
+const clamp = (value, low, high) => Math.max(Math.min(value, high), low);
 const byId = (id) => document.getElementById(id);
+
+/** The items that have each key, in order. */
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
 
 /** An element: el("a.chip", {href, onclick, style: {"--color": c}}, children...). */
 function el(selector, attributes = {}, ...children) {
@@ -72,11 +90,27 @@ function duration(seconds) {
   return `${Math.floor(whole / 3600)} h ${twoDigits(Math.floor(whole / 60) % 60)} min`;
 }
 
-const moment = (episode, seconds) => (run.episodes.length > 1 ? `${run.episodes[episode].id} · ` : "") + clock(seconds);
+const episodeTitle = ({ id, label }) => (run.episodes.length < 2 || id === label ? id : `${label} · ${id}`);
+const moment = (episode, seconds) => (run.episodes.length > 1 ? `${run.episodes[episode].label} · ` : "") + clock(seconds);
 const trackMoment = (row) => moment(run.tracks.episode[row], run.tracks.start[row]);
-const playTrack = (row) => host.play?.(run.tracks.episode[row], (run.tracks.start[row] + run.tracks.end[row]) / 2, row);
+const playTrack = (row, seconds = run.tracks.start[row] + INSIDE_S) => goTo(run.tracks.episode[row], seconds, row);
 
-// Group numbers change as corrections spread, so an unnamed group is addressed by one of its tracks.
+/** Seconds from "5:00", "1:05:00" or "300"; null for what is no time. */
+function parseClock(text) {
+  const parts = text.trim().replace(",", ".").split(":");
+  const isTime = parts.length <= 3 && parts.every((part) => /^\d+(\.\d*)?$/.test(part));
+  return isTime ? parts.reduce((seconds, part) => seconds * 60 + Number(part), 0) : null;
+}
+
+/** The likeliest name of a track that was left unnamed, if it has one. */
+function guessOf(row) {
+  const { guess, guessConfidence } = run.tracks;
+  return personOf(row).kind === "unnamed" && guess[row] >= 0 ? { name: run.names[guess[row]], confidence: guessConfidence[row] } : null;
+}
+
+const guessText = ({ name, confidence }) => `${name}? ${percent(confidence)}`;
+
+// Corrections can empty a group, so an unnamed group is addressed by one of its tracks.
 const addressOf = (person) => (person.named ? `#name=${encodeURIComponent(person.name)}` : `#track=${person.faces[0]}`);
 
 function picture(row) {
@@ -100,16 +134,21 @@ function section(id, title, note, ...children) {
 
 /** Fill a container with the first of many items, and a button for the next ones. */
 function paged(container, items, size, draw, first = size) {
-  let shown = 0;
-  const more = el("button.more", { onclick: () => grow(size) });
-  function grow(by) {
-    container.append(...items.slice(shown, (shown += by)).map(draw));
-    more.textContent = `Show more (${(items.length - shown).toLocaleString("en")} left)`;
-    more.hidden = shown >= items.length;
-  }
-  more.grow = grow;
-  grow(first);
+  const more = el("button.more", { onclick: () => more.showFirst(more.shown + size) });
+  more.shown = 0;
+  more.showFirst = (wanted) => {
+    container.append(...items.slice(more.shown, wanted).flatMap((item, index) => draw(item, more.shown + index)));
+    more.shown = Math.max(more.shown, wanted);
+    more.textContent = `Show more (${(items.length - more.shown).toLocaleString("en")} left)`;
+    more.hidden = more.shown >= items.length;
+  };
+  more.showFirst(first);
   return [container, more];
+}
+
+/** Buttons of which one is pressed. */
+function choice(names, chosen, choose) {
+  return el("div.choice", {}, names.map((name) => el("button", { "aria-pressed": String(name === chosen), onclick: () => choose(name) }, name)));
 }
 
 function showTip(event, ...children) {

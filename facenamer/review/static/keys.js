@@ -11,22 +11,24 @@ const KEYS = {
   ],
   "People and tracks": [
     ["N", "Name or rename", ["n"], () => nameTracks()],
-    ["M", "Merge or move", ["m"], () => mergeTracks()],
+    ["M", "Merge or move", ["m"], () => moveTracks()],
     ["S", "Split off the selection", ["s"], splitTracks],
     ["X", "Not a face", ["x"], () => markNotFaces()],
-    ["Del", "Forget corrections", ["delete", "backspace"], forgetTracks],
+    ["Del", "Forget corrections", ["delete", "backspace"], () => forgetTracks()],
+    ["E", "Correct the line's speaker", ["e"], () => correctSpeaker()],
     ["Z", "Undo", ["z", "ctrl+z"], undo],
   ],
   "Moving about": [
     ["Arrows", "Move; with Shift, select", ["arrowleft", "arrowright", "arrowup", "arrowdown"], moveFocus],
     ["Enter", "Open a card, or show a track", [], null],
-    ["Space", "Add a track to the selection", [" "], pressSpace],
-    ["Ctrl A", "Select all of a person", ["ctrl+a"], () => shownPerson() && select(shownPerson().rows)],
+    ["T", "Add a track to the selection", ["t"], toggleFocusedTile],
+    ["Ctrl A", "Select all of a person", ["ctrl+a"], () => shownPerson() && select(shownPerson().rows.filter(isShown))],
     ["Esc", "Clear the selection, or go back", ["escape"], () => (selection.size ? select([]) : (location.hash = ""))],
     ["?", "This list", ["?"], () => helpDialog.showModal()],
   ],
   "The picture": [
-    ["K", "Play or pause", ["k"], () => setPlaying(!player.playing)],
+    ["Space", "Play or pause", [" ", "k"], () => setPlaying(!player.playing)],
+    ["G", "Go to a time", ["g"], () => playerTime.focus()],
     ["J L", "Five seconds back or on", ["j", "l"], (event) => seek(player.seconds + (event.key.toLowerCase() === "j" ? -5 : 5))],
     [", .", "A step back or on", [",", "."], (event) => seek(player.seconds + (event.key === "," ? -0.1 : 0.1))],
     ["B", "Select the next box", ["b"], selectNextBox],
@@ -58,22 +60,27 @@ function moveFocus(event) {
   clickTile(Number(next.dataset.row), { extend: true });
 }
 
-function pressSpace() {
-  const focused = document.activeElement;
-  if (focused.dataset.row) clickTile(Number(focused.dataset.row), { toggle: true });
-  else if (focused.matches("button")) focused.click();
-  else setPlaying(!player.playing);
+function toggleFocusedTile() {
+  const { row } = document.activeElement.dataset;
+  if (row) clickTile(Number(row), { toggle: true });
 }
 
 function selectNextBox() {
   const rows = player.boxes.map(({ row }) => row);
   setPlaying(false);
-  if (rows.length) select([(player.row = rows[(rows.findIndex((row) => selection.has(row)) + 1) % rows.length])]);
+  if (rows.length) selectBox(rows[(rows.findIndex((row) => selection.has(row)) + 1) % rows.length]);
 }
 
+function belongsToControl({ target, key }) {
+  if (document.querySelector("dialog[open]") || target.matches(".time")) return true;
+  return target.matches("select") ? /^Arrow|^ $/.test(key) : target.matches("input") && key.startsWith("Arrow");
+}
+
+// Firefox presses the focused button when Space comes up, whatever became of its going down.
+addEventListener("keyup", (event) => event.key === " " && !belongsToControl(event) && event.preventDefault());
+
 addEventListener("keydown", (event) => {
-  const isOwn = event.target.matches("select, input") && /^Arrow|^ $/.test(event.key);
-  if (event.defaultPrevented || event.altKey || isOwn || document.querySelector("dialog[open]")) return;
+  if (event.defaultPrevented || event.altKey || belongsToControl(event)) return;
   const key = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
   const action = Object.values(KEYS).flat().find(([, , keys]) => keys.includes(key))?.[3];
   if (!action) return;

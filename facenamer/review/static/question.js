@@ -9,12 +9,14 @@ let posedAt = null; // the latest change when the question was put
 let waitingTimer = 0; // after an answer, the next question waits for it to spread, but not for long
 
 /** The picture shows another face, which a key must not seem to answer for. */
-const isAway = () => Boolean(question) && player.row !== question.row;
-const showQuestion = () => question && playTrack(question.row);
+const isAway = () => Boolean(question) && player.row !== shownRow(question.row);
+const showQuestion = () => question && playTrack(question.row, trackMiddle(question.row));
 
 function pose(next) {
   clearTimeout(waitingTimer);
-  [waitingTimer, question, posedAt] = [0, next, run.lastChange];
+  waitingTimer = 0;
+  question = next;
+  posedAt = run.lastChange;
   drawQuestion();
   showQuestion();
 }
@@ -31,7 +33,8 @@ function updateQuestion() {
   if (posedAt !== run.lastChange && !run.busy) {
     // Another change has spread since, so the names on offer may be out of date.
     const fresh = run.questions.find(({ row }) => row === question.row);
-    [question, posedAt] = [fresh ?? run.questions[0] ?? null, run.lastChange];
+    question = fresh ?? run.questions[0] ?? null;
+    posedAt = run.lastChange;
   }
   drawQuestion();
 }
@@ -45,7 +48,7 @@ async function answer(person) {
   if (!question || !person) return;
   if (isAway()) return showQuestion();
   const asked = question;
-  if (!(await send("/api/changes", { action: "answer", rows: [asked.row], name: person.name }, `Answered: ${person.label}`))) return;
+  if (!(await saveChange({ action: "answer", rows: [asked.row], name: person.name }))) return;
   answered.set(run.lastChange, asked);
   question = null;
   if (!run.busy) return nextQuestion();
@@ -54,9 +57,9 @@ async function answer(person) {
 }
 
 const answerOption = (place) => answer(question?.options[place] && characterCalled(question.options[place].name));
-const answerOther = () => isAway() ? showQuestion() : question && pick("Who is this?", everyCharacter(), asNewName, answer);
-const answerUnknown = () => answer({ name: "unknown", label: "nobody in the cast" });
-const answerNotFace = () => answer({ name: "not_a_face", label: "not a face" });
+const answerOther = () => isAway() ? showQuestion() : question && pick("Who is this?", everyCharacter(guessOf(question.row)), asNewName, answer);
+const answerUnknown = () => answer(NOBODY);
+const answerNotFace = () => answer({ name: "not_a_face" });
 
 function skipQuestion() {
   if (question) skipped.add(question.row);
@@ -67,13 +70,16 @@ function drawQuestion() {
   questionPanel.classList.remove("waiting");
   if (!question) return fill(questionPanel, el("h2", {}, "No questions left"), el("p.muted", {}, "Every track has been named or marked."));
   const { row, alike, options } = question;
+  const person = personOf(row);
+  const guess = guessOf(row);
   const option = ({ name, probability }, place) => el("button.answer", { onclick: () => answerOption(place) },
     avatar(characterCalled(name)), el("span.grow", {}, name), probability >= 0.01 && el("span.muted", {}, percent(probability)), el("kbd", {}, place + 1));
   fill(questionPanel,
     el("div.asked", {},
       el("button.portrait", { onclick: showQuestion, title: "Show it in the picture (W)" }, picture(row) ?? `#${run.tracks.number[row]}`),
-      el("div.grow", {}, el("h2", {}, "Who is this?"),
-        el("p.muted", {}, `${trackMoment(row)} · now `, el("a", { href: addressOf(personOf(row)) }, personOf(row).label)),
+      el("div.grow", {}, el("h2", {}, person.named ? `Is this ${person.label}?` : "Who is this?"),
+        el("p.muted", {}, `${trackMoment(row)} · now `, el("a", { href: addressOf(person) }, person.label),
+          guess && `, perhaps ${guess.name}`),
         alike > 0 && el("p.muted", {}, `Your answer also bears on ${count(alike, "similar track")}`)),
       tool("Skip", "Q", skipQuestion)),
     el("div.tools.resume", {}, tool("Back to this question", "W", showQuestion)),

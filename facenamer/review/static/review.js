@@ -1,39 +1,50 @@
 // The review: the report's view, with the player and the question beside it.
 
-/** Draw the view again from the latest state, leaving the reader where they were. */
+const undoButton = tool("Undo", "Z", undo);
+
+/** Draw everything again from the latest state. */
 function refresh() {
-  const view = byId("view");
-  const focusable = () => [...view.querySelectorAll(".card, .tile")];
-  const keyOf = (item) => item.dataset.row ?? item.href;
-  const [scroll, place] = [scrollY, focusable().indexOf(document.activeElement)];
-  const onward = focusable().slice(place).map(keyOf); // if the focused item goes, the next one takes the focus
-  const lengths = [...view.querySelectorAll(".more")].map((more) => more.previousElementSibling.childElementCount);
-  drawView();
+  redrawView();
   drawEpisodeLanes();
-  view.querySelectorAll(".more").forEach((more, index) => more.grow(Math.max((lengths[index] ?? 0) - more.previousElementSibling.childElementCount, 0)));
-  if (place >= 0) {
-    const now = new Map(focusable().map((item) => [keyOf(item), item]));
-    (now.get(onward.find((key) => now.has(key))) ?? focusable().at(-1))?.focus({ preventScroll: true });
-  }
-  scrollTo(0, scroll);
-  showSelection();
   undoButton.disabled = !run.lastChange;
   updateQuestion();
 }
 
-const undoButton = tool("Undo", "Z", undo);
+function keepPosition() {
+  const { episode, seconds, row } = player;
+  sessionStorage.setItem(run.layout, JSON.stringify({ episode, seconds, row, scroll: scrollY, hash: location.hash }));
+}
 
-host.thumbnail = (row) => (run.episodes[run.tracks.episode[row]]?.thumbnails ? `/api/thumbnails/${row}?layout=${run.layout}` : null);
+function restorePosition() {
+  const kept = JSON.parse(sessionStorage.getItem(run.layout));
+  if (kept) show(kept.episode, kept.seconds, kept.row);
+  else if (!question) show(0, 0);
+  if (kept?.hash === location.hash) scrollTo(0, kept.scroll);
+}
+
+/** In a narrow window the player covers the top of the page, and whatever is scrolled to must clear it. */
+function measurePinned() {
+  const isOver = getComputedStyle(playerPanel.parentElement).display === "contents";
+  document.documentElement.style.setProperty("--pinned", `${isOver ? playerPanel.offsetHeight : 0}px`);
+}
+
+host.thumbnail = (row) =>
+  (run.episodes[run.tracks.episode[row]]?.thumbnails ? addressFor(`/api/thumbnails/${row}`, { layout: run.layout }) : null);
 host.play = show;
+host.afterDraw = showSelection;
 addEventListener("hashchange", () => select([]));
+addEventListener("pagehide", keepPosition);
+history.scrollRestoration = "manual";
 
 document.body.classList.add("review");
-document.body.append(selectionBar, toast, pickerDialog, helpDialog);
-byId("layout").prepend(el("aside", {}, playerPanel, questionPanel, episodeLanes));
-fill(episodeMenu, run.episodes.map((episode) => el("option", {}, episode.id))).hidden = run.episodes.length < 2;
+document.body.append(selectionBar, dialog, helpDialog);
+byId("layout").prepend(el("aside", {}, playerPanel, questionPanel, episodeLanes, linesPanel));
+new ResizeObserver(measurePinned).observe(playerPanel);
+fill(episodeMenu, run.episodes.map((episode) => el("option", { title: episode.id }, episode.label))).hidden = run.episodes.length < 2;
+nextQuestion();
+measurePinned();
 startView(statusLight, undoButton, tool("Keys", "?", () => helpDialog.showModal()));
 showStatus();
 undoButton.disabled = !run.lastChange;
-nextQuestion();
-if (!question) show(0, 0);
+restorePosition();
 listen();

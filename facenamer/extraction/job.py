@@ -7,7 +7,7 @@ from pathlib import Path
 
 from facenamer.extraction.cache import FINISHED, Slot
 from facenamer.extraction.embedder_choice import pin_embedder
-from facenamer.extraction.recipe import Recipe
+from facenamer.extraction.recipe import Recipe, build_part
 from facenamer.footage import Footage, Source
 from facenamer.settings.extraction import ExtractionSettings
 from facenamer.support.cache_folder import checksum
@@ -20,7 +20,7 @@ def check_video(path: Path, settings: ExtractionSettings) -> None:
     """Raise InputError at once for a file that is missing, empty, unreadable, too large, or beyond the decoder."""
     from facenamer.video import probe
 
-    settings.part("decoder").build().check(probe(path))
+    build_part(settings.part("decoder")).check(probe(path))
 
 
 def cached(video: Path, settings: ExtractionSettings) -> Footage | None:
@@ -67,7 +67,7 @@ def _extract_video(slot: Slot, recipe: Recipe, settings: ExtractionSettings) -> 
     from facenamer.video import probe
 
     info = probe(slot.video)
-    decoder = settings.part("decoder").build()
+    decoder = build_part(settings.part("decoder"))
     decoder.check(info)
 
     from facenamer.extraction.assembly import assemble

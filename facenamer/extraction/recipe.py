@@ -4,9 +4,12 @@ import hashlib
 import json
 import math
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from numbers import Real
 from typing import Any
 
+from facenamer.errors import InputError
 from facenamer.faces.protocols import Detector, Embedder
 from facenamer.faces.weights import Pretrained
 from facenamer.settings.extraction import ExtractionSettings
@@ -16,6 +19,11 @@ from facenamer.support.cache_folder import checksum
 EXTRACTION_VERSION = 1  # rises with every change that gives other tracks or descriptors
 # Of the built-in parts. They change no result, or enter the key as the label and checksum of the weights.
 UNKEYED_ARGUMENTS = ("hardware_decoding", "weights", "pretrained")
+PROTOCOLS: dict[str, dict[str, Any]] = {
+    "decoder": {"check": Callable, "segments": Callable, "side_by_side": bool},
+    "detector": {"load": Callable, "kept_score": Real, "sure_score": Real},
+    "embedder": {"load": Callable},
+}
 
 
 @dataclass(frozen=True)
@@ -56,9 +64,9 @@ class Recipe:
     @staticmethod
     def of(settings: ExtractionSettings) -> "Recipe":
         """For settings whose embedder is not `auto`."""
-        parts = {kind: settings.part(kind) for kind in ("decoder", "detector", "embedder")}
+        parts = {kind: settings.part(kind) for kind in PROTOCOLS}
         identities = {kind: _identity(part) for kind, part in parts.items()}
-        built = {kind: parts[kind].build() for kind in ("detector", "embedder")}
+        built = {kind: build_part(parts[kind]) for kind in ("detector", "embedder")}
         for kind, part in built.items():
             if isinstance(part, Pretrained) and (own := part.own_weights()):
                 identities[kind]["sha256"] = checksum(
@@ -92,6 +100,16 @@ class Recipe:
         own_weights = {each["name"]: each["sha256"] for each in self.identities.values() if "sha256" in each}
         recipe = {**names, "preset": asdict(self.preset), "own_weights": own_weights}
         return f"{names['embedder']}-{_digest([EXTRACTION_VERSION, kind, recipe])}"
+
+
+def build_part(part: Part) -> Any:
+    """A part that lacks something of its protocol is refused now, and not in a worker."""
+    built = part.build()
+    for name, kind in PROTOCOLS[part.kind].items():
+        if not isinstance(getattr(built, name, None), kind):
+            wanted = "a method" if kind is Callable else f"a {kind.__name__.lower()} value"
+            raise InputError(f"{part}: its `{name}` must be {wanted}")
+    return built
 
 
 def _identity(part: Part) -> dict[str, Any]:

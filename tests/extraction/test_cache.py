@@ -171,6 +171,19 @@ def test_a_detectors_arguments_enter_the_key_and_the_place_of_weights_does_not(c
     assert cached(clip, settings.changed(weights=tmp_path, hardware_decoding=False))
 
 
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"detector.sure_score": "high"}, "detector=mtcnn: its `sure_score` must be a real value"),
+        ({"embedder": "json:JSONDecoder"}, "embedder=json:JSONDecoder: its `load` must be a method"),
+        ({"decoder": "json:JSONDecoder"}, "decoder=json:JSONDecoder: its `check` must be a method"),
+    ],
+)
+def test_what_is_no_such_part_gets_one_line(clip, settings, keys, message):
+    with pytest.raises(InputError, match=message):
+        extract(clip, settings.changed(**keys))
+
+
 def test_footage_of_release_0_1_is_read_unless_it_may_have_lost_fields(settings, scanned):
     shutil.copytree(RELEASED / "footage", settings.cache / "footage")
     (file,) = (settings.cache / "footage").iterdir()

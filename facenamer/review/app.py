@@ -58,7 +58,8 @@ class Review:
         self.live = live
         self.server = secrets.token_hex(4)  # revisions of two starts cannot be compared
         self._summary = lru_cache(maxsize=2)(_summary)
-        self._summary(live.snapshot.run)  # now, so that the page opens at once
+        self._page = lru_cache(maxsize=1)(self._render)
+        self._page(live.snapshot)  # now, so that it opens at once
 
     def describe(self, snapshot: Snapshot) -> dict[str, Any]:
         return {
@@ -74,7 +75,7 @@ class Review:
         }
 
     def page(self, request: Request) -> Response:
-        return HTMLResponse(render_page(self.describe(self.live.snapshot), FILES, reach="'self' data:"))
+        return HTMLResponse(self._page(self.live.snapshot))
 
     def state(self, request: Request) -> Response:
         """The state, once it is later than the page's; 204 if that takes long."""
@@ -128,6 +129,9 @@ class Review:
         stretch = Stretch.model_validate(dict(request.query_params))
         return Response(media.sound_from(self._video(request), stretch.start, stretch.seconds), media_type="audio/wav")
 
+    def _render(self, snapshot: Snapshot) -> str:
+        return render_page(self.describe(snapshot), FILES, reach="'self' data:")
+
     def _episode(self, request: Request) -> int:
         if (index := request.path_params["episode"]) >= len(self.live.snapshot.run.show.episodes):
             raise HTTPException(404)
@@ -135,7 +139,7 @@ class Review:
 
     def _video(self, request: Request) -> Path:
         run = self.live.snapshot.run
-        return media.own_video(run.show.episodes[self._episode(request)], run.settings)
+        return media.own_video(run.show.episodes[self._episode(request)], run.settings.cache)
 
 
 def make_app(live: LiveRun, token: str) -> Starlette:

@@ -12,11 +12,10 @@ from PIL import Image
 from facenamer.episode import Episode
 from facenamer.errors import InputError
 from facenamer.export.soundtrack import SoundReader
-from facenamer.extraction.cache import checksum
 from facenamer.inputs.imported import IMPORTED
 from facenamer.report.summary import rounded
 from facenamer.run import Run
-from facenamer.settings.extraction import ExtractionSettings
+from facenamer.support.cache_folder import checksum
 from facenamer.video import frames_at, probe
 from facenamer.video.probe import open_container
 
@@ -29,12 +28,12 @@ BROWSER_SOUND_CODECS = {"aac", "mp3", "opus", "vorbis", "flac"}
 BROWSER_CONTAINERS = {"mov": "video/mp4", "matroska": "video/webm"}
 
 
-def own_video(episode: Episode, settings: ExtractionSettings) -> Path:
+def own_video(episode: Episode, cache: Path | None) -> Path:
     """The episode's video, unless another has taken its name: the boxes would then lie on the wrong picture."""
     source = episode.footage.source
     if episode.video is None:
         raise InputError("Imported tracks have no video: these are their boxes")
-    if source.detector != IMPORTED and source.checksum != f"sha256:{checksum(episode.video, settings)}":
+    if source.detector != IMPORTED and source.checksum != f"sha256:{checksum(episode.video, cache)}":
         raise InputError(f"{episode.video.name} has changed since this run; run facenamer name again to see it")
     return episode.video
 

@@ -1,5 +1,8 @@
 """Each network against its maker's own code."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -108,6 +111,12 @@ def test_facenet_loads_and_preprocesses_as_its_own_package_does(tmp_path):
     assert torch.allclose(ours, stock(fixed_image_standardization(as_chips(160))), atol=1e-3)
     assert ours[0] @ ours[1] < 0.99
     assert FaceNet(tmp_path).load(CPU).embed(as_chips(160)).dtype == torch.float32
+
+    script = (
+        "import sys, torch; from facenamer.faces.embedders import FaceNet\n"
+        "FaceNet(sys.argv[1]).load(torch.device('cpu')); print('torchvision' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True) == "False\n"
 
 
 def test_dinov2_loads_from_a_folder_and_preprocesses_as_transformers_does(tmp_path):

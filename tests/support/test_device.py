@@ -16,7 +16,7 @@ def gpu_too_old(monkeypatch):
         return ones(*shape)
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.mps, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
     monkeypatch.setattr(torch, "ones", ones_on_the_cpu_only)
     pick_device.cache_clear()
     yield

@@ -34,7 +34,8 @@ def track_at(footage: Footage, time_s: Floats, box: Floats) -> Ints:
 
     A track that is on screen at that very time wins over one across a cut, where another face may hold the place.
     """
-    faces, tracks = footage.faces, footage.tracks
+    faces = footage.faces
+    tracks = footage.tracks
     place, face = inside(faces.time_s, time_s - NEAR_S, time_s + NEAR_S)
     track = faces.track[face]
     overlap = box_overlap(faces.box[face], box[place])
@@ -65,7 +66,8 @@ def locate_rows(table: Table, show: Show) -> Ints:
     key: np.ndarray = np.column_stack([table.numbers("time_s"), table.boxes()]) if by_place else table.integers("track")
     rows = np.full(len(table), -1)
     for index, each in enumerate(show.episodes):
-        mine, numbers = episode == index, each.footage.tracks.number
+        mine = episode == index
+        numbers = each.footage.tracks.number
         if by_place:
             track = track_at(each.footage, key[mine, 0], key[mine, 1:])
         else:
@@ -79,7 +81,8 @@ def read_labels(path: Path, show: Show, column: str = "name") -> dict[int, str]:
     table = read_table(path, BY_NUMBER, BY_PLACE)
     if column not in table:
         raise InputError(f"{path}: has no {column} column")
-    typed, rows = table.texts(column), locate_rows(table, show)
+    typed = table.texts(column)
+    rows = locate_rows(table, show)
     if len(table) and show.track_count and (rows < 0).all():
         raise InputError(f"{path}: no row points at a track of this show, whose first episode is {show.episodes[0].id}")
     if (rows < 0).any():

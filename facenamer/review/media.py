@@ -33,6 +33,8 @@ def own_video(episode: Episode, cache: Path | None) -> Path:
     source = episode.footage.source
     if episode.video is None:
         raise InputError("Imported tracks have no video: these are their boxes")
+    if not episode.video.exists():
+        raise InputError(f"{episode.video} is gone; run facenamer name on its new place, with output= this run")
     if source.detector != IMPORTED and source.checksum != f"sha256:{checksum(episode.video, cache)}":
         raise InputError(f"{episode.video.name} has changed since this run; run facenamer name again to see it")
     return episode.video

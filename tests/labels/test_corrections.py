@@ -198,6 +198,6 @@ def test_a_speaker_stays_with_its_line_when_the_subtitles_change(tmp_path, show)
     for line, name in [(1, "Alba"), (2, "=Boris")]:
         save_change(tmp_path / "c.csv", "speaker", [{"name": name, **line_place(first.episodes[0], line)}])
     assert read_corrections(tmp_path / "c.csv", first).speakers == {(0, 1): "Alba", (0, 2): "=Boris"}
-    retimed = with_lines((0, 1, "New."), (5, 6, "Other."), (7, 8, '- "Two lines", no?'), (92, 93, "Hi."))
+    retimed = with_lines((0, 1, "New."), (5, 6, "Other."), (7, 8, "“Two\xa0lines”, no?"), (92, 93, "Hi."))
     assert read_corrections(tmp_path / "c.csv", retimed).speakers == {(0, 2): "=Boris"}
     assert read_ledger(tmp_path / "c.csv", retimed).unmatched == 1

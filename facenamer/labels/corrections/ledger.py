@@ -25,7 +25,7 @@ from facenamer.script import UNKNOWN
 VERSION = 2
 UNDO = "undo"
 SPEAKER = "speaker"
-ALONE = "track"  # the `scope` of a row that says nothing of other tracks
+ALONE = "track"  # the `scope` of a row that says nothing of other tracks; any text is read as this
 CHANGE_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
 
 
@@ -105,7 +105,10 @@ def _read_entries(path: Path, show: Show) -> tuple[list[Entry], int, list[int]]:
     """The rows that stand and are about this show, how many are about another, and the lines of unreadable ones."""
     records = list(read_sheet(path).records())
     undone = {record.get("change") for _, record in records if _action(record) == UNDO} - {""}
-    of_tracks, of_lines, renames, unreadable = [], [], [], []
+    of_tracks: list[Record] = []
+    of_lines: list[Record] = []
+    renames: list[Entry] = []
+    unreadable: list[int] = []
     for line, record in records:
         if places.number(record.get("version", "")) > VERSION:
             raise InputError(
@@ -136,7 +139,7 @@ def _apply(entries: list[Entry], verdicts: Verdicts, find_groups: Callable[[], I
         touches |= verdicts.rename(old, new)
     for entry in entries:
         if entry.row is not None:
-            alone = entry["scope"].lower() == ALONE or entry.row in moved
+            alone = bool(entry["scope"]) or entry.row in moved
             verdicts.tracks[entry.row] = Verdict(entry["name"], entry["group"], alone)
         elif entry.line is not None:
             verdicts.speakers[entry.line] = entry["name"]
@@ -155,7 +158,7 @@ def _moved_in_version_1(entries: list[Entry], verdicts: Verdicts, find_groups: C
 
 def _drop_lapsed(verdicts: Verdicts, entries: list[Entry]) -> None:
     # Tracks that are moved into a group share a value with one of its own. When they have left, it says nothing.
-    moved_into = {entry["group"] for entry in entries if entry["scope"].lower() == ALONE}
+    moved_into = {entry["group"] for entry in entries if entry["scope"]}
     left = moved_into - {verdict.group for verdict in verdicts.tracks.values() if verdict.alone}
     tracks = {row: replace(each, group="") if each.group in left else each for row, each in verdicts.tracks.items()}
     verdicts.tracks = {row: verdict for row, verdict in tracks.items() if verdict.name or verdict.group}

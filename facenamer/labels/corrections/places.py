@@ -66,12 +66,13 @@ def find_line(record: Record, show: Show) -> tuple[int, int] | None:
     episode = show.episodes[found]
     away_s = np.abs(_line_times(episode) - number(record.get("time_s", "")))
     near = np.flatnonzero(away_s <= LINE_NEAR_S).tolist()
-    same = [line for line in near if one_line(episode.script.lines[line].text) == record.get("text")]
+    same = [line for line in near if _letters(episode.script.lines[line].text) == _letters(record.get("text", ""))]
     return (found, min(same, key=away_s.__getitem__)) if same else None
 
 
 def number(text: str) -> float:
     """A comma alone marks decimals. Of a point and a comma, the first marks thousands."""
+    text = unicodedata.normalize("NFKC", text)
     try:
         return float(re.sub(r"\s|\.(?=.*,)|,(?=.*\.)", "", text).replace(",", ".").replace("−", "-"))
     except ValueError:
@@ -81,6 +82,11 @@ def number(text: str) -> float:
 def one_line(text: str) -> str:
     """The text without control characters, its words one space apart."""
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+
+
+def _letters(text: str) -> str:
+    """What stays of a line when an editor changes its spaces, quotes or capitals."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def _decimal(value: float) -> str:

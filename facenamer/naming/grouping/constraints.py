@@ -18,7 +18,8 @@ FREE = -1
 
 def typicality(grouping: Grouping) -> Floats:
     """[track]: the share of its group's tracks that are no closer to the group's mean face than it is."""
-    directions, group = grouping.track_direction, grouping.group
+    directions = grouping.track_direction
+    group = grouping.group
     closeness = np.einsum("td,td->t", directions, (averaging(group) @ directions)[group])
     size = np.bincount(group)
     rank = np.argsort(np.lexsort((closeness, group))) - (np.cumsum(size) - size)[group]
@@ -51,18 +52,19 @@ def _keys(values: Mapping[int, str] | Mapping[int, int], count: int) -> Ints:
 
 def _split(grouping: Grouping, key: Ints, detach: bool) -> Grouping:
     """Leave at most one key in each group. With `detach`, a key that only holds the rim of a group leaves it."""
-    typical, rows_of = typicality(grouping), members(grouping.group)
+    typical = typicality(grouping)
+    rows_of = members(grouping.group)
     part = np.zeros(len(key), int)
     for group in np.unique(grouping.group[key != FREE]):
         rows = rows_of[group]
         keyed = key[rows] != FREE
-        _, seeds = np.unique(key[rows][keyed], return_inverse=True)
-        heir = int(np.bincount(seeds, typical[rows][keyed]).argmax())
-        if detach and not speaks_for_group(typical[rows][keyed][seeds == heir]):
-            heir = seeds.max() + 1
-        if seeds.max() or heir:
-            start = np.full(len(rows), heir)
-            start[keyed] = seeds
+        _, keyed_part = np.unique(key[rows][keyed], return_inverse=True)
+        main_part = int(np.bincount(keyed_part, typical[rows][keyed]).argmax())  # where the other tracks start
+        if detach and not speaks_for_group(typical[rows][keyed][keyed_part == main_part]):
+            main_part = keyed_part.max() + 1
+        if keyed_part.max() or main_part:
+            start = np.full(len(rows), main_part)
+            start[keyed] = keyed_part
             part[rows] = _divide(grouping, rows, start, keyed)
     parts = part.max() + 1
     return replace(
@@ -71,23 +73,27 @@ def _split(grouping: Grouping, key: Ints, detach: bool) -> Grouping:
 
 
 def _divide(grouping: Grouping, rows: Ints, start: Ints, fixed: Bools) -> Ints:
-    """[row]: the parts of one group. It may be several people, or one with a few strays."""
+    """[row]: the parts of one group, by k-means from `start` [row], in which the `fixed` rows never move.
+
+    If the fixed rows alone lead to parts that are clearly different people, those are taken. Otherwise the group is
+    one person with a few strays.
+    """
     # Without the metric, which has learnt to overlook whatever differs inside this group.
-    directions, appearance = (
-        unit(grouping.descriptor[rows] - grouping.metric.centre),
-        renumber(grouping.appearance[rows]),
-    )
-    leaning = directions + (averaging(appearance) @ directions)[appearance]
+    directions = unit(grouping.descriptor[rows] - grouping.metric.centre)
+    appearance = renumber(grouping.appearance[rows])
+    with_appearance = directions + (averaging(appearance) @ directions)[appearance]
 
     def nearest(known: Bools, part: Ints) -> Ints:
-        return np.where(fixed, start, (leaning @ unit(averaging(part[known]) @ directions[known]).T).argmax(axis=1))
+        centres = unit(averaging(part[known]) @ directions[known])
+        return np.where(fixed, start, (with_appearance @ centres.T).argmax(axis=1))
 
     def settle(part: Ints) -> Ints:
         for _ in range(SPLIT_ROUNDS):
             part = nearest(np.ones(len(rows), bool), part)
         return part
 
-    if start.max() == start[fixed].max():
+    every_part_is_fixed = start.max() == start[fixed].max()
+    if every_part_is_fixed:
         evenly = settle(nearest(fixed, start))
         means = averaging(evenly) @ directions
         likeness = means @ means.T

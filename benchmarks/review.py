@@ -123,7 +123,7 @@ def pages(run: Run, episodes: int) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for count in (max(episodes // 10, 1), episodes):
             show = repeated(run.show, count)
-            write_run(replace(run, show=show, naming=name_show(show, run.settings)))
+            write_run(replace(run, show=show, naming=name_show(show, run.settings), first_group=None))
             live = LiveRun(run.folder)  # not entered, so that no naming in the background is timed
             with listen(0) as socket:
                 server = ReviewServer(live)
@@ -141,7 +141,7 @@ def pages(run: Run, episodes: int) -> None:
 def speed(run: Run, episodes: int) -> None:
     show = repeated(run.show, episodes)
     start = time.perf_counter()
-    run = replace(run, show=show, naming=name_show(show, run.settings))
+    run = replace(run, show=show, naming=name_show(show, run.settings), first_group=None)
     naming_s = time.perf_counter() - start
 
     def report(what: str, seconds: float) -> None:

@@ -16,7 +16,7 @@ from facenamer.appearances.stats import cast_stats
 from facenamer.episode import NOT_A_FACE, Show
 from facenamer.footage import Floats, Ints
 from facenamer.naming.active import centred_unit
-from facenamer.naming.grouping.linkage import averaging, members, renumber
+from facenamer.naming.grouping.linkage import averaging, renumber
 from facenamer.report.episode_labels import short_labels
 from facenamer.report.twins import find_twins
 from facenamer.run import Run
@@ -154,10 +154,10 @@ def _cards(run: Run, people: list[Person], person: Ints, likeness: Floats) -> li
     confidence = rounded(mean @ run.confidence, 3)
     guess, guess_confidence = _guesses(mean @ run.naming.probability)
     appeal = likeness * face_size(run.show) ** 0.5 * (1 + run.confidence)
+    portraits = _portraits(person, run.naming.group, appeal)
     cards = []
-    for index, (each, rows) in enumerate(zip(people, members(person), strict=True)):
-        card = {**vars(each), "seconds": seconds[index], "confidence": confidence[index]}
-        card["faces"] = _portraits(rows, appeal, run.naming.group)
+    for index, each in enumerate(people):
+        card = {**vars(each), "seconds": seconds[index], "confidence": confidence[index], "faces": portraits[index]}
         if each.kind == "unnamed" and guess[index] >= 0:
             card["guess"] = {
                 "name": run.naming.names[guess[index]],
@@ -168,17 +168,23 @@ def _cards(run: Run, people: list[Person], person: Ints, likeness: Floats) -> li
     return cards
 
 
-def _portraits(rows: Ints, appeal: Floats, group: Ints) -> list[int]:
-    """The best faces of a person, with each of their groups shown in proportion to its size."""
-    ranked = rows[np.argsort(-appeal[rows], kind="stable")].tolist()
-    groups = group[ranked].tolist()
-    size = Counter(groups)
-    shown: Counter[int] = Counter()
-    turn = {}
-    for row, each in zip(ranked, groups, strict=True):
-        shown[each] += 1
-        turn[row] = shown[each] / size[each]
-    return sorted(ranked, key=turn.__getitem__)[:FACES_ON_A_CARD]
+def _portraits(person: Ints, group: Ints, appeal: Floats) -> list[list[int]]:
+    """[person]: their best faces, with each of their groups shown in proportion to its size. Arrays are [track]."""
+    part = renumber(person * (group.max() + 1) + group)
+    turn = (1 + _rank_within(part, np.argsort(-appeal, kind="stable"))) / np.bincount(part)[part]
+    order = np.lexsort((-appeal, turn))
+    portraits: list[list[int]] = [[] for _ in range(person.max() + 1)]
+    for row in order[_rank_within(person, order)[order] < FACES_ON_A_CARD].tolist():
+        portraits[person[row]].append(row)
+    return portraits
+
+
+def _rank_within(key: Ints, order: Ints) -> Ints:
+    """[track]: how many tracks with the same key come earlier in `order`."""
+    rows = order[np.argsort(key[order], kind="stable")]
+    rank = np.empty(len(key), int)
+    rank[rows] = np.arange(len(key)) - np.searchsorted(key[rows], key[rows])
+    return rank
 
 
 def _lines_for(run: Run, name: str) -> list[dict[str, Any]]:

@@ -28,7 +28,8 @@ def describe_change(before: Run, after: Run) -> str:
     renamed = _renamed(before.hints, after.hints)
     was = [renamed.get(name, name) for name in _shown_names(before)]
     now = _shown_names(after)
-    touched = [row for row in range(len(now)) if _said(before.hints, row, renamed) != _said(after.hints, row, {})]
+    corrected = sorted({*before.hints.labels, *before.hints.alone, *after.hints.labels, *after.hints.alone})
+    touched = [row for row in corrected if _said(before.hints, row, renamed) != _said(after.hints, row, {})]
     others = {row for row in range(len(now)) if was[row] != now[row]} - set(touched)
     destinations = {now[row] for row in touched}
     followed = {row for row in others if now[row] in destinations}

@@ -31,6 +31,7 @@ def test_cards_and_shared_scenes_agree_with_the_tracks(made_up):
     ranks = [(["character", "unnamed", "not_a_face"].index(each["kind"]), -each["seconds"]) for each in people]
     assert ranks == sorted(ranks)
     assert all(person[row] == index for index, each in enumerate(people) for row in each["faces"])
+    assert [len(set(each["faces"])) for each in people] == [min(person.count(index), 6) for index in range(len(people))]
     assert all(each["lines"] for each in people if each["kind"] == "character")
     scene = [(e.id, e.footage.shots.scene[shot]) for e in run.show.episodes for shot in e.footage.track_shot]
     scenes = [

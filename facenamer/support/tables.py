@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -16,11 +16,9 @@ import pyarrow.csv
 
 from facenamer.errors import InputError
 from facenamer.footage import Floats, Ints
+from facenamer.support.csv_text import FORMULA_START, HEADER_SEARCH_LINES, Header, find_header, unwrap
 from facenamer.support.files import read_text
 
-DELIMITERS = ",;\t|"
-HEADER_SEARCH_LINES = 20
-FORMULA_START = r"'*[=+\-@\t\r]"
 NO_VALUE = pa.array(["", "nan", "na", "n/a", "#n/a", "null", "none"])
 
 
@@ -29,6 +27,7 @@ class Table:
     path: Path
     cells: pa.Table  # every column is trimmed text
     line: Ints  # [row], the row's place in the file, for messages
+    delimiter: str
 
     def __len__(self) -> int:
         return len(self.line)
@@ -64,7 +63,9 @@ class Table:
         cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), NO_VALUE), "nan", pc.replace_substring(cells, "−", "-"))
         has_comma = pc.match_substring(cells, ",")
         grouped = pc.match_substring_regex(cells, r"^-?[1-9]\d{0,2},\d{3}$")
-        if pc.any(has_comma).as_py() and has_comma.equals(grouped):
+        # A spreadsheet parts cells with semicolons because its decimal mark is the comma.
+        is_decimal = self.delimiter == ";" and not pc.any(pc.match_substring(cells, ".")).as_py()
+        if pc.any(has_comma).as_py() and has_comma.equals(grouped) and not is_decimal:
             row = pc.index(has_comma, True).as_py()
             raise self.error(row, column, "whose comma may mark decimals or thousands; write it with a point or none")
         cells = pc.replace_substring(cells, ",", ".")
@@ -89,20 +90,22 @@ class Table:
 
 def read_table(path: Path, *forms: Sequence[str]) -> Table:
     """The table under the first line that holds all the columns of one of `forms`."""
-    *top, rest = (read_text(path) + "\n").split("\n", HEADER_SEARCH_LINES)
-    for index, line in enumerate(top):
-        for delimiter in DELIMITERS:
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
-            if any(set(form) <= set(header) for form in forms):
-                return _parse(path, header, delimiter, "\n".join([*top[index + 1 :], rest]), first_line=index + 2)
-    raise InputError(f"{path}: needs a header with the columns {' or '.join(','.join(form) for form in forms)}")
+    lines = (read_text(path) + "\n").split("\n", HEADER_SEARCH_LINES)
+    header = find_header(lines, lambda keys: any(keys.issuperset(form) for form in forms))
+    if header is None:
+        raise InputError(f"{path}: needs a header with the columns {' or '.join(','.join(form) for form in forms)}")
+    body = "\n".join(lines[header.line + 1 :])
+    if header.is_wrapped:
+        body = "\n".join(unwrap(line, header.delimiter) for line in body.split("\n"))
+    return _parse(path, header, body)
 
 
-def _parse(path: Path, header: list[str], delimiter: str, body: str, first_line: int) -> Table:
-    if repeated := {name for name in header if name and header.count(name) > 1}:
+def _parse(path: Path, header: Header, body: str) -> Table:
+    if repeated := {name for name in header.keys if name and header.keys.count(name) > 1}:
         raise InputError(f"{path}: the column {min(repeated)} stands twice")
-    names = [name or f"_{index}" for index, name in enumerate(header)]
+    names = [name or f"_{index}" for index, name in enumerate(header.keys)]
+    delimiter = header.delimiter
+    first_line = header.line + 2  # as editors count
     try:
         cells = pyarrow.csv.read_csv(
             pa.BufferReader(f"{body}\n".encode()),
@@ -120,20 +123,25 @@ def _parse(path: Path, header: list[str], delimiter: str, body: str, first_line:
         raise InputError(f"{path}: {cause}") from error
     cells = pa.table({name: pc.utf8_trim_whitespace(cells[name]) for name in names})
     filled = np.any([pc.binary_length(column).to_numpy() for column in cells.columns], axis=0)
-    return Table(path, cells.filter(filled), first_line + np.flatnonzero(filled))
+    return Table(path, cells.filter(filled), first_line + np.flatnonzero(filled), delimiter)
 
 
 def write_table(path: Path, columns: Mapping[str, Any]) -> None:
-    """Write CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-
-    def inert(values: Any) -> Any:
-        array = values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
-        is_text = pa.types.is_string(array.type)
-        return pc.replace_substring_regex(array, f"^({FORMULA_START})", r"'\1") if is_text else array
-
-    header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(inert(list(columns)).to_pylist())
+    """Write a CSV file, packed if its name ends in .gz."""
     with gzip.open(path, "wb", compresslevel=2) if path.suffix == ".gz" else path.open("wb") as file:
-        file.write(header.getvalue().encode())
-        table = pa.table({name: inert(values) for name, values in columns.items()})
-        pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
+        write_csv(file, columns)
+
+
+def write_csv(file: BinaryIO | gzip.GzipFile, columns: Mapping[str, Any]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(_inert_column(list(columns)).to_pylist())
+    file.write(header.getvalue().encode())
+    table = pa.table({name: _inert_column(values) for name, values in columns.items()})
+    pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
+
+
+def _inert_column(values: Any) -> Any:
+    array = values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
+    is_text = pa.types.is_string(array.type)
+    return pc.replace_substring_regex(array, f"^({FORMULA_START})", r"'\1") if is_text else array

@@ -16,6 +16,7 @@ SAVED = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
     "title and empty rows": ("My labels,,\n\n" + CLEAN.replace("Zoë\n", "Zoë\n,,\n\n  \n")).encode(),
     "typed with spaces and capitals": CLEAN.replace(",", ", ").replace("track", "Track").encode(),
+    "each line in one cell": "".join(f'"{line}"\n' for line in CLEAN.splitlines()).encode(),
     "invisible padding": CLEAN.replace("Boris", "Boris\u200b").encode(),
     "other order, more columns": "name,note,time_s,track\nZoë,a,0.5,1.0\nBoris,,12.25,2".encode(),
 }
@@ -37,7 +38,8 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
         ("a,b\n1,2\nx,3\n", "row 3: a is 'x', not a number"),
         ("a,b\n1,2\n,3\n", "row 3: a is '', not a number"),
         ("a,b\ninf,2\n", "not a number"),
-        ("a;b\n1,234;2\n", "decimals or thousands"),
+        ("a\tb\n1,234\t2\n", "decimals or thousands"),
+        ("a;b\n1,234;2\n0.5;2\n", "decimals or thousands"),
         ("a,b\n1,2\n1,2,3\n", "row 3"),
         ("a,b,a\n1,2,3\n", "column a stands twice"),
     ],
@@ -46,6 +48,11 @@ def test_a_bad_table_names_the_file_and_the_cause(tmp_path, content, cause):
     (path := tmp_path / "bad.csv").write_text(content)
     with pytest.raises(InputError, match=f"bad.csv: .*{cause}"):
         read_table(path, ["a", "b"]).numbers("a")
+
+
+def test_a_semicolon_file_has_decimal_commas_even_before_three_digits(tmp_path):
+    (path := tmp_path / "t.csv").write_text("time_s;name\n5,254;Alba\n12,500;Boris\n7;Alba\n")
+    assert read_table(path, ["time_s"]).numbers("time_s").tolist() == [5.254, 12.5, 7]
 
 
 def test_a_cut_off_archive_is_refused(tmp_path):

@@ -26,6 +26,7 @@ from facenamer.errors import InputError
 from facenamer.run.folders import SWEEP, default_output, is_run_folder
 from facenamer.settings import Settings, parse_settings, unknown_key
 from facenamer.settings.parts import CONF, KINDS, TARGET, built_in
+from facenamer.settings.workers import SLURM_MEMORY_GB
 from facenamer.support.files import write_text
 
 SWEEP_FLAGS = ("-m", "--multirun")
@@ -141,6 +142,8 @@ def _with_implied_keys(keys: dict[str, str], has_own_configs: bool) -> dict[str,
     if keys.get("hydra/launcher") == "ray" and not any("object_store_memory" in key for key in keys):
         # The launcher's own default for this stops Ray from joining a running cluster.
         implied["++hydra.launcher.ray.init.object_store_memory"] = "null"
+    if keys.get("hydra/launcher") == "submitit_slurm" and not any("mem" in key for key in keys):
+        implied["hydra.launcher.mem_gb"] = str(SLURM_MEMORY_GB)
     return {**implied, **keys}
 
 

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from facenamer.settings.base import BaseSettings
 
+SLURM_MEMORY_GB = 16  # for each job, unless the user asks for memory in some way
+
 
 class WorkerSettings(BaseSettings):
     cluster: Literal["none", "ray", "slurm", "submitit_local"] = Field(

@@ -134,7 +134,8 @@ class Solver:
         """[problem, dim, dim], the upper Cholesky factor of the ridge regression's matrix."""
         matrix = penalty[:, :, None] * gram
         matrix.diagonal(dim1=1, dim2=2).mul_(1 + DAMPING).add_(self.ridge + TINY)
-        return torch.linalg.cholesky(matrix).mT
+        able = "cpu" if matrix.is_mps else matrix.device  # MPS has no Cholesky in torch 2.6
+        return torch.linalg.cholesky(matrix.to(able)).to(matrix.device).mT
 
     def _dual(self, hinges: Hinges, slope: Tensor) -> Tensor:
         """[problem], the dual objective at the loss's slopes, once they are shrunk to sum to 0 as a free bias needs."""

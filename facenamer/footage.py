@@ -11,6 +11,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+IMPORTED = "imported"  # the detector of tracks that came from a table
+
 
 def describe_columns(table: Any) -> str:
     """A dataclass of columns in one line: each column's shape, and none of its values."""

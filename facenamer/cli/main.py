@@ -22,6 +22,7 @@ COMMANDS = {
     "evaluate": ("run=RUN truth=FILE", "score a run, or rank a sweep"),
     "cast": ("PATH [key=value ...]", "print the characters found, as a cast.txt to edit"),
     "extract": ("PATH... [key=value ...]", "fill the cache and write the tracks unnamed"),
+    "relink": ("RUN FOLDER", "find a run's videos again after they have moved"),
     "cache": ("[clear] [cache=DIR]", "show or clear the cached extractions"),
     "demo": ("[key=value ...]", "name a short conversation made from two portraits"),
     "keys": ("", "list every key with its choices and default"),
@@ -37,7 +38,8 @@ def usage() -> str:
 def main(arguments: list[str] | None = None) -> NoReturn:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a name that the terminal cannot show must not end the job
+        # A name that the terminal cannot show must not end the job, and a file or pipe gets every letter.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that scratch files are removed
     with seldom_collecting():
         status = run(sys.argv[1:] if arguments is None else arguments)

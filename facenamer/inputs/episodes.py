@@ -11,6 +11,7 @@ from pathlib import Path
 
 from facenamer.episode import EpisodeFiles
 from facenamer.errors import InputError
+from facenamer.inputs.extras import in_extras_folder, looks_like_extra
 from facenamer.run.folders import is_run_folder
 
 log = logging.getLogger(__name__)
@@ -72,12 +73,22 @@ def find_episodes(path: Path) -> list[EpisodeFiles]:
         if kind not in ("video", "faces", ""):
             raise InputError(f"{path}: not a video; give the video, or the folder that holds it")
         files = [entry for entry in files if entry[:2] != (stem, kind)] + [(stem, kind or "video", path)]
+    else:
+        files = _without_extras(root, files)
     episodes = _gather(root, files, say_strays=path.is_dir())
     if path.is_file():
         episodes = {id: found for id, found in episodes.items() if path in found["video"] + found["faces"]}
     if not episodes:
         raise InputError(f"{path}: holds no video and no imported tracks (NAME.faces.csv)")
     return [_choose(id, episodes[id]) for id in sorted(episodes)]
+
+
+def find_files(path: Path, *kinds: str) -> list[Path]:
+    """Every file of these kinds below a folder, extras too, or the one file that is given."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    path = path.absolute()
+    return [file for file in _walk(path, whole=True) if split_name(file)[1] in kinds] if path.is_dir() else [path]
 
 
 def find_beside(path: Path, name: str) -> Path | None:
@@ -116,14 +127,34 @@ def _walk(root: Path, whole: bool) -> Iterator[Path]:
         yield from (here / name for name in sorted(names) if not name.startswith("."))
 
 
-def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) -> dict[str, Found]:
-    def id_of(stem: str, file: Path) -> str:
-        return unicodedata.normalize("NFC", (file.parent.relative_to(root) / stem).as_posix())
+def _id(root: Path, stem: str, file: Path) -> str:
+    return unicodedata.normalize("NFC", (file.parent.relative_to(root) / stem).as_posix())
 
+
+def _without_extras(root: Path, files: list[tuple[str, str, Path]]) -> list[tuple[str, str, Path]]:
+    """A video that is named like an extra stays if it has an episode code of its own, or if all are named so."""
+    videos = {_id(root, stem, file) for stem, kind, file in files if kind in ("video", "faces")}
+    suspects = set(filter(looks_like_extra, videos))
+    main_codes = {None, *(code for id in videos - suspects for code in episode_codes(id))}
+    extras = {id for id in suspects if episode_code(id) in main_codes}
+    if not extras or suspects == videos:
+        return files
+    more = f" and {len(extras) - 1} more" if len(extras) > 1 else ""
+    log.info("%s%s: passed over as extras; to name one, give it by itself", min(extras), more)
+    kept = videos - extras
+
+    def is_of_extra(id: str) -> bool:
+        owner = max((video for video in videos if f"{id}.".startswith(f"{video}.")), key=len, default=None)
+        return owner not in kept and (owner is not None or in_extras_folder(id))
+
+    return [(stem, kind, file) for stem, kind, file in files if not is_of_extra(_id(root, stem, file))]
+
+
+def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) -> dict[str, Found]:
     episodes: dict[str, Found] = defaultdict(lambda: defaultdict(list))
     for stem, kind, file in files:
         if kind in ("video", "faces"):
-            episodes[id_of(stem, file)][kind].append(file)
+            episodes[_id(root, stem, file)][kind].append(file)
     by_stem = {id.casefold(): id for id in episodes}
     by_code = defaultdict(list)
     for id in episodes:
@@ -143,7 +174,7 @@ def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) ->
     strays: Found = defaultdict(list)
     for stem, kind, file in files:
         if kind not in ("video", "faces", ""):
-            home = owner(id_of(stem, file), kind)
+            home = owner(_id(root, stem, file), kind)
             (episodes[home] if home else strays)[kind].append(file)
     if say_strays:
         _place_strays(list(episodes.values()), strays)

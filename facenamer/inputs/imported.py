@@ -8,11 +8,10 @@ import numpy as np
 
 from facenamer.episode import EpisodeFiles
 from facenamer.errors import InputError
-from facenamer.footage import Faces, Floats, Footage, Shots, Source, Tracks
+from facenamer.footage import IMPORTED, Faces, Floats, Footage, Shots, Source, Tracks
 from facenamer.support.files import read_bytes
 from facenamer.support.tables import read_table
 
-IMPORTED = "imported"
 GUESSED_SCENE_S = 60.0
 
 

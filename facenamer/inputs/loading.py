@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from facenamer.inputs.episodes import find_beside, find_episodes
 from facenamer.inputs.imported import load_imported
 from facenamer.inputs.mixed_shows import refuse_mixed_shows
 from facenamer.progress import progress
+from facenamer.run.videos import source_checksum
 from facenamer.script import Character, Script
 from facenamer.settings import Settings
 
@@ -30,9 +31,18 @@ class Loaded:
 
 
 def load(
-    path: Path, settings: Settings, *, text: bool = True, embedder: str | None = None, known: Sequence[Character] = ()
+    path: Path,
+    settings: Settings,
+    *,
+    text: bool = True,
+    embedder: str | None = None,
+    known: Sequence[Character] = (),
+    extracted: Mapping[str, Footage] | None = None,
 ) -> Loaded:
-    """Read a show. `embedder` and `known` are a saved model's. A bad file costs its own episode and no other."""
+    """Read a show. `embedder` and `known` are a saved model's. A bad file costs its own episode and no other.
+
+    Videos whose checksums are in `extracted` are not extracted again.
+    """
     problems: dict[str, str] = {}
     try:
         files = find_episodes(path)
@@ -48,7 +58,7 @@ def load(
         return Loaded(load_captioned_photos(path, settings, problems), settings, problems)
     if text and not settings.one_show:
         refuse_mixed_shows(path, files)
-    footage = _check_or_import(files, settings, problems)
+    footage = _check_or_import(files, settings, problems, extracted or {})
     files = _usable(files, problems)
     cast, scripts, text_problems = _read_text(path, files, settings, known) if text else ((), {}, {})
     if videos := {each.id: each.video for each in files if each.video and each.id not in footage}:
@@ -71,9 +81,13 @@ def load(
     return Loaded(Show(tuple(map(_in_step, episodes)), cast), settings, problems)
 
 
-def _check_or_import(files: list[EpisodeFiles], settings: Settings, problems: dict[str, str]) -> dict[str, Footage]:
+def _check_or_import(
+    files: list[EpisodeFiles], settings: Settings, problems: dict[str, str], extracted: Mapping[str, Footage]
+) -> dict[str, Footage]:
     def read(each: EpisodeFiles) -> Footage | None:
         if each.video and not each.faces:
+            if extracted and (footage := extracted.get(source_checksum(each.video, settings.cache))):
+                return footage
             check_video(each.video, settings)
             return None
         return load_imported(each)

@@ -4,14 +4,21 @@ import hashlib
 import logging
 import os
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from facenamer.errors import InputError
+from facenamer.extraction.recipe import Recipe
+from facenamer.footage import IMPORTED, Footage, comparable
+from facenamer.inputs.episodes import find_files, split_name
 from facenamer.labels.corrections import CORRECTIONS
 from facenamer.run import Run, load_run
 from facenamer.run.folders import NAMING, default_output, runs_home
+from facenamer.run.videos import source_checksum
 from facenamer.settings import Settings
+from facenamer.settings.extraction import ExtractionSettings
 from facenamer.settings.workers import WorkerSettings
+from facenamer.support.photo_folder import find_photos
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +50,50 @@ def with_earlier_settings(settings: Settings, earlier: Run) -> Settings:
     if kept:
         log.info("Kept from the earlier run in this folder: %s", " ".join(kept))
     return merged
+
+
+def refuse_another_show(path: Path, settings: Settings, earlier: Run) -> None:
+    """The input is the earlier run's show if they share a file's content, or a place and an episode's name."""
+    files = find_files(path, "video", "faces") or [photo for photo, _ in find_photos(path).values()]
+    before = earlier.settings.input
+    is_same_place = before and (before.is_relative_to(path) or path.is_relative_to(before))
+    names = {PurePosixPath(episode.id).name for episode in earlier.show.episodes}
+    if not files or (is_same_place and any(split_name(file)[0] in names for file in files)):
+        return
+    checksums = {episode.footage.source.checksum for episode in earlier.show.episodes}
+    if not any(source_checksum(file, settings.cache) in checksums for file in files if file.is_file()):
+        raise InputError(
+            f"{earlier.folder}: holds the run of another show ({before}); choose another output=, or delete that folder"
+        )
+
+
+def reusable_footage(settings: Settings, earlier: Run, required: str | None) -> tuple[Settings, dict[str, Footage]]:
+    """The earlier run's tracks by their video's checksum, if these settings would extract the same again.
+
+    With them come the settings, where embedder=auto has become the one that described those tracks. `required` is
+    a saved model's embedder.
+    """
+    before = earlier.settings.only(ExtractionSettings)
+    sources = [each.footage for each in earlier.show.episodes if each.video and not each.footage.source.damage]
+    footage = {each.source.checksum: each for each in sources if each.source.detector != IMPORTED}
+    # The code of a user's own part may have changed since, and only the cache follows that.
+    if not footage or not all(part.is_built_in and part.is_trusted for part in before.own_parts()):
+        return settings, {}
+    label = next(iter(footage.values())).source.embedder
+    now = settings
+    if settings.embedder == "auto" and settings.onnx_model == before.onnx_model:
+        now = settings.changed(**{key: value for key, value in before if key.partition(".")[0] == "embedder"})
+    if _recipe_keys(now) != _recipe_keys(before) or not comparable(required or label, label):
+        return settings, {}
+    with suppress(InputError):  # on another machine the weights may be missing, and are not needed
+        if (now.weights or now.onnx_model) and not comparable(Recipe.of(now).embedder_label, label):
+            return settings, {}
+    return now, footage
+
+
+def _recipe_keys(settings: ExtractionSettings) -> dict[str, Any]:
+    keys = settings.only(ExtractionSettings).as_json()
+    return {key: value for key, value in keys.items() if key not in {*NEVER_KEPT, "seed", "weights"}}
 
 
 def note_other_corrections(input: Path, folder: Path, settings: Settings) -> None:

@@ -11,7 +11,13 @@ from facenamer.inputs.hints import check_hint_files, gather_hints
 from facenamer.inputs.loading import load
 from facenamer.naming import name_show, with_hinted_names
 from facenamer.pipeline.continuity import following
-from facenamer.pipeline.earlier import earlier_run, note_other_corrections, with_earlier_settings
+from facenamer.pipeline.earlier import (
+    earlier_run,
+    note_other_corrections,
+    refuse_another_show,
+    reusable_footage,
+    with_earlier_settings,
+)
 from facenamer.pipeline.notices import recording
 from facenamer.pipeline.writing import write_run
 from facenamer.run import Run
@@ -30,11 +36,13 @@ def name_job(settings: Settings) -> Run:
     with recording() as notices:
         path, folder = _places(settings)
         if earlier := earlier_run(folder):
+            refuse_another_show(path, settings, earlier)
             settings = with_earlier_settings(settings, earlier)
         _check(settings)
         check_hint_files(settings)
         embedder, known, saved = _saved_model(settings.model) if settings.model else (None, (), None)
-        loaded = load(path, settings.changed(output=folder), embedder=embedder, known=known)
+        pinned, kept = reusable_footage(settings, earlier, embedder) if earlier else (settings, {})
+        loaded = load(path, pinned.changed(output=folder), embedder=embedder, known=known, extracted=kept)
         claim_output(folder)
         note_other_corrections(path, folder, settings)
         hints = gather_hints(loaded.show, loaded.settings, folder, saved)
@@ -55,6 +63,7 @@ def extract_job(settings: Settings) -> Run:
         if earlier := earlier_run(folder):
             if earlier.show.cast:
                 raise InputError(f"{folder}: holds named tracks, which extract would replace; choose another output=")
+            refuse_another_show(path, settings, earlier)
             settings = with_earlier_settings(settings, earlier)
         _check(settings)
         loaded = load(path, settings, text=False)

@@ -8,11 +8,15 @@ from typing import Any
 import numpy as np
 
 from facenamer.episode import Hints, Naming, Show
+from facenamer.inputs.episodes import find_files
 from facenamer.inputs.hints import with_user_labels
 from facenamer.naming import name_show, with_hinted_names
 from facenamer.naming.corrections import with_last_word, with_names
 from facenamer.pipeline.continuity import keep_numbers
-from facenamer.run import Run, load_run
+from facenamer.pipeline.writing import write_lock
+from facenamer.run import Run, load_run, save_state
+from facenamer.run.folders import find_run
+from facenamer.run.videos import relinked
 from facenamer.script import UNKNOWN
 from facenamer.settings import parse_settings
 from facenamer.settings.parts import UntrustedPartError
@@ -40,6 +44,17 @@ def name_again(run: Run) -> Run:
     if run.first_group is not None:
         naming = replace(naming, group=keep_numbers(naming.group, run.first_group))
     return replace(run, show=show, hints=hints, naming=naming)
+
+
+def relink(folder: Path, videos: Path, cache: Path | None = None) -> Run:
+    """Point a run at its videos wherever they lie below `videos`. Only its state is written."""
+    folder = find_run(folder)
+    candidates = find_files(videos, "video")
+    relinked(load_run(folder), candidates, cache)  # the long reading, while others may still write
+    with write_lock(folder):
+        run = relinked(load_run(folder), candidates, cache)
+        save_state(run)
+    return run
 
 
 def _without_namer(run: Run, show: Show, hints: Hints) -> Naming:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -108,3 +109,10 @@ def test_a_library_is_named_show_by_show_and_a_bad_one_is_listed(tmp_path, capsy
     assert "Alba" not in tracks
     assert run(["name", str(library)]) == 1
     assert "several shows" in capsys.readouterr().err
+
+
+def test_a_cast_printed_to_a_file_keeps_every_letter_under_a_windows_code_page(tmp_path):
+    show = write_show(tmp_path, episodes=1, scenes=1, cast=("Łucja", "Борис"))[0]
+    command = [sys.executable, "-m", "facenamer", "cast", show]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert {"Łucja", "Борис"} <= set(done.stdout.decode("utf-8").split())

@@ -106,3 +106,36 @@ def test_subtitles_as_releases_place_them(tmp_path, video, subtitles, others):
         (tmp_path / name).write_text("<movie/>")
     found = find_episodes(tmp_path)[0].subtitles
     assert sorted(path.relative_to(tmp_path).as_posix() for path in found) == subtitles
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "Featurettes/Making of",
+        "Season 1/Behind.The.Scenes/Show S01E01",
+        "Sample/show-s01e01",
+        "Season 1/Plex Versions/Optimized for TV/Show S01E01",
+        "Show S01E01-trailer",
+        "show.s01e01.sample",
+        "trailer",
+        "Cast-interview",
+    ],
+)
+def test_extras_are_no_episodes_and_lend_them_no_subtitles(tmp_path, extra):
+    lay_out(tmp_path, "Show S01E01.mkv", "Subs/1x01.srt", f"{extra}.mkv", f"{extra}.en.srt")
+    [episode] = find_episodes(tmp_path)
+    assert (episode.id, episode.subtitles) == ("Show S01E01", (tmp_path / "Subs/1x01.srt",))
+    assert find_episodes(tmp_path / f"{extra}.mkv")[0].video == tmp_path / f"{extra}.mkv"
+
+
+@pytest.mark.parametrize(
+    "videos",
+    [
+        ["Interviews/Alba.mp4", "Interviews/Boris.mp4"],
+        ["Show.S01E01.Pilot.mkv", "Show.S01E02.The.Trailer.mkv"],
+        ["Extras/Show S00E01.mkv", "Show S01E01.mkv"],
+        ["Pilot.mkv", "The Trailer.mkv"],
+    ],
+)
+def test_episodes_that_only_sound_like_extras_stay(tmp_path, videos):
+    assert [each.video for each in find_episodes(lay_out(tmp_path, *videos))] == [tmp_path / name for name in videos]

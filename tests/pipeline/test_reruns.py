@@ -138,3 +138,17 @@ def test_renumbering_keeps_the_groups_and_every_number_that_it_can(tracks):
     for now, before in tracks:
         # Unless another group has that number, or this one has another of its old numbers.
         assert before < 0 or before in number or number[group == now][0] in earlier[group == now]
+
+
+def test_another_show_is_refused_a_runs_folder_and_the_same_one_moved_is_not(show, tmp_path):
+    folder = facenamer.name(show, output=tmp_path / "run").folder
+    before = contents(folder)
+    other = write_show(tmp_path / "other", scenes=2, seed=1)[0]
+    with pytest.raises(facenamer.InputError, match="holds the run of another show"):
+        facenamer.name(other, output=folder)
+    assert contents(folder) == before
+    moved = show.rename(tmp_path / "moved")
+    assert facenamer.name(moved, output=folder).settings.input == moved
+    for file in other.iterdir():  # a better copy of the same episodes
+        file.replace(moved / file.name)
+    assert facenamer.name(moved, output=folder).show.track_count < 60

@@ -17,6 +17,8 @@ import facenamer
 from facenamer.cli import demo_clip as demo
 from facenamer.cli.main import run
 from facenamer.extraction.cache import list_entries
+from facenamer.run import load_run
+from facenamer.run.videos import video_fault
 from facenamer.settings import Settings
 from facenamer.video import frames_at
 from tests.synthetic import write_show
@@ -101,6 +103,26 @@ def test_cast_photos_name_a_video_without_subtitles(season, stills):
     assert facenamer.name(season, embedder="dlib").name == ["Eileen", "Grace"]
 
 
+def test_a_run_needs_no_cache_and_finds_its_videos_where_they_went(season, tmp_path, monkeypatch, capsys):
+    first = facenamer.name(season, embedder="dlib", output=tmp_path / "run")
+    monkeypatch.setenv("FACENAMER_CACHE", str(tmp_path / "empty"))
+    moved = season.rename(tmp_path / "moved")
+    (moved / "Grace.mp4").rename(moved / "renamed.mp4")
+    assert all("is gone" in video_fault(episode) for episode in load_run(first.folder).show.episodes)
+    assert run(["relink", str(first.folder), str(tmp_path)]) == 0
+    relinked = load_run(first.folder).show.episodes
+    assert [episode.video for episode in relinked] == [moved / "Eileen.mp4", moved / "renamed.mp4"]
+    again = facenamer.name(moved, output=first.folder)
+    assert np.array_equal(again.show.column("descriptor"), first.show.column("descriptor"))
+    assert list_entries(Settings()) == []
+    facenamer.name(moved, output=first.folder, preset="fast")
+    assert len(list_entries(Settings())) == 2
+    shutil.copy(moved / "renamed.mp4", moved / "Eileen.mp4")
+    assert "not the video that was named" in video_fault(relinked[0])
+    assert run(["relink", str(first.folder), str(moved)]) == 3
+    assert "1 of 2 videos found" in capsys.readouterr().out
+
+
 @pytest.fixture(scope="module")
 def ray_cluster():
     with pytest.MonkeyPatch.context() as patch:
@@ -135,7 +157,8 @@ def test_a_sweep_runs_on_a_cluster(tmp_path, request, launcher, plugin):
     if plugin == "ray":
         request.getfixturevalue("ray_cluster")
     show, out = write_show(tmp_path, episodes=1)[0], tmp_path / "out"
+    (show / "s01e02.faces.csv").write_text("a bad episode")
     sweep = ["-m", f"input={show}", f"output={out}", "transcripts=use,ignore", f"hydra/launcher={launcher}"]
     done = subprocess.run([sys.executable, CHECKOUT / "train.py", *sweep], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 3, done.stderr
     assert all("Alba" in names(out / job) for job in "01")

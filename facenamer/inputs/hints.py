@@ -10,9 +10,10 @@ from facenamer.episode import Exemplars, Hints, Show
 from facenamer.footage import Ints
 from facenamer.inputs.cast_photos import read_cast_photos
 from facenamer.labels import BY_NUMBER, BY_PLACE, first_forms, read_labels
-from facenamer.labels.corrections import LabelFiles, is_corrections_file
+from facenamer.labels.corrections import LabelFiles
 from facenamer.labels.corrections.ledger import Ledger, read_ledger
 from facenamer.naming import with_hinted_names
+from facenamer.run.folders import default_output
 from facenamer.settings import Settings
 from facenamer.support.tables import read_table
 
@@ -23,8 +24,11 @@ LINES_LISTED = 5
 
 def check_hint_files(settings: Settings) -> None:
     """Fail now, and not after the extraction."""
-    if settings.labels and settings.labels.exists() and not is_corrections_file(settings.labels):
-        read_table(settings.labels, BY_NUMBER, BY_PLACE)
+    files = LabelFiles(settings.output or default_output(settings.input or Path()), settings.labels)
+    if plain := files.plain:
+        read_table(plain, BY_NUMBER, BY_PLACE)
+    if files.is_missing:
+        log.warning("%s does not exist yet; corrections will be kept there", files.given)
     if settings.truth:
         read_table(settings.truth, BY_NUMBER, BY_PLACE)
 
@@ -40,10 +44,7 @@ def gather_hints(show: Show, settings: Settings, folder: Path, saved: Exemplars 
         hints = Hints(exemplars=Exemplars(tuple(spelling[name] for name in names), descriptors), photos=photos)
     if settings.truth:
         hints = replace(hints, truth=read_labels(settings.truth, show))
-    files = LabelFiles(folder, settings.labels)
-    files.keep_copy()
-    if files.given and not files.given.exists() and not files.has_moved:
-        log.warning("%s does not exist yet; corrections will be kept there", files.given)
+    LabelFiles(folder, settings.labels).keep_copy()
     return with_user_labels(hints, with_hinted_names(show, hints), settings, folder)
 
 
@@ -61,8 +62,7 @@ def with_user_labels(hints: Hints, show: Show, settings: Settings, folder: Path)
 
 def is_only_record(hints: Hints, files: LabelFiles) -> bool:
     """Whether the `labels=` file is gone from a run of version 1, which kept no copy."""
-    is_gone = files.given is not None and not files.given.exists() and not files.has_moved
-    return is_gone and not hints.same_corrections(Hints())
+    return files.is_missing and not hints.same_corrections(Hints())
 
 
 def read_user_files(files: LabelFiles, show: Show, settings: Settings) -> Ledger:

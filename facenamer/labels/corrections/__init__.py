@@ -28,6 +28,11 @@ class LabelFiles:
         return self.given is not None and not self.given.exists() and self.copy.exists()
 
     @property
+    def is_missing(self) -> bool:
+        """Neither the given file nor a copy is there."""
+        return self.given is not None and not self.given.exists() and not self.copy.exists()
+
+    @property
     def copy(self) -> Path:
         # Named after the given path, so that the copy of one file never stands in for another.
         digest = hashlib.sha256(os.fsencode(self.given or "")).hexdigest()

@@ -7,8 +7,8 @@ NUMBERED = re.compile(r"(?<![a-z\d])(?:s(\d{1,2})[ ._-]?e(\d{1,3})|(\d{1,2})x(\d
 
 
 def short_labels(ids: list[str]) -> list[str]:
-    """The first of these that tells all apart: season and episode, the words in which the ids differ, their order."""
-    for labels in ([_season_and_episode(each) for each in ids], ids, _differing_words(ids)):
+    """The first of these that is short and tells all apart: the id, season and episode, a word, their order."""
+    for labels in (ids, [_season_and_episode(each) for each in ids], _differing_words(ids)):
         if len(set(labels)) == len(ids) and all(0 < len(label) <= LONGEST for label in labels):
             return labels
     return [f"#{number}" for number in range(1, len(ids) + 1)]

@@ -13,7 +13,14 @@ from pathlib import Path
 import facenamer.text
 from facenamer.text.linear import LinearModel, fitted, model_for, style_of
 from scripts.text_corpus import Episode, read_corpus, without_last_seasons
-from scripts.text_examples import add_written_examples, reference_examples, turn_examples, whereabouts_by_reference
+from scripts.text_examples import (
+    add_written_examples,
+    character_examples,
+    reference_examples,
+    sign_of_usage,
+    turn_examples,
+    whereabouts_by_reference,
+)
 from scripts.text_fitting import fit
 from scripts.text_vocabulary import everyday_words, frequent_words
 
@@ -44,6 +51,14 @@ def references(episodes: Sequence[Episode]) -> None:
     _store_models("references", models)
 
 
+def characters(episodes: Sequence[Episode]) -> None:
+    models = {
+        style: fit(character_examples(episodes, style), frozenset(), penalty=3, least_uses=10, sign_of=sign_of_usage)
+        for style in STYLES
+    }
+    _store_models("characters", models)
+
+
 def _feature_words(episodes: Sequence[Episode], style: str) -> frozenset[str]:
     return frequent_words(episodes) if style.startswith("english") else frozenset()
 
@@ -63,7 +78,7 @@ def _store(task: str, parts: dict) -> None:
 
 def main(folder: str, *tasks: str) -> None:
     episodes = without_last_seasons(read_corpus(Path(folder)))
-    for task in (words, turns, references):  # each reads the text with the ones before it
+    for task in (words, turns, references, characters):  # each reads the text with the ones before it
         if task.__name__ in tasks or not tasks:
             task(episodes)
 

@@ -4,21 +4,28 @@ usage: python -m scripts.measure_text CORPUS_FOLDER [turns] [references] [addres
 """
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from facenamer.script import Reference
+from facenamer.settings.text import TextSettings
+from facenamer.text import find_mentions
+from facenamer.text.cast.discovery import discover_cast
+from facenamer.text.cast.forms import Forms
+from facenamer.text.cast.spelling import Key
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.linear import model_for
 from facenamer.text.mentions.references import Use, reference_probabilities
 from facenamer.text.reading import EpisodeText
 from facenamer.text.turns import turn_changes
+from facenamer.text.words import folded_words
 from scripts.fit_text import STYLES
 from scripts.text_corpus import Episode, read_corpus, without_last_seasons
-from scripts.text_examples import Whereabouts, labelled_uses, text_in, turn_examples
+from scripts.text_examples import Whereabouts, labelled_uses, speakers_words, text_in, turn_examples
 from scripts.text_fitting import calibration_error
 
 
@@ -58,6 +65,45 @@ def addressees(episodes: Sequence[Episode]) -> None:
     _print_whereabouts("Addresses", rows)
 
 
+def characters(episodes: Sequence[Episode]) -> None:
+    print("Finding the cast: speakers found, speakers split over several names, addresses that go to a speaker")
+    seasons = [list(season) for _, season in groupby(episodes, lambda episode: episode.show)]
+    for title, samples in (("single episodes", [[episode] for episode in episodes]), ("seasons", seasons)):
+        for style in ("punctuated", "bare"):
+            times_found = []
+            speaks = []
+            for sample in samples:
+                read = [text_in(episode, style).lines for episode in sample]
+                cast = discover_cast(read)
+                forms = Forms(cast)
+                for said in _named_speakers(sample).values():
+                    meant = {max(meanings, key=meanings.get) for form in said if (meanings := forms.meanings(form))}
+                    times_found.append(len(meant))
+                words = set().union(*map(speakers_words, sample))
+                mentions = [mention for lines in read for mention in find_mentions(lines, cast, TextSettings())]
+                speaks += [
+                    not words.isdisjoint(folded_words(mention.name))
+                    for mention in mentions
+                    if mention.reference == Reference.ADDRESSEE
+                ]
+            found = np.array(times_found)
+            print(
+                f"  {title + ', ' + style:28} {np.mean(found > 0):.2f} {np.mean(found > 1):.2f} {np.mean(speaks):.2f}"
+            )
+
+
+def _named_speakers(episodes: Sequence[Episode]) -> dict[str, set[Key]]:
+    """The forms of each speaker who is named twice or more in an episode."""
+    forms = defaultdict(set)
+    for episode in episodes:
+        spots = [use.spot for use, _, _ in labelled_uses(episode, text_in(episode, "punctuated"))]
+        counts = Counter(spot.name for spot in spots)
+        for spot in spots:
+            if counts[spot.name] > 1:
+                forms[spot.name].add(spot.form)
+    return forms
+
+
 def _kind_of_address(use: Use) -> str:
     kind = "question" if "?" in use.passage.line.text else "statement"
     if use.is_alone:
@@ -87,7 +133,7 @@ def main(folder: str, *tasks: str) -> None:
     corpus = read_corpus(Path(folder))
     fitted_on = {(episode.show, episode.season) for episode in without_last_seasons(corpus)}
     held_out = [episode for episode in corpus if (episode.show, episode.season) not in fitted_on]
-    for task in (turns, references, addressees):
+    for task in (turns, references, addressees, characters):
         if task.__name__ in tasks or not tasks:
             task(held_out)
     if "turns" in tasks or not tasks:

@@ -14,8 +14,8 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from facenamer.script import Character, Line
-from facenamer.text.cast.names import is_role
 from facenamer.text.cast.speakers import join_speakers
+from facenamer.text.cast.spelling import is_role
 from facenamer.text.words import WORD, tidy
 
 Row = dict[str, str]
@@ -44,6 +44,9 @@ class Episode:
         careless = sum(line.text[0].islower() for line in sentences)
         glued = sum(_GLUED.search(line.text) is not None for line in self.lines)
         return max(careless, glued) < _DAMAGED_SHARE * len(self.lines)
+
+    def opening(self, count: int) -> "Episode":
+        return replace(self, lines=self.lines[:count], speakers=self.speakers[:count])
 
     def bare(self) -> "Episode":
         """As automatic captions would give it: no capitals, punctuation or dashes."""

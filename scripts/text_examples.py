@@ -9,6 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from facenamer.script import Character, Line, Reference
+from facenamer.text.cast.candidates import find_candidates
+from facenamer.text.cast.discovery import usage_features
+from facenamer.text.cast.spelling import nicknames_of
 from facenamer.text.grammar import ENGLISH, PUNCTUATION_ONLY
 from facenamer.text.linear import Features
 from facenamer.text.mentions.finding import MentionFinder
@@ -16,11 +19,16 @@ from facenamer.text.mentions.published_rules import classify_as_published
 from facenamer.text.mentions.references import Use, reference_features, uses_of
 from facenamer.text.reading import EpisodeText
 from facenamer.text.turns import is_marked, turn_features
+from facenamer.text.vocabulary import common_words
+from facenamer.text.words import folded_words
 from scripts.text_corpus import Episode
 from scripts.text_fitting import Examples
 
 WRITTEN_EXAMPLES = Path(__file__).with_name("text_reference_examples.txt")
 _WRITTEN_WEIGHT = 4  # corpus examples that one written example counts for
+_SHORT_LINES = 120  # as a short film has
+_RUN = 6  # episodes
+_UNLABELLED = 0.15  # the share of names of those who take part that are in no speaker's label: "Patient", "Mom"
 _PLAIN_ERROR = 0.1  # the odds that the published rules give a wrong reference
 
 
@@ -132,3 +140,39 @@ def _texts_in(episode: Episode, style: str) -> list[EpisodeText]:
     """Other languages are imitated by English without its words, with and without the parts of speech."""
     text = text_in(episode, style)
     return [text] if style.startswith("english") else [text, replace(text, grammar=PUNCTUATION_ONLY)]
+
+
+def character_examples(episodes: Sequence[Episode], style: str) -> Examples:
+    """Whether a word is a speaker's name, in single episodes, their openings, and runs of several.
+
+    Half of the time the lists of first names are withheld, as they are in effect where a show invents its names.
+    """
+    examples = Examples()
+    is_english = style.startswith("english")
+    grammar = ENGLISH if is_english else replace(ENGLISH)  # English's parts of speech, and none of its vocabulary
+    samples = [[episode] for episode in episodes] + [[episode.opening(_SHORT_LINES)] for episode in episodes]
+    samples += [list(episodes[first : first + _RUN]) for first in range(0, len(episodes), _RUN)]
+    for index, sample in enumerate(samples):
+        names = set().union(*map(speakers_words, sample))
+        for word, candidate in find_candidates(
+            [replace(text_in(each, style), grammar=grammar) for each in sample]
+        ).items():
+            withheld = {"first name"} if index % 2 else set()
+            withheld |= set() if is_english else {"everyday"}
+            features = [feature for feature in usage_features(word, candidate) if feature not in withheld]
+            examples.add(features, (0, 1) if word in names else (1, _UNLABELLED))
+    return examples
+
+
+def sign_of_usage(feature: str) -> int:
+    """The labels are noisy enough to suggest that a name can be called out too often."""
+    if feature.startswith(("share lower", "share determined", "share place")):
+        return -1
+    return 0 if feature.startswith(("bias", "everyday", "share proper")) else 1
+
+
+def speakers_words(episode: Episode) -> set[str]:
+    """The words of the names of those who speak, and their nicknames."""
+    forms = (form for each in episode.cast if each.name in episode.speakers for form in (each.name, *each.aliases))
+    words = {word for form in forms for word in folded_words(form)}
+    return words.union(*(nicknames_of(word) - common_words() for word in words))

@@ -8,11 +8,11 @@ With a true label, P(what was seen | class) is 1 for that class and 0 for the ot
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_matrix
 from scipy.special import softmax
 
@@ -33,8 +33,17 @@ class Examples:
         self.likelihoods.append(likelihood)
 
 
-def fit(examples: Examples, words: frozenset[str], penalty: float, least_uses: int) -> LinearModel:
-    """A feature of a single word is kept only if it is one of `words`, so that no name or rare word is stored."""
+def fit(
+    examples: Examples,
+    words: frozenset[str],
+    penalty: float,
+    least_uses: int,
+    sign_of: Callable[[str], int] = lambda _: 0,
+) -> LinearModel:
+    """A feature of a single word is kept only if it is one of `words`, so that no name or rare word is stored.
+
+    With two classes, `sign_of` a feature may say that it can only speak for the second (1) or against it (-1).
+    """
     uses = Counter(feature for features in examples.features for feature in features)
     kept = sorted(
         feature
@@ -55,7 +64,11 @@ def fit(examples: Examples, words: frozenset[str], penalty: float, least_uses: i
         gradient = design.T @ (prior - joint / evidence)
         return penalties @ flat**2 / 2 - np.log(evidence).sum(), gradient.ravel() + penalties * flat
 
-    found = minimize(loss_and_gradient, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 300})
+    signs = np.outer(list(map(sign_of, kept)), np.linspace(-1, 1, shape[1])).ravel()
+    bounds = Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
+    found = minimize(
+        loss_and_gradient, np.zeros(shape).ravel(), jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 300}
+    )
     weights = found.x.reshape(shape)
     relative = (weights[:, 1:] - weights[:, :1]).round(2).tolist()
     return LinearModel(

@@ -19,7 +19,8 @@ class TextSettings(BaseSettings):
         default="context", description="How a spoken name is classed; published is the MIL paper's rules R1 to R5."
     )
     ner_model: str = Field(
-        default="dslim/bert-base-NER", description="Hub name or folder of the model that finds a cast in bare dialogue."
+        default="dslim/bert-base-NER",
+        description="Hub name or folder of the model that finds people in photos' captions.",
     )
     sync: Literal["auto", "off"] = Field(
         default="auto", description="Whether subtitles are moved into step, and refused if they do not fit the video."

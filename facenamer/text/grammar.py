@@ -8,6 +8,8 @@ from facenamer.text.languages import guess_language
 from facenamer.text.lexicon import inflected
 from facenamer.text.words import word_set
 
+_TELLING_CHARACTERS = 200
+
 
 @dataclass(frozen=True)
 class Grammar:
@@ -21,6 +23,10 @@ class Grammar:
     predicates: frozenset[str] = frozenset()  # make the name before them a subject: NAME is
     clause_openers: frozenset[str] = frozenset()  # show that the name before them stood apart: NAME you
     determiners: frozenset[str] = frozenset()
+
+    def has(self, word: str) -> bool:
+        classes = (self.calls, self.governors, self.predicates, self.clause_openers, self.determiners)
+        return any(word in words for words in classes)
 
 
 def ending(*phrases: str) -> re.Pattern[str]:
@@ -107,6 +113,7 @@ GRAMMARS = {
         conjunctions="und oder",
         governors="mit von für bei nach über ohne gegen um ist war hat dass ob wenn weil als wie und oder der die",
         predicates="ist war hat hatte wird kann muss will soll sagt kommt geht und oder",
+        determiners="der die das den dem des ein eine einen einem einer mein meine meinen dein deine unser im zum",
         clause_openers="ich du wir ihr sie es das was wo wie warum komm geh hör schau bitte lass",
     ),
     "es": _grammar(
@@ -116,6 +123,7 @@ GRAMMARS = {
         conjunctions="y e o",
         governors="a con de para por sin sobre en es era está que como cuando y o el la",
         predicates="es era fue está estaba tiene ha dice dijo quiere puede va y",
+        determiners="el la los las un una del al mi tu su",
         clause_openers="yo tú te nosotros tenemos eres estás tienes qué dónde cómo ven mira escucha espera",
     ),
     "it": _grammar(
@@ -125,6 +133,7 @@ GRAMMARS = {
         conjunctions="e ed o",
         governors="a ad con di da per su in tra senza è era che come quando e o il la",
         predicates="è era ha aveva sta dice vuole può deve va e",
+        determiners="il lo la gli le un una del della al alla nel sulla",
         clause_openers="io tu ti noi dobbiamo sei hai stai cosa dove perché vieni guarda ascolta aspetta",
     ),
     "nl": _grammar(
@@ -134,6 +143,7 @@ GRAMMARS = {
         conjunctions="en of",
         governors="met van voor bij naar over zonder tegen aan is was heeft dat als omdat dan en of de het",
         predicates="is was heeft had wordt kan moet wil zal zegt zei komt gaat en of",
+        determiners="de het een mijn jouw onze",
         clause_openers="ik jij je we wij u het dit wat waar hoe waarom kom ga kijk luister wacht",
     ),
 }
@@ -141,6 +151,9 @@ PUNCTUATION_ONLY = _grammar("(?!)", "(?!)")
 
 
 def grammar_of(texts: Sequence[str]) -> Grammar:
-    """English unless the text shows another language."""
+    """English unless the text shows another language. A few words can look like any language at all."""
     language = guess_language(texts)
-    return GRAMMARS.get(language, PUNCTUATION_ONLY) if language else ENGLISH
+    if language in GRAMMARS:
+        return GRAMMARS[language]
+    is_short = sum(map(len, texts)) < _TELLING_CHARACTERS
+    return ENGLISH if is_short or not language else PUNCTUATION_ONLY

@@ -1,5 +1,6 @@
 """An episode's lines as words, and the habits of whoever wrote them down."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from facenamer.text.linear import style_of
 from facenamer.text.words import WORD, fold
 
 _PUNCTUATED_SHARE = 0.2  # of lines that end in a mark
+_CAPITALISED_SHARE = 0.02  # of different words
+_AFTER_WORD = re.compile(rf"(?:(?<=[\w,;]) |(?<=\w,)|(?<=[DM]r\.) ?|(?<=Mrs\.) ?)(?![a-z])({WORD.pattern})")
 _CARELESS_SHARE = 0.01  # of "i" for "I"
 
 
@@ -40,6 +43,7 @@ class EpisodeText:
     grammar: Grammar
     casing: Casing
     is_punctuated: bool
+    has_capitals: bool  # and small letters
 
     @classmethod
     def of(cls, lines: Sequence[Line]) -> "EpisodeText":
@@ -54,8 +58,18 @@ class EpisodeText:
             grammar=grammar_of(texts),
             casing=Casing.of(counts),
             is_punctuated=sum(text[-1:] in ".?!,。？！" for text in texts) >= _PUNCTUATED_SHARE * len(texts),
+            has_capitals=sum(map(str.istitle, counts)) > _CAPITALISED_SHARE * len(counts) and not _is_shouted(texts),
         )
+
+    def proper_words(self) -> Counter[str]:
+        """The uses with a capital inside a sentence."""
+        after_word = _AFTER_WORD.findall("\n".join(line.text.replace("\n", " ") for line in self.lines))
+        return Counter(word for word in after_word if word[0].isupper() and not word.isupper())
 
     @property
     def style(self) -> str:
         return style_of(self.grammar is ENGLISH, self.is_punctuated)
+
+
+def _is_shouted(texts: Sequence[str]) -> bool:
+    return sum(map(str.isupper, texts)) > len(texts) / 2

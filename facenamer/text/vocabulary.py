@@ -12,6 +12,13 @@ def common_words() -> frozenset[str]:
     return common_nouns().union(fitted("words")["others"], ROLES, TITLES)
 
 
+def is_common(word: str) -> bool:
+    """Of a folded word, or of its stem."""
+    return word in common_words() or any(
+        len(stem) > 3 and stem in common_words() for stem in map(word.removesuffix, ("s", "d", "ed", "ing", "ly"))
+    )
+
+
 @cache
 def common_nouns() -> frozenset[str]:
     """Those that mostly follow a determiner, so that one without any is likely a name."""

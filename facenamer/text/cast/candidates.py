@@ -1,124 +1,188 @@
-"""The words of a show's dialogue that are used as a name would be."""
+"""The words of a show's dialogue that could be names, and how each is used."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from facenamer.script import Line
-from facenamer.text.cast.entities import Snippet
-from facenamer.text.grammar import ENGLISH, Grammar, grammar_of
-from facenamer.text.lexicon import CROWDS, HONORIFICS, OATHS, ROLES, TITLES
-from facenamer.text.limits import MAX_CAST
+from facenamer.text.cast.sexes import first_names
+from facenamer.text.grammar import ENGLISH
+from facenamer.text.lexicon import CROWDS, HONORIFICS, OATHS, ROLES, SUFFIXES, TITLES
+from facenamer.text.mentions.passages import Passage
+from facenamer.text.mentions.references import Use, reference_probabilities, uses_of
+from facenamer.text.mentions.spotting import Spot
 from facenamer.text.reading import EpisodeText
 from facenamer.text.sentences import CLITIC, Words
-from facenamer.text.vocabulary import common_words
-from facenamer.text.words import fold
+from facenamer.text.vocabulary import is_common
+from facenamer.text.words import fold, word_set
 
-_SNIPPETS_A_WORD = 6
-_SNIPPET_REACH = 7  # words on each side
-_CARELESS_WEIGHT = 0.2  # of a word in lower case, in text that often leaves capitals out
-_NO_NAME = ROLES | CROWDS | OATHS | HONORIFICS | frozenset(TITLES)
+_NO_NAME = ROLES | CROWDS | OATHS | HONORIFICS | SUFFIXES | frozenset(TITLES) | word_set("i i'm i've i'll i'd ok")
+_OF_PLACES = word_set("in at into near on through across")
+_DRAWN_OUT = re.compile(r"(.)\1\1")  # "Nooo"
+_LEAST_PROPER_SHARE = 0.1  # of the uses of an everyday word: fewer capitals are slips, or titles of works
+_CARELESS_WEIGHT = 0.2  # of a use in lower case, in text that often leaves capitals out
 
 
 @dataclass
 class Candidate:
+    """Counts of one word's uses. Those inside a longer name count for each of its words."""
+
     spellings: Counter[str] = field(default_factory=Counter)
-    places: list[tuple[Words, int]] = field(default_factory=list)
-    titles: Counter[str] = field(default_factory=Counter)
-    full_names: Counter[tuple[str, str]] = field(default_factory=Counter)
-    as_name: int = 0  # uses with a capital inside a sentence, or set apart like an address
-    called: int = 0  # uses after a comma or a greeting, at the end of a clause
-    in_lower_case: float = 0  # in text that has capitals
+    titles: Counter[str] = field(default_factory=Counter)  # as they are written
+    surnames: Counter[str] = field(default_factory=Counter)  # the folded words that follow it in a full name
+    episodes: set[int] = field(default_factory=set)
+    uses: int = 0
+    in_lower_case: float = 0  # not among `uses`
+    proper: int = 0  # with a capital inside a sentence
+    by_itself: int = 0  # in no full name, and after no determiner
+    as_surname: int = 0
+    determined: int = 0  # "the Wall"
+    as_place: int = 0  # "in Lisbon"
+    possessive: int = 0
+    as_subject: int = 0
+    called: int = 0  # set apart inside a sentence, which an exclamation is not
+    addressed: float = 0  # expected counts, by the model of references
+    introduced: float = 0
+    addressed_bare: float = 0  # by itself, with no title
 
     @property
     def name(self) -> str:
         return self.spellings.most_common(1)[0][0]
 
-    @property
-    def uses(self) -> int:
-        return len(self.places)
 
-    def snippets(self) -> list[Snippet]:
-        """Uses from all over the show, preferring those with words around them."""
-        places = [place for place in self.places if len(place[0].raw) >= 4] or self.places
-        snippets = []
-        for words, index in places[:: -(-len(places) // _SNIPPETS_A_WORD)]:
-            first, stop = max(index - _SNIPPET_REACH, 0), min(index + _SNIPPET_REACH + 1, len(words.raw))
-            pieces = [words.raw[k] + words.gaps[k + 1].replace("\n", " ") for k in range(first, stop)]
-            before, rest = "".join(pieces[: index - first]), "".join(pieces[index - first :])
-            snippets.append(Snippet((before + rest[0].upper() + rest[1:]).rstrip(), len(before)))
-        return snippets
-
-
-def find_candidates(episodes: Sequence[Sequence[Line]], least_uses: int) -> dict[str, Candidate]:
+def find_candidates(episodes: Sequence[EpisodeText]) -> dict[str, Candidate]:
     """By folded word."""
+    possible = _possible_names(episodes)
     found: dict[str, Candidate] = defaultdict(Candidate)
-    for lines in episodes:
-        grammar = grammar_of([line.text for line in lines])
-        everyday = grammar.calls | grammar.governors | grammar.clause_openers | grammar.predicates | grammar.determiners
-        excluded = (everyday - {"will"}) | _NO_NAME | {"you", "me", "who"}
-        is_caseless = sum(line.text.islower() or line.text.isupper() for line in lines) > 0.8 * len(lines)
-        is_reliable = EpisodeText.of(lines).casing.is_reliable
-        for line in lines:
-            words = Words.of(line.text.lower() if is_caseless else line.text)
-            for index, raw in enumerate(words.raw):
-                word = fold(CLITIC.sub("", raw))
-                if (
-                    len(word) < 2
-                    or word in excluded
-                    or not word[0].isalpha()
-                    or (index and _is_hyphenated(words, index - 1))
-                ):
-                    continue
-                if raw.islower() and not is_caseless:
-                    found[word].in_lower_case += 1 if is_reliable else _CARELESS_WEIGHT
-                else:
-                    _note_use(found[word], words, index, grammar, is_caseless, excluded)
-    likely = {
-        word: each
-        for word, each in found.items()
-        if each.as_name and each.uses >= least_uses and (each.in_lower_case <= each.as_name or word in common_words())
-    }
-    for each in likely.values():  # "Ask Lee" is no full name
-        each.full_names = Counter(
-            {n: c for n, c in each.full_names.items() if fold(n[0]) in likely or not found[fold(n[0])].in_lower_case}
-        )
-    return dict(sorted(likely.items(), key=lambda item: -item[1].as_name)[: 2 * MAX_CAST])
+    for episode, text in enumerate(episodes):
+        spelled = {raw: word for raw in text.counts if (word := _core(raw)) in possible}
+        for raw, word in list(spelled.items()):
+            if text.has_capitals and raw.islower() and (text.casing.is_reliable or _is_everyday(word, text)):
+                found[word].in_lower_case += text.counts[raw] * (1 if text.casing.is_reliable else _CARELESS_WEIGHT)
+                del spelled[raw]
+        passages = []
+        for row, raw_words in enumerate(text.raw):
+            if not spelled.keys().isdisjoint(raw_words):
+                words = Words.of(text.lines[row].text)
+                passages.append(Passage(text, row, words, list(_spots(words, spelled, text))))
+        uses = uses_of(passages)
+        for use, (introduced, addressed, _) in zip(uses, reference_probabilities(uses).tolist(), strict=True):
+            _count(found, use, introduced, addressed)
+            for word in use.spot.form:
+                found[word].episodes.add(episode)
+    if not any(text.has_capitals for text in episodes):  # two names may then meet by chance
+        for candidate in found.values():
+            candidate.surnames = Counter({word: count for word, count in candidate.surnames.items() if count > 1})
+    return {word: candidate for word, candidate in found.items() if candidate.uses}
 
 
-def _is_hyphenated(words: Words, index: int) -> bool:
-    """As in Jean-Luc, and unlike a stammer."""
-    if words.gaps[index + 1] != "-" or index + 1 == len(words.raw):
+def _core(raw: str) -> str:
+    return fold(CLITIC.sub("", raw))
+
+
+def _is_everyday(word: str, text: EpisodeText) -> bool:
+    return is_common(word) if text.grammar is ENGLISH else text.grammar.has(word)
+
+
+def _possible_names(episodes: Sequence[EpisodeText]) -> set[str]:
+    """Folded. An everyday word needs capitals of its own, and so does any word of a language other than English."""
+    uses = Counter[str]()
+    capitalised = Counter[str]()  # or in text that has no capitals
+    proper = Counter[str]()
+    rare = set()
+    for text in episodes:
+        proper_words = text.proper_words()
+        for raw, count in text.counts.items():
+            word = _core(raw)
+            uses[word] += count
+            if (not text.has_capitals or (raw[0].isupper() and not raw.isupper())) and _may_be_name(word, text):
+                capitalised[word] += count
+                proper[word] += proper_words[raw]
+                is_known = text.grammar is ENGLISH or word in first_names()
+                if is_known and not _is_everyday(word, text):
+                    rare.add(word)
+
+    def is_possible(word: str) -> bool:
+        if word in rare:
+            return proper[word] > 0 or capitalised[word] > 1 or word in first_names()
+        return proper[word] > (0 if word in first_names() else _LEAST_PROPER_SHARE * uses[word])
+
+    return set(filter(is_possible, capitalised))
+
+
+def _may_be_name(word: str, text: EpisodeText) -> bool:
+    if len(word) < 2 or not word.isalpha() or _DRAWN_OUT.search(word) or {word, word.removesuffix("s")} & _NO_NAME:
         return False
-    is_stammer = words.folded[index + 1].startswith(words.folded[index])
-    return words.raw[index][0].isupper() and words.raw[index + 1][0].isupper() and not is_stammer
+    return word in first_names() or not text.grammar.has(word)
 
 
-def _note_use(
-    candidate: Candidate, words: Words, index: int, grammar: Grammar, is_caseless: bool, excluded: frozenset[str]
-) -> None:
-    last = index + _is_hyphenated(words, index)
-    spelling = CLITIC.sub("", "-".join(words.raw[index : last + 1]))
-    spelling = spelling.title() if spelling.islower() or spelling.isupper() else spelling
-    before = words.folded[index - 1] if words.joined(index) else ""
-    after = words.folded[last + 1] if words.joined(last + 1) else ""
-    is_called = not after and ("," in words.gaps[index] or before in grammar.calls)
-    if is_caseless:
-        opens_clause = not before and (not after or after in grammar.clause_openers or after in grammar.predicates)
-        as_name = opens_clause or is_called or before in TITLES
-    else:  # the model knows English words from names, but not a foreign imperative
-        as_name = words.is_proper(index) or (grammar is ENGLISH and not before and not after)
-    candidate.spellings[spelling] += 1
-    candidate.places.append((words, index))
-    candidate.as_name += as_name
-    candidate.called += is_called
-    if before in TITLES and (is_caseless or words.raw[index - 1][0].isupper()):
-        candidate.titles[TITLES[before]] += 1
-    if after and words.is_proper(last + 1) and not CLITIC.search(words.raw[last]):
-        surname = CLITIC.sub("", words.raw[last + 1])
-        if fold(surname) not in excluded and surname != spelling:
-            candidate.full_names[spelling, surname] += 1
-    if before and before not in excluded and words.raw[index - 1].istitle() and words.raw[index - 1] != spelling:
-        is_whole_word = not (index > 1 and _is_hyphenated(words, index - 2))
-        if is_whole_word and len(before) > 1:
-            candidate.full_names[words.raw[index - 1], spelling] += 1
+def _spots(words: Words, spelled: dict[str, str], text: EpisodeText) -> Iterator[Spot]:
+    """Each run of possible names, with the title before it. A hyphen joins two into one name, as in Jean-Luc."""
+    stop = 0
+    for start, raw in enumerate(words.raw):
+        if start < stop or raw not in spelled:
+            continue
+        form = [spelled[raw]]
+        stop = start + 1
+        while stop < len(words.raw) and words.raw[stop] in spelled and _goes_on(words, stop, text):
+            form.append(spelled[words.raw[stop]])
+            stop += 1
+        if (
+            len(form) > 1
+            and words.opens_sentence(start)
+            and _is_everyday(form[0], text)
+            and form[0] not in first_names()
+        ):
+            start += 1  # "Ask Lee"
+            del form[0]
+        has_title = words.before(start) in TITLES and (words.raw[start - 1][0].isupper() or not text.has_capitals)
+        title = (TITLES[words.before(start)],) if has_title else ()
+        has_clitic = CLITIC.search(words.raw[stop - 1]) is not None
+        is_plain_opener = len(form) == 1 and words.opens_sentence(start) and _is_everyday(form[0], text)
+        if is_plain_opener and words.joined(stop) and not has_clitic and words.at(stop) not in text.grammar.predicates:
+            continue  # "Will you", "Watch out"
+        yield Spot((*title, *form), start - has_title, stop, has_clitic, name=form[-1])
+
+
+def _goes_on(words: Words, index: int, text: EpisodeText) -> bool:
+    last = words.folded[index - 1]
+    if CLITIC.search(words.raw[index - 1]) or words.folded[index].startswith(last):
+        return False  # a possessive, a stammer or a repeat
+    if not text.has_capitals:
+        return words.joined(index) and last in first_names() and words.folded[index] not in first_names()
+    return (words.joined(index) or words.gaps[index] == "-") and words.raw[index][0].isupper()
+
+
+def _count(found: dict[str, Candidate], use: Use, introduced: float, addressed: float) -> None:
+    words = use.passage.words
+    grammar = use.passage.text.grammar
+    spot = use.spot
+    has_title = spot.form[0] in TITLES
+    first = spot.start + has_title
+    is_hyphenated = spot.stop - first > 1 and words.gaps[first + 1] == "-"
+    places = [first, *range(first + 1 + is_hyphenated, spot.stop)]
+    before = words.before(spot.start)
+    is_determined = before in grammar.determiners and before not in ("that", "no", "her") and not has_title
+    is_determined |= bool(before) and before.removesuffix("s") in TITLES and before not in TITLES  # "King's Road"
+    for index in places:
+        candidate = found[spot.form[index - spot.start]]
+        spelling = "-".join(words.raw[index : index + 1 + (is_hyphenated and index == first)])
+        spelling = CLITIC.sub("", spelling)
+        candidate.spellings[spelling.title() if spelling.islower() or spelling.isupper() else spelling] += 1
+        candidate.uses += 1
+        candidate.proper += words.is_proper(index)
+        candidate.by_itself += len(places) == 1 and not is_determined
+        candidate.as_surname += index > first
+        candidate.determined += is_determined
+        candidate.as_place += before in _OF_PLACES and not spot.has_clitic
+        candidate.possessive += spot.has_clitic and index == places[-1]
+        candidate.as_subject += words.at(spot.stop) in grammar.predicates
+        candidate.called += use.is_set_apart and not use.is_alone
+        candidate.addressed += addressed
+        candidate.introduced += introduced
+        candidate.addressed_bare += addressed * (len(places) == 1 and not has_title)
+        if has_title and index == first:
+            dot = "." if words.folded[spot.start] in ("mr", "mrs", "ms", "dr") else ""
+            candidate.titles[words.raw[spot.start].title() + dot] += 1
+    if len(places) > 1 and not is_determined:
+        found[spot.form[has_title]].surnames[spot.form[-1]] += 1

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from facenamer.script import Character
-from facenamer.text.cast.names import Key, nicknames_of, parse_name
+from facenamer.text.cast.spelling import Key, nicknames_of, parse_name
 from facenamer.text.lexicon import FEMALE_WORDS, FIRST_NAME_TITLES, MALE_WORDS, PARTICLES, ROLES, SURNAME_TITLES, TITLES
 
 _PART_OF_A_NAME = 0.5  # against 1 for a form that the cast lists
@@ -43,7 +43,7 @@ class _Names:
                 names.listed.add(parsed.key)
                 names.titles.update(parsed.titles)
                 names.words.update(parsed.parts)
-                names.is_at_another_age |= parsed.has_age and form == character.name
+                names.is_at_another_age |= parsed.is_qualified and form == character.name
                 if len(parsed.parts) == 1:
                     names.sole_names.add(parsed.parts[0])
                 elif parsed.parts:
@@ -92,18 +92,27 @@ class _Names:
 class Forms:
     """The forms by which a cast can be spoken of."""
 
-    def __init__(self, cast: Iterable[Character]) -> None:
-        self._names = {character.name: _Names.of(character) for character in cast}
+    def __init__(self, cast: Iterable[Character] = ()) -> None:
+        self._names: dict[str, _Names] = {}
         self._by_word: dict[str, list[str]] = defaultdict(list)
         self._by_nickname: dict[str, list[str]] = defaultdict(list)
         self._meanings: dict[Key, dict[str, float]] = {}
-        for name, names in self._names.items():
-            for word in names.words.union(*names.listed):
-                self._by_word[word].append(name)
-            given_names = (names.first_names | names.sole_names) - ROLES - TITLES.keys()
-            for nickname in frozenset().union(*map(nicknames_of, given_names)) - PARTICLES:
-                self._by_nickname[nickname].append(name)
-        self.words = frozenset(self._by_word)  # every word that can be part of a form
+        self.words = self._by_word.keys()  # every word that can be part of a form
+        for character in cast:
+            self.add(character)
+
+    def add(self, character: Character) -> None:
+        """A new character, or one that has gained forms."""
+        names = self._names[character.name] = _Names.of(character)
+        given_names = {
+            name for name in names.first_names | names.sole_names if name not in ROLES and name not in TITLES
+        }
+        nicknames = frozenset().union(*map(nicknames_of, given_names)) - PARTICLES
+        for index, words in ((self._by_word, names.words.union(*names.listed)), (self._by_nickname, nicknames)):
+            for word in words:
+                if character.name not in index[word]:
+                    index[word].append(character.name)
+        self._meanings.clear()
 
     def meanings(self, form: Key) -> dict[str, float]:
         """The probability of each character that a form fits, in the cast's order. Empty if it fits nobody."""
@@ -119,8 +128,9 @@ class Forms:
         """Whether it is a short or pet form that the cast does not list."""
         return len(form) == 1 and form[0] not in self.words and form[0] in self._by_nickname
 
-    def is_listed(self, form: Key) -> bool:
-        return any(form in self._names[name].listed for name in self.meanings(form))
+    def listing(self, form: Key) -> list[str]:
+        """The characters for whom the cast lists just this form."""
+        return [name for name in self.meanings(form) if form in self._names[name].listed]
 
     def is_surname(self, word: str) -> bool:
         """Whether it is the surname of all whom it fits."""

@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 
 from facenamer.script import Character
-from facenamer.text.cast.names import parse_name
+from facenamer.text.cast.spelling import parse_name
 from facenamer.text.lexicon import FEMALE_WORDS, MALE_WORDS
 from facenamer.text.words import fold
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from rapidfuzz.distance import LCSseq
 
 from facenamer.script import Character
-from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.listing import character_of
-from facenamer.text.cast.names import NameIndex, is_misspelling, is_role, key_of
-from facenamer.text.cast.sexes import first_names, with_sexes
+from facenamer.text.cast.names import NameIndex
+from facenamer.text.cast.sexes import first_names
+from facenamer.text.cast.spelling import is_misspelling, is_role, key_of
 from facenamer.text.lexicon import AGES, TITLES
 from facenamer.text.limits import MAX_CAST
 from facenamer.text.words import folded_words
@@ -47,7 +47,6 @@ class _Roll:
         self.names: dict[str, str] = {}
         self._episodes = episodes
         self._index = NameIndex(cast)
-        self._spoken_forms = Forms(with_sexes(cast, {}))
         self._forms = {character.name: [character.name, *character.aliases] for character in cast}
         self._found_in_dialogue = {character.name for character in cast if not character.listed}
 
@@ -56,7 +55,8 @@ class _Roll:
         return tuple(Character(c.name, c.aliases, listed=c.name not in self._found_in_dialogue) for c in characters)
 
     def join_if_listed(self, label: str) -> None:
-        is_listed = self._index.listed(label) or self._index.is_listed(key_of(folded_words(label)))
+        key = key_of(folded_words(label))
+        is_listed = self._index.listed(label) or (key and self._index.forms.listing(key))
         if is_listed and (name := self._index.exact(label)):
             self.names[label] = name
 
@@ -88,19 +88,25 @@ class _Roll:
         if is_role(label):
             return []
         words = folded_words(label)
-        if meanings := self._spoken_forms.meanings(key_of(words)):
-            is_unlisted_wife = TITLES.get(words[0]) == "mrs" and len(meanings) == 1
-            return [] if is_unlisted_wife else list(meanings)
-        if name := self._index.misspelled(label):
+        key = key_of(words)
+        if fitting := self._index.holders(key) or (
+            self._index.forms.is_nickname(key) and self._index.forms.meanings(key)
+        ):
+            return list(fitting)
+        is_plural = len(words) == 1 and words[0].endswith("s")
+        if name := self._index.misspelled(label) or (self._index.exact(label[:-1]) if is_plural else None):
             return [name]
         if len(words) == 1:
-            name = self._index.nicknamed(words[0]) or (self._index.exact(label[:-1]) if label[-1] in "sS" else None)
-            return [name] if name else [name for name in self._forms if _abbreviates(words[0], name)]
+            return [name for name in self._forms if _abbreviates(words[0], name)]
         if words[0] in TITLES:
             return []
         # A full name, of which the cast has only one part.
-        holders = self._index.holders(key_of(words[:1])) | self._index.holders(key_of(words[-1:]))
-        return [name for name in holders if not self._index.surnames.get(name) and len(folded_words(name)) == 1]
+        return [
+            name
+            for part in (key[:1], key[-1:])
+            for name in self._index.holders(part)
+            if len(folded_words(name)) == 1 and not self._index.forms.has_full_name(part)
+        ]
 
     def _speaks_beside(self, label: str, name: str) -> bool:
         """Two labels that both have a real share of one episode are two people, however alike."""

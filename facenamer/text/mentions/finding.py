@@ -8,8 +8,8 @@ from itertools import chain
 from facenamer.script import Character, Line, Mention, Reference
 from facenamer.settings.text import TextSettings
 from facenamer.text.cast.forms import Forms
-from facenamer.text.cast.names import Key
 from facenamer.text.cast.sexes import with_sexes
+from facenamer.text.cast.spelling import Key
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.mentions.passages import Passage
 from facenamer.text.mentions.published_rules import classify_as_published

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from facenamer.text.cast.forms import Forms
-from facenamer.text.cast.names import Key, key_of, respelled
 from facenamer.text.cast.sexes import first_names
+from facenamer.text.cast.spelling import Key, key_of, respelled
 from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
 from facenamer.text.lexicon import ROLES, SUFFIXES, TITLES
 from facenamer.text.reading import Casing
@@ -111,7 +111,7 @@ class Spotter:
             return True
         after = "" if spot.has_clitic else words.at(spot.stop)
         is_noun = bool(after) and after not in _EVERYDAY and not after.endswith(("ed", "s", "ing", "ly"))
-        return is_noun and len(self._forms.meanings(spot.form)) > 1 and not self._forms.is_listed(spot.form)
+        return is_noun and len(self._forms.meanings(spot.form)) > 1 and not self._forms.listing(spot.form)
 
     def _is_namesake(self, words: Words, spot: Spot, grammar: Grammar) -> bool:
         """Ann Lee is not meant by Ann Smith or by Bruce Lee, nor the Captain by Captain Hook."""
@@ -156,7 +156,7 @@ class Spotter:
             if is_noun or (is_also_word and casing.is_reliable):
                 return False
         elif raw.lower() in casing.in_lower_case:
-            if not (spot.is_nickname or self._forms.is_listed(spot.form) or word in first_names()):
+            if not (spot.is_nickname or self._forms.listing(spot.form) or word in first_names()):
                 return False  # only a piece of some longer form: the Red of Red Leader
             is_also_word = grammar is ENGLISH
         return not is_also_word or (word not in _EXCLAMATIONS and _stands_where_names_do(words, spot))

@@ -61,6 +61,7 @@ def test_too_large_a_cast_is_refused(tmp_path):
     [
         (" LESLIE ", "Leslie"), ("Marsh", "Leslie"), ("Dr. Marsh", "Leslie"), ("Lesley", "Leslie"),
         ("Mrs. Marsh", None), ("Okafor", None), ("Mrs Okafor", "Ruth"), ("Mr. Okafor", "Tom"), ("Thomas", "Tom"),
+        ("Tom Okafor", "Tom"),
         ("Julian", None), ("zoe obrien", "Zoë O'Brien, Jr."), ("=1+1", "=1+1"), ("x", None), ("", None),
         ("unknown", None), ("Unknown (character)", "Unknown (character)"),
     ],

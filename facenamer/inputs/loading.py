@@ -76,7 +76,7 @@ def load(
     files = _usable(files, problems)
     episodes = [Episode(each.id, footage[each.id], video=each.video) for each in files]
     _check_comparable(episodes, embedder)
-    show, text_problems = _with_text(episodes, files, drafts, settings) if drafts else (Show(tuple(episodes)), {})
+    show, text_problems = _with_text(path, episodes, files, drafts, settings) if drafts else (Show(tuple(episodes)), {})
     for episode in episodes:
         damage = episode.footage.source.damage and f"{episode.video}: {episode.footage.source.damage}"
         if faults := "; ".join(filter(None, [damage, text_problems.get(episode.id)])):
@@ -120,26 +120,36 @@ def _read_text(path: Path, files: list[EpisodeFiles], settings: Settings, known:
 
     drafts = read_drafts(files, find_beside(path, "cast.txt"), settings, known, settings.cache)
     _usable(files, drafts.problems)
-    silent = [id for id, draft in drafts.by_episode.items() if not draft.script.lines and not draft.problem]
-    if len(silent) == len(files) and not (known or settings.labels or find_beside(path, "cast")):
-        log.warning("%s: has no subtitles, so its faces will be tracked and grouped, but all unknown", path.name)
-    elif silent:
-        log.warning("No subtitles for %s: only faces can give names there", ", ".join(silent))
-    for each in files:
-        if each.transcript and each.id in silent and settings.transcripts == "use":
-            log.warning("%s: not used, since there are no subtitles to give it times", each.transcript)
     return drafts
 
 
 def _with_text(
-    episodes: list[Episode], files: list[EpisodeFiles], drafts: "Drafts", settings: Settings
+    path: Path, episodes: list[Episode], files: list[EpisodeFiles], drafts: "Drafts", settings: Settings
 ) -> tuple[Show, dict[str, str]]:
     """The show, and the problems of its text by episode."""
     from facenamer.text.show import join_drafts
     from facenamer.text.sync import lay_on_videos
 
-    text = join_drafts(lay_on_videos(drafts, episodes, files, settings, settings.cache), settings)
+    drafts = lay_on_videos(drafts, episodes, files, settings, settings.cache)
+    untitled = [each for each in episodes if each.video and each.id in drafts.without_subtitles]
+    if untitled and settings.speech == "auto":
+        from facenamer.text.transcription import with_transcriptions
+
+        drafts = with_transcriptions(drafts, untitled, files, settings, settings.cache)
+    _say_missing_subtitles(path, files, drafts, settings)
+    text = join_drafts(drafts, settings)
     return Show(tuple(replace(each, script=text.scripts[each.id]) for each in episodes), text.cast), text.problems
+
+
+def _say_missing_subtitles(path: Path, files: list[EpisodeFiles], drafts: "Drafts", settings: Settings) -> None:
+    missing = drafts.without_subtitles
+    if len(missing) == len(files) and not (drafts.known or settings.labels or find_beside(path, "cast")):
+        log.warning("%s: has no subtitles, so its faces are tracked and grouped, but all unknown; add some", path.name)
+    elif missing:
+        log.warning("No subtitles for %s: only faces can give names there", ", ".join(missing))
+    for each in files:
+        if each.transcript and each.id in missing and settings.transcripts == "use":
+            log.warning("%s: not used, since there are no subtitles to give it times", each.transcript)
 
 
 def _check_comparable(episodes: list[Episode], required: str | None) -> None:

@@ -19,6 +19,7 @@ from facenamer.pipeline.earlier import (
     with_earlier_settings,
 )
 from facenamer.pipeline.notices import recording
+from facenamer.pipeline.shortfall import explain_few_names
 from facenamer.pipeline.writing import write_run
 from facenamer.run import Run
 from facenamer.run.folders import MODEL, check_output, claim_output, default_output, find_run
@@ -51,6 +52,7 @@ def name_job(settings: Settings) -> Run:
         run = Run(folder, resolved, show, name_show(show, resolved, hints), hints, loaded.problems)
         if earlier and earlier.first_group is not None:
             run = following(run, earlier)
+        explain_few_names(run)
     run = replace(run, notices=tuple(notices), first_group=run.naming.group)
     write_run(run)
     return run

@@ -47,6 +47,11 @@ class Drafts:
         return merge_casts(self.known, self.listed)
 
     @property
+    def without_subtitles(self) -> list[str]:
+        """The episodes that have none at all, readable and fitting or not."""
+        return [episode for episode, draft in self.by_episode.items() if not draft.label and not draft.problem]
+
+    @property
     def problems(self) -> dict[str, str]:
         return {episode: draft.problem for episode, draft in self.by_episode.items() if draft.problem}
 
@@ -96,6 +101,8 @@ def draft_of(
     """Of clean cues, with the episode's transcript if it has one."""
     names = index_of(cast)
     draft = Draft(Script(_with_voices(cue_lines(cues, names), names)), label)
+    if not draft.script.lines:
+        log.warning("%s: these subtitles hold only sounds, songs or credits; add those of the dialogue", label)
     if not files.transcript or settings.transcripts != "use" or not draft.script.lines:
         return draft
     try:

@@ -7,6 +7,8 @@ import pycld2
 
 from facenamer.text.words import WORD
 
+_LEAST_WORDS = 8  # CLD2 is sure, and wrong, about a few names
+
 
 def language_code(tag: str) -> str | None:
     """The two-letter code for de, ger, deu, German or pt-BR; None for anything else."""
@@ -22,5 +24,7 @@ def language_code(tag: str) -> str | None:
 def guess_language(texts: Iterable[str]) -> str | None:
     """None when the text is too short to tell."""
     words = WORD.findall(" ".join(islice(texts, 300)))  # CLD2 refuses control characters
+    if len(words) < _LEAST_WORDS:
+        return None
     is_reliable, _, languages = pycld2.detect(" ".join(words), isPlainText=True)
     return language_code(languages[0][0]) or language_code(languages[0][1]) if is_reliable else None

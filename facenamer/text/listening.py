@@ -2,23 +2,32 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from facenamer.episode import Episode
 from facenamer.errors import InputError
 from facenamer.footage import Floats
-from facenamer.sound.activity import speech_activity
+from facenamer.sound.activity import Samples, speech_activity
 from facenamer.sound.audio import dialogue_track, read_samples
 from facenamer.text.languages import language_code
 from facenamer.video.probe import open_container
 
 
-def hear_speech(episode: Episode, language: str | None, cache: Path | None) -> Floats | None:
-    """[window], the probability of speech; None without sound that can be read."""
+@dataclass(frozen=True, eq=False)
+class Sound:
+    track: int  # the stream's index
+    samples: Samples
+    speech: Floats  # [window], its probability
+
+
+def hear(episode: Episode, language: str | None, cache: Path | None) -> Sound | None:
+    """None without sound that can be read."""
     with suppress(InputError):
         if episode.video and (track := _track(episode.video, language)) is not None:
-            return speech_activity(partial(_samples, episode.video, track), episode.footage.source, track, cache)
+            samples = partial(_samples, episode.video, track)
+            return Sound(track, samples, speech_activity(samples, episode.footage.source, track, cache))
     return None
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from facenamer.episode import EpisodeFiles
-from facenamer.errors import InputError
 from facenamer.script import Character, Line, Script
 from facenamer.settings.text import TextSettings
+from facenamer.text.cast.discovery import discover_cast
 from facenamer.text.cast.listing import merge_casts
-from facenamer.text.cast.names import is_role
 from facenamer.text.cast.pasted import SaidNames
 from facenamer.text.cast.speakers import join_speakers
+from facenamer.text.cast.spelling import is_role
 from facenamer.text.drafts import Drafts, read_drafts
 from facenamer.text.mentions.annotation import annotate
 
@@ -44,9 +44,9 @@ def join_drafts(drafts: Drafts, settings: TextSettings) -> ShowText:
     given = drafts.cast
     has_transcript = any(draft.has_transcript for draft in drafts.by_episode.values())
     if _is_unsaid(drafts.listed, episodes):
-        given = _instead_of_listed(drafts, () if has_transcript else _cast_from_dialogue(episodes, labels, settings))
+        given = _instead_of_listed(drafts, () if has_transcript else discover_cast(episodes))
     elif not given and not has_transcript:
-        given = _cast_from_dialogue(episodes, labels, settings)
+        given = discover_cast(episodes)
     cast, names = join_speakers(given, labels)
     # "Hey, man" does not name the speaker that a transcript calls Man.
     named = cast[: len(given)] + tuple(character for character in cast[len(given) :] if not is_role(character.name))
@@ -74,20 +74,6 @@ def _instead_of_listed(drafts: Drafts, found: tuple[Character, ...]) -> tuple[Ch
         ", so the cast was found from the dialogue" if found else "",
     )
     return merge_casts(drafts.known, found) if found else drafts.cast
-
-
-def _cast_from_dialogue(
-    episodes: Sequence[Sequence[Line]], labels: list[Counter[str]], settings: TextSettings
-) -> tuple[Character, ...]:
-    from facenamer.text.cast.discovery import discover_cast
-
-    try:
-        return discover_cast(episodes, settings)
-    except InputError as error:
-        if all(is_role(label) for counts in labels for label in counts):
-            raise
-        log.warning("The cast is only the speakers that the subtitles tag. %s", error)
-        return ()
 
 
 def _with_speakers(script: Script, names: dict[str, str]) -> Script:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from facenamer.text.cast.names import is_role
+from facenamer.text.cast.spelling import is_role
 from facenamer.text.grammar import PREPOSITIONS
 from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, FURNITURE
 from facenamer.text.words import fold, folded_words, tidy

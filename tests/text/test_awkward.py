@@ -4,7 +4,6 @@ import pytest
 
 from facenamer.script import Character
 from facenamer.text import read_cast
-from facenamer.text.cast import discovery
 from facenamer.text.cast.names import NameIndex
 from facenamer.text.cast.pasted import SaidNames
 from facenamer.text.subtitles.cues import Cue
@@ -117,8 +116,7 @@ def test_other_names_are_no_actors(tmp_path, rows):
     assert [", ".join([each.name, *each.aliases]) for each in cast] == rows
 
 
-def test_a_cast_list_of_another_show_gives_way_to_the_dialogue(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(discovery, "discover_cast", lambda episodes, settings: (Character("Alba"),))
+def test_a_cast_list_of_another_show_gives_way_to_the_dialogue(tmp_path, caplog):
     text = read_episode(tmp_path, srt(*TALK), cast="\n".join(ACTORS))
-    assert text.cast == (Character("Alba"),)
+    assert sorted(each.name for each in text.cast) == ["Alba", "Boris", "Chandra"]
     assert "cast.txt: almost none of its names is said in the subtitles" in caplog.text

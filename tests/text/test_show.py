@@ -10,7 +10,6 @@ from facenamer.errors import InputError
 from facenamer.script import Character, Direction, Script
 from facenamer.settings import Settings
 from facenamer.text import read_show_text
-from facenamer.text.cast import entities
 from tests.synthetic import CAST, write_show
 from tests.text.helpers import read_episode, srt, write
 
@@ -78,41 +77,6 @@ def test_cast_command_with_no_text(tmp_path, capsys):
         path.unlink()
     assert run(["cast", str(show)]) == 1
     assert "no subtitles" in capsys.readouterr().err
-
-
-def test_forms_in_bare_dialogue_are_joined_and_the_model_is_asked_once(tmp_path, monkeypatch):
-    calls = []
-
-    def model(snippets, settings):
-        calls.append(snippets)
-        return [entities.Verdict(float(not s.text[s.start :].startswith("Lisbon")), 1.0) for s in snippets]
-
-    monkeypatch.setattr(entities, "_run_model", model)
-    talk = ["Sit down, Leslie.", "Thanks, Leslie.", "Why, Lesley?", "This is Leslie Marsh.", "Ask Dr. Marsh."]
-    talk += ["I'm Tom Okafor.", "I'm Ruth Okafor.", "Oh, God.", "We flew to Lisbon.", "I read about Newton."]
-    for _ in range(2):
-        cast = read_episode(tmp_path, srt(*talk), cast=None, cache=tmp_path / "cache").cast
-    assert cast == (
-        Character("Leslie", ("Lesley", "Leslie Marsh")),
-        Character("Tom", ("Tom Okafor",)),
-        Character("Ruth", ("Ruth Okafor",)),
-    )
-    assert len(calls) == 1
-
-
-def test_a_model_out_of_reach_says_what_to_do(tmp_path):
-    (tmp_path / "model").mkdir()
-    with pytest.raises(InputError, match=r"Put a cast\.txt"):
-        read_episode(tmp_path, SUBTITLES, cast=None, ner_model=str(tmp_path / "model"))
-
-
-def test_the_real_model_finds_the_films_cast(shared):
-    from huggingface_hub import try_to_load_from_cache
-
-    if not isinstance(try_to_load_from_cache(Settings().ner_model, "model.safetensors"), str):
-        pytest.skip("needs the NER model, which `facenamer cast` downloads")
-    files = EpisodeFiles("film", subtitles=tuple(shared.glob("data/film/*/*.srt")))
-    assert [each.name for each in read_show_text([files], None, Settings()).cast] == ["Thom", "Celia", "Barley"]
 
 
 @pytest.mark.parametrize("transcripts", ["use", "ignore"])

@@ -9,6 +9,7 @@ import numpy as np
 from facenamer.errors import InputError
 from facenamer.text.limits import MAX_CUE_CHARACTERS, MAX_CUES, MAX_DIALOGUE_CHARACTERS, check_count
 
+_MARKUP = re.compile(r"[{\\<\[|]")
 _ASS_OVERRIDE = re.compile(r"{[^{}]*}")  # pysubs2's own pattern takes quadratic time on unclosed braces
 _BREAK = re.compile(r"\\[nN]|(?i:<br ?/?>|\[br\])|(?<=\S)\|(?=\S)")  # also as converters leave them
 _ASS_DRAWING = re.compile(r"\\p[1-9]")
@@ -35,6 +36,8 @@ def checked(path: Path, cues: list[Cue]) -> list[Cue]:
 
 def plain_text(text: str) -> str:
     """Without ASS's override tags, which SRT files borrow too."""
+    if not _MARKUP.search(text):
+        return text
     return _BREAK.sub("\n", _ASS_OVERRIDE.sub("", text)).replace("\\h", " ")
 
 

@@ -31,6 +31,7 @@ _ADVERTISEMENT = re.compile(
     r"(?i)opensubtitles|addic7ed|\b(?:subtitle[sd]|caption(?:s|ed|ing)|(?:re)?sync(?:ed)?|corrections) by\b"
     r"|(?:^|\n|(?:sync\w*|&) (?:and )?)\W{0,5}corrected by\b|^(?:subtitles:|downloaded from\s+\w+\.\w|www\.\S+$)"
 )
+_IN_ADVERTISEMENTS = (" by", "subtitles", "addic7ed", "downloaded", "www.")  # far quicker to look for
 _TAG_CONFIDENCE = 0.99
 _CARRIED_CONFIDENCE = 0.9
 _MANY_LOOPED = 20  # cues
@@ -39,7 +40,7 @@ _MANY_LOOPED = 20  # cues
 def clean_cues(subtitles: Subtitles) -> list[Cue]:
     """Without styling, advertisements and repeats."""
     cues = [Cue(cue.start_s, max(cue.end_s, cue.start_s), _unstyled(cue.text)) for cue in subtitles.cues]
-    cues = without_repeats([cue for cue in cues if cue.text and not _ADVERTISEMENT.search(cue.text)])
+    cues = without_repeats([cue for cue in cues if cue.text and not _is_advertisement(cue.text)])
     kept = without_loops(cues)
     if len(cues) - len(kept) > _MANY_LOOPED:
         log.warning(
@@ -73,6 +74,11 @@ def cue_lines(cues: Sequence[Cue], cast: NameIndex) -> list[Line]:
                 line = replace(line, speaker=last.speaker, speaker_confidence=confidence, off_screen=last.off_screen)
             lines.append(line)
     return lines
+
+
+def _is_advertisement(text: str) -> bool:
+    lower = text.lower()
+    return any(map(lower.__contains__, _IN_ADVERTISEMENTS)) and _ADVERTISEMENT.search(text) is not None
 
 
 def _without_sound_rows(text: str) -> str:

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from facenamer.text.cast.names import NameIndex, is_role
+from facenamer.text.cast.names import NameIndex
+from facenamer.text.cast.spelling import is_role
 from facenamer.text.lexicon import MANNERS, SOUNDS
 from facenamer.text.speaker_labels import ASIDE, Label, anonymous_labels, is_capitals, is_off_screen, parse_label
 from facenamer.text.subtitles.cues import Cue

@@ -42,9 +42,10 @@ class Video:
     def speech(self) -> Floats | None:
         if self.episode.video is None:
             return None
-        from facenamer.text.listening import hear_speech
+        from facenamer.text.listening import hear
 
-        return hear_speech(self.episode, self._language, self._cache)
+        sound = hear(self.episode, self._language, self._cache)
+        return sound.speech if sound else None
 
     def signals(self) -> list[Signal]:
         return find_signals(self.episode.footage, self.speech)
@@ -111,7 +112,7 @@ def _first_to_fit(choices: Iterator[Draft], video: Video, videos: Sequence[Video
             video.episode.id,
             f"and do fit {owner}; give them that episode's name" if owner else advice,
         )
-    return Draft()
+    return Draft(label=draft.label)
 
 
 def _owner(spans_s: Floats, others: Sequence[Video], own: Fit) -> str | None:

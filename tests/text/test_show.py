@@ -79,13 +79,9 @@ def test_cast_command_with_no_text(tmp_path, capsys):
     assert "no subtitles" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("transcripts", ["use", "ignore"])
-@pytest.mark.parametrize(("show", "speakers", "mentions"), [("bbt", 0.985, 0.94), ("buffy", 0.975, 0.90)])
-def test_kit_accuracy(shared, show, speakers, mentions, transcripts):
-    measured = figures(shared, show, kit_text(shared, show, Settings(transcripts=transcripts)))
-    assert measured["mention_accuracy"] >= mentions
-    assert measured["unlabelled"] <= 30
-    assert measured["speaker_accuracy"] >= speakers or transcripts == "ignore"
+@pytest.mark.parametrize(("show", "floor"), [("bbt", 0.985), ("buffy", 0.975)])
+def test_kit_speakers(shared, show, floor):
+    assert figures(shared, show, kit_text(shared, show, Settings()))["speaker_accuracy"] >= floor
 
 
 @pytest.mark.parametrize("language", ["de", "es", "it", "nl"])

@@ -54,9 +54,10 @@ class _Source:
             return self.tagged_language
         return guess_language(cue.text for cue in self.cues)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return sum(bool(cue.text) for cue in self.cues)
+        """Its distinct cues."""
+        return len({cue.text for cue in self.cues} - {""})
 
     @property
     def is_partial(self) -> bool:

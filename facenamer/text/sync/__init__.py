@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -15,7 +15,15 @@ from facenamer.script import Direction, Line, Script
 from facenamer.settings.text import TextSettings
 from facenamer.text.drafts import Draft, Drafts, draft_of, wanted_language
 from facenamer.text.subtitles.lines import clean_cues
-from facenamer.text.sync.fitting import SURE, Fit, check_given_times, score_at_best_shift, search_times
+from facenamer.text.sync.fitting import (
+    BEYOND_CHANCE,
+    PLAUSIBLE,
+    SURE,
+    Fit,
+    check_given_times,
+    score_at_best_shift,
+    search_times,
+)
 from facenamer.text.sync.signals import Signal, find_signals
 
 log = logging.getLogger(__name__)
@@ -23,8 +31,8 @@ log = logging.getLogger(__name__)
 _LEAST_CUES = 20  # to be judged by
 _FEW_CUES = 300  # tell too little for the quick look, and are soon searched
 _DECISIVE = 12.0  # standard deviations: the picture alone settles it
-_SURE_AT_ANY_SHIFT = 7.0
 _MOST_CHOICES = 4
+_NEIGHBOURS = 8  # episodes
 _HOUR_S = 3600.0
 
 Timed = TypeVar("Timed", Line, Direction)
@@ -81,10 +89,14 @@ def lay_on_videos(
 ) -> Drafts:
     """The drafts of these episodes at their videos' times. One that does not fit gives way to the next, or to none."""
     videos = [Video(episode, wanted_language(settings), cache) for episode in episodes]
+    if settings.sync == "off":
+        return replace(drafts, by_episode={each.id: drafts.by_episode[each.id] for each in files})
+    fits = [video.fit(cue_spans(drafts.by_episode[video.episode.id].script)) for video in videos]
     laid = {}
-    for video, own_files in zip(videos, files, strict=True):
-        choices = _choices(drafts, own_files, settings)
-        laid[own_files.id] = next(choices) if settings.sync == "off" else _first_to_fit(choices, video, videos)
+    for index, own_files in enumerate(files):
+        nearest = sorted(range(len(videos)), key=lambda other: abs(other - index))[1:]
+        judge = _Judge(videos[index], [videos[other] for other in nearest], [fits[other] for other in nearest])
+        laid[own_files.id] = judge.first_to_fit(_choices(drafts, own_files, settings), fits[index])
     return replace(drafts, by_episode=laid)
 
 
@@ -94,43 +106,46 @@ def _choices(drafts: Drafts, files: EpisodeFiles, settings: TextSettings) -> Ite
         yield draft_of(clean_cues(subtitles), subtitles.label, files, drafts.cast, settings)
 
 
-def _first_to_fit(choices: Iterator[Draft], video: Video, videos: Sequence[Video]) -> Draft:
-    for number, draft in enumerate(choices):
-        spans_s = cue_spans(draft.script)
-        fit = video.fit(spans_s)
-        is_weak = fit.score < SURE and len(spans_s) >= _LEAST_CUES
-        owner = _owner(spans_s, [other for other in videos if other is not video], fit) if is_weak else None
-        if not owner and not fit.is_refuted:
-            if number:
-                log.info("%s: these subtitles fit %s, and are used instead", draft.label, video.episode.id)
-            _say_changes(draft.label, spans_s, fit, video)
-            return replace(draft, script=at_fitted_times(draft.script, fit))
-        advice = "at any shift or frame rate; get the subtitles of this episode"
-        log.warning(
-            "%s: not used, since these subtitles do not fit %s %s. If they are right, add sync=off",
-            draft.label,
-            video.episode.id,
-            f"and do fit {owner}; give them that episode's name" if owner else advice,
-        )
-    return Draft(label=draft.label)
+@dataclass(frozen=True)
+class _Judge:
+    """Of one episode's subtitles."""
 
+    video: Video
+    others: list[Video]  # the nearest in order first
+    others_fits: list[Fit]
 
-def _owner(spans_s: Floats, others: Sequence[Video], own: Fit) -> str | None:
-    """The episode that the cues surely fit, and far better than their own."""
-    best_score = 0.0
-    owner = None
-    for other in others:
-        # Reading every episode's sound is worth it only to tell the user where refused subtitles belong.
-        signals = other.signals() if own.is_refuted else find_signals(other.episode.footage)
-        score = check_given_times(signals, spans_s).score
-        if score < SURE and own.is_refuted and signals:
-            score = score_at_best_shift(signals, spans_s) - (_SURE_AT_ANY_SHIFT - SURE)
-        if score > best_score:
-            best_score = score
-            owner = other.episode.id
-        if score >= _DECISIVE:
-            break
-    return owner if best_score >= max(SURE, own.score + 3) else None
+    def first_to_fit(self, choices: Iterator[Draft], first_fit: Fit) -> Draft:
+        episode = self.video.episode.id
+        for number, draft in enumerate(choices):
+            spans_s = cue_spans(draft.script)
+            fit = (self.video.fit(spans_s) if number else first_fit).beside(self.others_fits)
+            owner = self._owner(spans_s, fit)
+            if not owner and not fit.is_refuted:
+                if number:
+                    log.info("%s: these subtitles fit %s, and are used instead", draft.label, episode)
+                _say_changes(draft.label, spans_s, fit, self.video)
+                return replace(draft, script=at_fitted_times(draft.script, fit))
+            advice = "at any shift or frame rate; get the subtitles of this episode"
+            log.warning(
+                "%s: not used, since these subtitles do not fit %s %s. If they are right, add sync=off",
+                draft.label,
+                episode,
+                f"and do fit {owner}; give them that episode's name" if owner else advice,
+            )
+        return Draft(label=draft.label)
+
+    def _owner(self, spans_s: Floats, own: Fit) -> str | None:
+        """The episode that the cues surely fit, if they hardly fit their own."""
+        if own.score > PLAUSIBLE + 0.5 or len(spans_s) < _LEAST_CUES:
+            return None
+        # Every episode and its sound are searched only to tell the user where refused subtitles belong.
+        for other in self.others if own.is_refuted else self.others[:_NEIGHBOURS]:
+            signals = other.signals() if own.is_refuted else find_signals(other.episode.footage)
+            if check_given_times(signals, spans_s).score >= max(SURE, own.score + 3):
+                return other.episode.id
+            if own.is_refuted and signals and score_at_best_shift(signals, spans_s) >= BEYOND_CHANCE:
+                return other.episode.id
+        return None
 
 
 def cue_spans(script: Script) -> Floats:

@@ -5,6 +5,7 @@ Cues are moved only if the new times beat both chance and the given times.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -28,7 +29,9 @@ _STRAY = 25.0  # against a stretch for which none was found, before it is left o
 # Standard deviations of chance
 SURE = 5.5
 PLAUSIBLE = 3.0
+BEYOND_CHANCE = 7.0  # at the best of all shifts
 _TELLING = 4.5  # what right cues would score at the least, for the lack of it to count against them
+_WITH_SPEECH = 1.25  # no show is the weakest in its speech and in its editing at once
 
 # Steps
 _IN_STEP = 5  # subtitlers themselves lead and lag speech by nearly this much
@@ -40,14 +43,23 @@ class Fit:
     """A cue's time in the video is scale * time + shift_s."""
 
     score: float  # standard deviations of chance
-    expected_score: float  # at the least, of cues that belong to the video
+    expected_score: float  # on a weak show, of cues that belong to the video
     scale: float = 1.0
     shift_s: Floats | None = None  # [cue], NaN for one that has no place; None if the given times stand
     has_doubt: bool = False  # about some stretch of the cues
+    sees_speech: bool = True  # false if only cuts, scenes and faces speak, whose worth differs from show to show
 
     @property
     def is_refuted(self) -> bool:
-        return self.score < PLAUSIBLE and self.expected_score >= _TELLING
+        """Whether the score is about twenty times likelier by chance than for cues that belong to the video."""
+        expected = self.expected_score * (_WITH_SPEECH if self.sees_speech else 1)
+        return self.expected_score >= _TELLING and self.score < min(PLAUSIBLE, 0.6 * expected - 1.1)
+
+    def beside(self, others: Sequence["Fit"]) -> "Fit":
+        """Expecting what the show's other episodes reach."""
+        ratios = [min(other.score / other.expected_score, 2) for other in others if other.expected_score]
+        ratio = float(np.mean([1.0, *ratios]))
+        return replace(self, expected_score=self.expected_score * (max(ratio, 1) if self.sees_speech else ratio))
 
 
 def check_given_times(signals: Sequence[Signal], spans_s: Floats) -> Fit:
@@ -60,33 +72,45 @@ def check_given_times(signals: Sequence[Signal], spans_s: Floats) -> Fit:
     scores = evidence.of_all(nearby) - abs(np.linspace(-0.5, 0.5, len(nearby)))  # the best of several is a little lucky
     best = nearby[scores.argmax()]
     cues_that_fit = np.searchsorted(spans[:, 1], spans[0, 0] + evidence.steps)
+    sees_speech = any(signal.shows_speech for signal in signals)
     expected = evidence.least_strength * np.sqrt(cues_that_fit)
-    if scores.max() < SURE:
-        return Fit(float(scores.max()), expected, has_doubt=True)
+    fit = Fit(float(scores.max()), float(expected), sees_speech=sees_speech)
+    if fit.score < np.clip(0.7 * expected, PLAUSIBLE, SURE):
+        return replace(fit, has_doubt=True)
     evidence = Evidence(signals, spans, SHORT_RUN)
     evidence.learn(best)
     doubt, _ = _worst_stretch(evidence.of_cues(best[evidence.holds(best)]))
     runs_over = (~evidence.holds(best)).sum() > 2
-    return Fit(float(scores.max()), expected, has_doubt=doubt > _DOUBT or runs_over)
+    return replace(fit, has_doubt=bool(doubt > _DOUBT or runs_over))
 
 
 def search_times(signals: Sequence[Signal], spans_s: Floats, given: Fit) -> Fit:
     """A better fit than `given`, which is check_given_times's, or else that."""
     evidence = Evidence(signals, in_steps(spans_s), SHORT_RUN)
-    layout = best_layout(evidence, spans_s)
+    layout = best_layout(evidence, spans_s, any_rate=given.score < PLAUSIBLE)
     if layout is None:
         return given
     spans = in_steps(layout.scale * spans_s)
     shift = np.full(len(spans), np.nan)
-    for piece in layout.pieces:
+    for piece in _believed(evidence, spans, layout.pieces):
         hours = _whole_hours(evidence, spans, piece) if layout.scale == 1 else None
         shift[piece.first : piece.stop] = _centred(evidence, spans, piece) if hours is None else hours
     moves = np.nanmax(abs(shift + (layout.scale - 1) * spans[:, 0])) > _IN_STEP
     if moves and _beats_given(evidence, spans_s, layout):
-        fit = Fit(layout.score, given.expected_score, layout.scale, shift * STEP_S)
+        fit = replace(given, score=layout.score, scale=layout.scale, shift_s=shift * STEP_S)
+    elif moves:
+        fit = given
     else:
-        fit = replace(given, score=given.score if moves else max(given.score, layout.score))
+        fit = replace(given, score=max(given.score, layout.score))
     return _without_strays(evidence, spans_s, fit)
+
+
+def _believed(evidence: Evidence, spans: Ints, pieces: list[Piece]) -> list[Piece]:
+    """Without those that fit far worse than the best: any long run of cues finds some place by chance."""
+    scores = np.array([evidence.of_run(placed_spans(spans, [piece])) for piece in pieces])
+    root_length = np.sqrt([piece.stop - piece.first for piece in pieces])
+    expected = root_length * (scores / root_length)[scores.argmax()]
+    return list(compress(pieces, (scores >= scores.max()) | (scores > np.minimum(0.7 * expected - 1, BEYOND_CHANCE))))
 
 
 def _beats_given(evidence: Evidence, spans_s: Floats, layout: Layout) -> bool:

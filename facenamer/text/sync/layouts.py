@@ -45,9 +45,11 @@ class Layout:
         return self.score**2 / 2 - self.cost
 
 
-def best_layout(evidence: Evidence, spans_s: Floats) -> Layout | None:
+def best_layout(evidence: Evidence, spans_s: Floats, any_rate: bool) -> Layout | None:
     """None unless it beats chance. The first round finds how strong each signal is here, and `evidence` learns it."""
-    scales = [1.0, *sorted(_SCALES, key=lambda scale: -_promise(evidence, scale * spans_s))[:_SCALES_SEARCHED]]
+    others = [scale for scale in _SCALES if any_rate or abs(scale - 1) < 0.01]
+    others.sort(key=lambda scale: -_promise(evidence, scale * spans_s))
+    scales = [1.0, *others[: _SCALES_SEARCHED if any_rate else 1]]
     layouts = [_lay_out(evidence, spans_s, scale, 1.5 * evidence.least_strength) for scale in scales]
     best = max(layouts, key=lambda layout: layout.log_ratio)
     if best.log_ratio < -MARGIN:

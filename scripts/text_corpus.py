@@ -16,7 +16,8 @@ from pathlib import Path
 from facenamer.script import Character, Line
 from facenamer.text.cast.speakers import join_speakers
 from facenamer.text.cast.spelling import is_role
-from facenamer.text.words import WORD, tidy
+from facenamer.text.lexicon import CROWDS
+from facenamer.text.words import WORD, folded_words, tidy
 
 Row = dict[str, str]
 
@@ -69,7 +70,9 @@ def read_corpus(folder: Path, column: str = "text") -> list[Episode]:
 
 def _episode(show: str, cues: list[Row], column: str, regulars: list[Character]) -> Episode:
     cast, names = join_speakers(regulars, [Counter(cue["speaker"] for cue in cues)])
-    named = tuple(c for c in cast if not is_role(c.name) and c.name != "All" and " And " not in c.name)
+    named = tuple(
+        c for c in cast if not is_role(c.name) and CROWDS.isdisjoint(folded_words(c.name)) and " And " not in c.name
+    )
     episode = Episode(show, int(cues[0]["episode"][1:3]), [], [], [], [], named)
     for index, cue in enumerate(cues):
         said = tidy(_MARKUP.sub(" ", cue[column]))

@@ -159,7 +159,7 @@ def character_examples(episodes: Sequence[Episode], style: str) -> Examples:
         ).items():
             withheld = {"first name"} if index % 2 else set()
             withheld |= set() if is_english else {"everyday"}
-            features = [feature for feature in usage_features(word, candidate) if feature not in withheld]
+            features = [feature for feature in usage_features(candidate) if feature not in withheld]
             examples.add(features, (0, 1) if word in names else (1, _UNLABELLED))
     return examples
 

@@ -9,6 +9,7 @@ from facenamer.text.lexicon import inflected
 from facenamer.text.words import word_set
 
 _TELLING_CHARACTERS = 200
+_TELLING_LINES = 80
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,7 @@ PUNCTUATION_ONLY = _grammar("(?!)", "(?!)")
 
 def grammar_of(texts: Sequence[str]) -> Grammar:
     """English unless the text shows another language. A few words can look like any language at all."""
-    language = guess_language(texts)
+    language = guess_language(texts[:_TELLING_LINES])
     if language in GRAMMARS:
         return GRAMMARS[language]
     is_short = sum(map(len, texts)) < _TELLING_CHARACTERS

@@ -1,13 +1,14 @@
 """The words of a show's dialogue that could be names, and how each is used."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from facenamer.text.cast.sexes import first_names
+from facenamer.text.cast.sexes import first_names, sex_of_word
 from facenamer.text.grammar import ENGLISH
-from facenamer.text.lexicon import CROWDS, HONORIFICS, OATHS, ROLES, SUFFIXES, TITLES
+from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, HONORIFICS, OATHS, ROLES, SUFFIXES, TITLES
 from facenamer.text.mentions.passages import Passage
 from facenamer.text.mentions.references import Use, reference_probabilities, uses_of
 from facenamer.text.mentions.spotting import Spot
@@ -17,18 +18,25 @@ from facenamer.text.vocabulary import is_common
 from facenamer.text.words import fold, word_set
 
 _NO_NAME = ROLES | CROWDS | OATHS | HONORIFICS | SUFFIXES | frozenset(TITLES) | word_set("i i'm i've i'll i'd ok")
+_ALWAYS_TITLES = word_set("mr mrs dr")
 _OF_PLACES = word_set("in at into near on through across")
 _DRAWN_OUT = re.compile(r"(.)\1\1")  # "Nooo"
 _LEAST_PROPER_SHARE = 0.1  # of the uses of an everyday word: fewer capitals are slips, or titles of works
 _CARELESS_WEIGHT = 0.2  # of a use in lower case, in text that often leaves capitals out
 
 
+class Title(NamedTuple):
+    standard: str  # "mr"
+    spelling: str  # "Herr"
+
+
 @dataclass
 class Candidate:
     """Counts of one word's uses. Those inside a longer name count for each of its words."""
 
+    word: str  # folded
     spellings: Counter[str] = field(default_factory=Counter)
-    titles: Counter[str] = field(default_factory=Counter)  # as they are written
+    titles: Counter[Title] = field(default_factory=Counter)
     surnames: Counter[str] = field(default_factory=Counter)  # the folded words that follow it in a full name
     episodes: set[int] = field(default_factory=set)
     uses: int = 0
@@ -46,14 +54,24 @@ class Candidate:
     addressed_bare: float = 0  # by itself, with no title
 
     @property
-    def name(self) -> str:
+    def spelling(self) -> str:
         return self.spellings.most_common(1)[0][0]
+
+    @property
+    def called_as_surname(self) -> float:
+        """Bare or with a rank. Titles such as Lord and Mrs. may be any member's of a family, and do not count."""
+        with_rank = sum(count for title, count in self.titles.items() if not sex_of_word(title.standard))
+        return self.addressed_bare + with_rank * self.addressed / self.uses
+
+    @property
+    def is_only_mrs(self) -> bool:
+        return self.titles[Title("mrs", "Mrs.")] == self.uses
 
 
 def find_candidates(episodes: Sequence[EpisodeText]) -> dict[str, Candidate]:
     """By folded word."""
     possible = _possible_names(episodes)
-    found: dict[str, Candidate] = defaultdict(Candidate)
+    found = {word: Candidate(word) for word in sorted(possible)}
     for episode, text in enumerate(episodes):
         spelled = {raw: word for raw in text.counts if (word := _core(raw)) in possible}
         for raw, word in list(spelled.items()):
@@ -68,7 +86,7 @@ def find_candidates(episodes: Sequence[EpisodeText]) -> dict[str, Candidate]:
         uses = uses_of(passages)
         for use, (introduced, addressed, _) in zip(uses, reference_probabilities(uses).tolist(), strict=True):
             _count(found, use, introduced, addressed)
-            for word in use.spot.form:
+            for word in found.keys() & use.spot.form:
                 found[word].episodes.add(episode)
     if not any(text.has_capitals for text in episodes):  # two names may then meet by chance
         for candidate in found.values():
@@ -90,8 +108,10 @@ def _possible_names(episodes: Sequence[EpisodeText]) -> set[str]:
     capitalised = Counter[str]()  # or in text that has no capitals
     proper = Counter[str]()
     rare = set()
+    titled = set()
     for text in episodes:
         proper_words = text.proper_words()
+        titled |= {word for word in _after_titles(text) if _may_be_name(word, text)}
         for raw, count in text.counts.items():
             word = _core(raw)
             uses[word] += count
@@ -107,7 +127,14 @@ def _possible_names(episodes: Sequence[EpisodeText]) -> set[str]:
             return proper[word] > 0 or capitalised[word] > 1 or word in first_names()
         return proper[word] > (0 if word in first_names() else _LEAST_PROPER_SHARE * uses[word])
 
-    return set(filter(is_possible, capitalised))
+    return titled.union(filter(is_possible, capitalised))
+
+
+def _after_titles(text: EpisodeText) -> Iterator[str]:
+    """The words after Mr., Mrs. and Dr., which are names with or without a capital."""
+    for raw, folded in zip(text.raw, text.folded, strict=True):
+        if not _ALWAYS_TITLES.isdisjoint(folded):
+            yield from (_core(word) for before, word in zip(folded, raw[1:], strict=False) if before in _ALWAYS_TITLES)
 
 
 def _may_be_name(word: str, text: EpisodeText) -> bool:
@@ -135,13 +162,19 @@ def _spots(words: Words, spelled: dict[str, str], text: EpisodeText) -> Iterator
         ):
             start += 1  # "Ask Lee"
             del form[0]
-        has_title = words.before(start) in TITLES and (words.raw[start - 1][0].isupper() or not text.has_capitals)
+        has_title = _is_titled(words, start, text)
         title = (TITLES[words.before(start)],) if has_title else ()
         has_clitic = CLITIC.search(words.raw[stop - 1]) is not None
         is_plain_opener = len(form) == 1 and words.opens_sentence(start) and _is_everyday(form[0], text)
         if is_plain_opener and words.joined(stop) and not has_clitic and words.at(stop) not in text.grammar.predicates:
             continue  # "Will you", "Watch out"
         yield Spot((*title, *form), start - has_title, stop, has_clitic, name=form[-1])
+
+
+def _is_titled(words: Words, index: int, text: EpisodeText) -> bool:
+    if words.before(index) in _ALWAYS_TITLES:
+        return True
+    return words.before(index) in TITLES and (words.raw[index - 1][0].isupper() or not text.has_capitals)
 
 
 def _goes_on(words: Words, index: int, text: EpisodeText) -> bool:
@@ -182,7 +215,7 @@ def _count(found: dict[str, Candidate], use: Use, introduced: float, addressed: 
         candidate.introduced += introduced
         candidate.addressed_bare += addressed * (len(places) == 1 and not has_title)
         if has_title and index == first:
-            dot = "." if words.folded[spot.start] in ("mr", "mrs", "ms", "dr") else ""
-            candidate.titles[words.raw[spot.start].title() + dot] += 1
+            dot = "." if words.folded[spot.start] in ABBREVIATIONS else ""
+            candidate.titles[Title(spot.form[0], words.raw[spot.start].title() + dot)] += 1
     if len(places) > 1 and not is_determined:
         found[spot.form[has_title]].surnames[spot.form[-1]] += 1

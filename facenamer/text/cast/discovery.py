@@ -7,10 +7,12 @@ called out, titled, introduced, put after "the" or "in". The words of one person
 from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from facenamer.script import Character, Line
 from facenamer.text.cast.candidates import Candidate, find_candidates
-from facenamer.text.cast.people import join_names
+from facenamer.text.cast.joining import with_surnames_settled, with_variants_joined, wives
+from facenamer.text.cast.people import people_named
 from facenamer.text.cast.sexes import first_names
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.limits import MAX_CAST
@@ -18,11 +20,12 @@ from facenamer.text.linear import Features, model_for, style_of
 from facenamer.text.reading import EpisodeText
 from facenamer.text.vocabulary import is_common
 
+_TAKES_PART = 0.25  # low, since a name with no face costs little and a face with no name much
 _COUNTS = (0.3, 0.8, 1.5, 2.5, 4.5, 9, 20)
 _SHARES = (0.01, 0.1, 0.3, 0.6, 0.9)
 
 
-def discover_cast(episodes: Sequence[Sequence[Line]], settings: object = None) -> tuple[Character, ...]:
+def discover_cast(episodes: Sequence[Sequence[Line]]) -> tuple[Character, ...]:
     """The characters, the best known first."""
     texts = [EpisodeText.of(lines) for lines in episodes if lines]
     candidates = find_candidates(texts)
@@ -30,12 +33,26 @@ def discover_cast(episodes: Sequence[Sequence[Line]], settings: object = None) -
         return ()
     styles = Counter(style_of(text.grammar is ENGLISH, text.has_capitals) for text in texts)
     model = model_for("characters", styles.most_common(1)[0][0])
-    examples = [usage_features(word, candidate) for word, candidate in candidates.items()]
-    takes_part = dict(zip(candidates, model.probabilities(examples)[:, 1].tolist(), strict=True))
-    return join_names(candidates, takes_part)[:MAX_CAST]
+    examples = [usage_features(candidate) for candidate in candidates.values()]
+    takes_part = model.probabilities(examples)[:, 1]
+    likely = {
+        each.word
+        for each, probability in zip(candidates.values(), takes_part, strict=True)
+        if _is_likely(each, probability)
+    }
+    people = with_surnames_settled(with_variants_joined(people_named(candidates, likely), candidates))
+    people.sort(key=lambda person: (-person.times_named, -person.name.called))
+    found = [*(person.character() for person in people), *wives(people, candidates)]
+    by_name = {character.name: replace(character, listed=False) for character in found}
+    return tuple(by_name.values())[:MAX_CAST]
 
 
-def usage_features(word: str, candidate: Candidate) -> Features:
+def _is_likely(candidate: Candidate, takes_part: float) -> bool:
+    is_office = candidate.determined > candidate.uses / 2  # "the Boss", "Your Honor": one after another holds it
+    return (takes_part >= _TAKES_PART or candidate.introduced > 0.5) and not is_office
+
+
+def usage_features(candidate: Candidate) -> Features:
     """Each count is a ladder of features, one for every step that it reaches."""
     counts = {
         "uses": candidate.uses,
@@ -58,6 +75,6 @@ def usage_features(word: str, candidate: Candidate) -> Features:
         "bias",
         *(f"{kind} {step}" for kind, count in counts.items() for step in _COUNTS[: bisect(_COUNTS, count)]),
         *(f"share {kind} {step}" for kind, share in shares.items() for step in _SHARES[: bisect(_SHARES, share)]),
-        *(["first name"] if word in first_names() else []),
-        *(["everyday"] if is_common(word) else []),
+        *(["first name"] if candidate.word in first_names() else []),
+        *(["everyday"] if is_common(candidate.word) else []),
     ]

@@ -9,7 +9,6 @@ from facenamer.script import UNKNOWN, Character
 from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.sexes import with_sexes
 from facenamer.text.cast.spelling import Key, key_of, parse_name, respelled
-from facenamer.text.cast.spelling import is_role as is_role
 from facenamer.text.words import tidy
 
 RESERVED = (UNKNOWN, NOT_A_FACE)

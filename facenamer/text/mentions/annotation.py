@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from facenamer.script import Character, Script
+from facenamer.script import Character, Line, Script
 from facenamer.settings.text import TextSettings
 from facenamer.text.cast.sexes import with_sexes
 from facenamer.text.mentions.finding import MentionFinder
@@ -26,9 +26,16 @@ def annotate(
         changes = zip(script.lines, turn_changes(texts[index]), strict=True)
         annotated[episode] = replace(
             script,
-            lines=tuple(replace(line, new_speaker=change) for line, change in changes),
+            lines=tuple(_with_turn_change(line, change) for line, change in changes),
             mentions=finder.mentions(index, settings),
             epithets=find_epithets(texts[index]),
             directions=tuple(replace(each, names=finder.names_in(each.text)) for each in script.directions),
         )
     return with_sexes(cast, finder.sex_evidence), annotated
+
+
+def _with_turn_change(line: Line, probability: float) -> Line:
+    """Three times as fast as dataclasses.replace, which would be a fifth of the time to annotate."""
+    copy = object.__new__(Line)
+    copy.__dict__.update(line.__dict__, new_speaker=probability)
+    return copy

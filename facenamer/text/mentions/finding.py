@@ -22,7 +22,9 @@ from facenamer.text.words import WORD
 
 _CLEAR_MEANING = 0.8  # what has no use for a distribution takes only forms that are this sure
 _SURE_SPEAKER = 0.7
-_GUESSED_FORM = 0.8  # the probability that a nickname which the cast does not list means one of the cast
+# The probability that a form which the cast does not list means one of the cast at all.
+_NICKNAME = 0.8
+_MRS = 0.5  # "Mrs. Lee" is as often the mother or wife of the cast's Lee
 
 
 class MentionFinder:
@@ -34,6 +36,7 @@ class MentionFinder:
         self._passages = [self._read(text) for text in episodes]
         self.sex_evidence = sex_evidence(chain.from_iterable(self._passages), sexless)
         self._forms = Forms(with_sexes(cast, self.sex_evidence))
+        self._ranked: dict[Key, tuple[tuple[str, float], ...]] = {}
         self._times_named = Counter(
             name
             for passage in chain.from_iterable(self._passages)
@@ -56,7 +59,7 @@ class MentionFinder:
             spots = [
                 spot._replace(name=self._meanings(spot.form)[0][0]) for spot in passage.spots if is_kept(spot.form)
             ]
-            passages.append(replace(passage, spots=spots))
+            passages.append(Passage(passage.text, passage.row, passage.words, spots))
         return passages
 
     def names_in(self, description: str) -> tuple[str, ...]:
@@ -86,11 +89,10 @@ class MentionFinder:
         uses = uses_of(self.passages(episode))
         for use, by_text in zip(uses, reference_probabilities(uses).tolist(), strict=True):
             spot, probabilities = self._with_speaker(use.passage.line, use.spot, by_text)
-            if spot.is_nickname:
-                if probabilities[-1] == max(probabilities):
-                    continue  # talk of a Dan is as likely of another man as of the cast's Daniel
-                probabilities = [_GUESSED_FORM * probability for probability in probabilities]
-            yield self._mention(use.passage, spot, probabilities)
+            if spot.is_nickname and probabilities[-1] == max(probabilities):
+                continue  # talk of a Dan is as likely of another man as of the cast's Daniel
+            in_cast = _NICKNAME if spot.is_nickname else _MRS if self._is_unlisted_mrs(spot.form) else 1.0
+            yield self._mention(use.passage, spot, [in_cast * probability for probability in probabilities])
 
     def _with_speaker(self, line: Line, spot: Spot, by_text: list[float]) -> tuple[Spot, list[float]]:
         """A known speaker settles the first person, and is seldom the one meant by a form that fits others too."""
@@ -122,15 +124,27 @@ class MentionFinder:
 
     def _meanings(self, form: Key) -> tuple[tuple[str, float], ...]:
         """The likeliest first, given how often each is clearly named. Ties keep the cast's order."""
+        if form not in self._ranked:
+            shares = self._shares(form)
+            meanings = self._forms.meanings(form).items()
+            self._ranked[form] = tuple(sorted(meanings, key=lambda meaning: -shares[meaning[0]]))
+        return self._ranked[form]
+
+    def _shares(self, form: Key) -> dict[str, float]:
+        """Of a family's women, "Mrs. Lee" is rather the one whose first name is seldom heard."""
+        power = -1 if self._is_unlisted_mrs(form) else 1
         meanings = self._forms.meanings(form).items()
-        return tuple(sorted(meanings, key=lambda meaning: -meaning[1] * (1 + self._times_named[meaning[0]])))
+        return {name: probability * (1 + self._times_named[name]) ** power for name, probability in meanings}
+
+    def _is_unlisted_mrs(self, form: Key) -> bool:
+        return form[0] == "mrs" and not self._forms.listing(form)
 
     def _is_clear(self, form: Key) -> bool:
         meanings = self._meanings(form)
-        if not meanings or self._forms.is_nickname(form):
+        if not meanings or self._forms.is_nickname(form) or self._is_unlisted_mrs(form):
             return False
-        shares = [probability * (1 + self._times_named[name]) for name, probability in meanings]
-        return meanings[0][1] >= 0.5 and shares[0] >= _CLEAR_MEANING * sum(shares)
+        shares = self._shares(form).values()
+        return meanings[0][1] >= 0.5 and max(shares) >= _CLEAR_MEANING * sum(shares)
 
 
 def find_mentions(lines: Sequence[Line], cast: Sequence[Character], settings: TextSettings) -> tuple[Mention, ...]:

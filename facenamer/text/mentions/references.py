@@ -20,9 +20,9 @@ from facenamer.text.words import ending_mark, word_set
 
 _NEAR_LINES = 2
 _NEAR_MENTIONS = 3
-_SENTENCE_WORDS = 6  # of the sentence before a lone name
+_SENTENCE_WORDS = 6  # on either side of a lone name
+_THIRD_PERSONS = word_set("he he's him his she she's her")
 _POSSESSIVES = word_set("my our your his her their")
-_STRAIGHT_QUOTES = str.maketrans("“”„«»", '"' * 5)
 
 
 class Use(NamedTuple):
@@ -42,6 +42,11 @@ class Use(NamedTuple):
     def is_set_apart(self) -> bool:
         ends = ((not side.words or side.pause) for side in (self.left, self.right))
         return all(ends) and not self.spot.has_clitic
+
+    @property
+    def is_quoted(self) -> bool:
+        marks_before = "".join(self.passage.words.gaps[: self.spot.start + 1])
+        return sum(map(marks_before.count, '"“”„«»')) % 2 == 1
 
     @property
     def template(self) -> str:
@@ -120,7 +125,7 @@ def _in_sentence(use: Use) -> Iterator[str]:
     yield f"left {left} {left_class}"
     yield f"right {right} {right_class}"
     yield f"shape {_shape(use.spot)} {'alone' if use.is_alone else use.is_set_apart}"
-    if "".join(use.passage.words.gaps[: use.spot.start + 1]).translate(_STRAIGHT_QUOTES).count('"') % 2:
+    if use.is_quoted:
         yield f"quoted {use.is_set_apart}"
     if use.listed_with:
         yield f"pair {left} {right}"
@@ -146,14 +151,15 @@ def _among_sentences(use: Use) -> Iterator[str]:
     passage = use.passage
     mark = ending_mark(passage.words.gaps[use.spot.stop])
     earlier_words, earlier_mark = passage.sentence_before(use.spot.start)
-    opens_line = use.spot.start == 0
-    ends_line = use.spot.stop == len(passage.words.raw)
-    yield f"alone {mark} {_shape(use.spot)}"
-    yield f"alone {mark} after {earlier_mark}"
-    yield f"alone {mark} opens {opens_line} ends {ends_line}"
-    yield from (f"word asked {word}" for word in earlier_words[:1] if earlier_mark == "?")
+    later_words = passage.words_after(use.spot.stop)[:_SENTENCE_WORDS]
+    yield f"alone {mark}"
+    if earlier_mark == "?":
+        yield f"alone {mark} after a question"
+        yield from (f"word asked {word}" for word in earlier_words[:1])
+    if not _THIRD_PERSONS.isdisjoint(later_words):
+        yield "alone before he or she"
     yield from (f"word earlier {earlier_mark} {word}" for word in dict.fromkeys(earlier_words[-_SENTENCE_WORDS:]))
-    yield from (f"word later {word}" for word in passage.words_after(use.spot.stop)[:2])
+    yield from (f"word later {word}" for word in later_words[:2])
 
 
 def _among_names(use: Use, near: Sequence[Use]) -> Iterator[str]:

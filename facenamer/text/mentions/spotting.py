@@ -110,7 +110,7 @@ class Spotter:
         if before in _FAMILY_MARKERS and (before != "no" or words.joined(spot.stop)):
             return True
         after = "" if spot.has_clitic else words.at(spot.stop)
-        is_noun = bool(after) and after not in _EVERYDAY and not after.endswith(("ed", "s", "ing", "ly"))
+        is_noun = after in common_nouns() and after not in _EVERYDAY and not after.endswith(("ed", "s"))
         return is_noun and len(self._forms.meanings(spot.form)) > 1 and not self._forms.listing(spot.form)
 
     def _is_namesake(self, words: Words, spot: Spot, grammar: Grammar) -> bool:

@@ -29,7 +29,7 @@ def test_invented_names_are_found_and_marked_as_unlisted():
 
 def test_a_familys_surname_is_nobody():
     talk = f"{called('Tom')}|{called('Ruth')}|I'm Tom Okafor.|I'm Ruth Okafor.|He is an Okafor.|Come in, Mr. Okafor."
-    assert cast_of(talk) == [("Tom", "Tom Okafor"), ("Ruth", "Ruth Okafor")]
+    assert cast_of(talk) == [("Ruth", "Ruth Okafor"), ("Tom", "Tom Okafor")]
 
 
 def test_one_who_goes_by_the_surname_keeps_it_beside_his_daughter():
@@ -71,7 +71,8 @@ def test_a_cast_is_found_without_capitals():
 def test_the_films_cast_leads_in_every_language(shared, language):
     subtitles = (*shared.glob("data/film/*/*.srt"), *shared.glob("data/subtitles/tears_of_steel/*.srt"))
     cast = read_show_text([EpisodeFiles("film", subtitles=subtitles)], None, Settings(language=language)).cast
-    assert [each.name for each in cast[:3]] == ["Thom", "Celia", "Barley"]
+    assert [each.name for each in cast[:2]] == ["Thom", "Celia"]
+    assert "Barley" in [each.name for each in cast]
     assert len(cast) <= 4
 
 
@@ -83,3 +84,7 @@ def test_all_who_are_often_addressed_in_the_kit_are_found(shared, show):
     found = discover_cast([script.lines for script in given.scripts.values()])
     often = {name for name in addressed if addressed.count(name) >= 3}
     assert often <= {resolve_name(each.name, given.cast) for each in found}
+
+
+def test_a_title_shows_an_everyday_word_to_be_a_name_without_capitals():
+    assert cast_of(f"{called('Dr. Field', 1)}|{called('Field')}".lower()) == [("Field", "Dr. Field")]

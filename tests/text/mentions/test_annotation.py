@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from facenamer.script import Character, Script
+from facenamer.script import Character, Line, Reference, Script
 from facenamer.settings import Settings
 from facenamer.text.mentions.annotation import annotate
 from tests.text.helpers import lines_of
@@ -59,6 +61,35 @@ def test_the_one_named_more_often_comes_first_at_the_same_probability():
 )
 def test_a_family_is_no_person(text):
     assert annotated(text)[1].mentions == ()
+
+
+def test_a_shared_surname_counts_as_the_subject_of_any_verb():
+    assert [mention.name for mention in annotated("Vance wrote it.")[1].mentions] == ["Thomas Vance"]
+
+
+def test_an_unlisted_mrs_may_be_nobody_of_the_cast():
+    (mention,) = annotated("Sit down, Mrs. Vance.")[1].mentions
+    assert sum(mention.reference_probability) == pytest.approx(0.5)
+
+
+def test_a_known_speaker_does_not_address_himself():
+    lines = (Line(0, 1, "Sit down, Thomas.", "Thomas Vance", 0.99),)
+    (mention,) = annotate({"ep": Script(lines)}, CAST, CAST, Settings())[1]["ep"].mentions
+    assert (mention.name, mention.reference) == ("Thomas Ashby", Reference.ADDRESSEE)
+
+
+def test_turns_change_after_questions_and_marks_and_not_inside_a_sentence():
+    lines = (
+        Line(0.0, 2.0, "I was walking down to the"),
+        Line(2.1, 4.0, "harbour, and I saw it. Did you?"),
+        Line(4.6, 5.0, "No."),
+        Line(4.6, 5.0, "Good."),
+    )
+    first, inside, answer, second_part = annotate({"ep": Script(lines)}, (), (), Settings())[1]["ep"].lines
+    assert inside.new_speaker < 0.2
+    assert answer.new_speaker > 0.5
+    assert min(first.new_speaker, second_part.new_speaker) > 0.95
+    assert answer == replace(lines[2], new_speaker=answer.new_speaker)
 
 
 def test_the_published_rules_take_no_doubtful_form():

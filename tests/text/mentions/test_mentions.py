@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.text import figures, kit_text
 from facenamer.script import Character
 from facenamer.settings import Settings
 from facenamer.text import find_mentions
@@ -62,7 +63,7 @@ def found(text, rules="context"):
         ("Luister Boris, ik ben Alba en het is niet van Chandra.", "Boris2 Alba1 Chandra3"),
     ],
 )
-def test_default_rules(text, expected):
+def test_the_fitted_model(text, expected):
     assert found(text) == expected
 
 
@@ -99,3 +100,13 @@ def test_a_mention_points_at_a_word_of_its_line(pieces, rules):
     for mention in find_mentions(lines, CAST, Settings(mention_rules=rules)):
         text = lines[mention.line].text
         assert text[round(mention.position * len(text)) :].startswith(("Alba", "dawn", "Mrs", "Reyes"))
+
+
+@pytest.mark.parametrize(
+    ("show", "transcripts", "least"),
+    [("bbt", "use", 0.94), ("bbt", "ignore", 0.93), ("buffy", "use", 0.90), ("buffy", "ignore", 0.90)],
+)
+def test_kit_accuracy(shared, show, transcripts, least):
+    measured = figures(shared, show, kit_text(shared, show, Settings(transcripts=transcripts)))
+    assert measured["mention_accuracy"] >= least
+    assert measured["unlabelled"] <= 30

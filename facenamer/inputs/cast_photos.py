@@ -7,9 +7,8 @@ import numpy as np
 
 from facenamer.episode import Exemplars, Hints, PhotoMatch, Show
 from facenamer.errors import InputError
-from facenamer.footage import Floats
+from facenamer.footage import IMPORTED, Floats
 from facenamer.inputs.episodes import find_beside
-from facenamer.inputs.imported import IMPORTED
 from facenamer.settings import Settings
 from facenamer.support.photo_folder import PHOTO_ENDINGS
 

@@ -12,10 +12,9 @@ from PIL import Image
 from facenamer.episode import Episode
 from facenamer.errors import InputError
 from facenamer.export.soundtrack import SoundReader
-from facenamer.inputs.imported import IMPORTED
 from facenamer.report.summary import rounded
 from facenamer.run import Run
-from facenamer.support.cache_folder import checksum
+from facenamer.run.videos import video_fault
 from facenamer.video import frames_at, probe
 from facenamer.video.probe import open_container
 
@@ -30,13 +29,10 @@ BROWSER_CONTAINERS = {"mov": "video/mp4", "matroska": "video/webm"}
 
 def own_video(episode: Episode, cache: Path | None) -> Path:
     """The episode's video, unless another has taken its name: the boxes would then lie on the wrong picture."""
-    source = episode.footage.source
     if episode.video is None:
         raise InputError("Imported tracks have no video: these are their boxes")
-    if not episode.video.exists():
-        raise InputError(f"{episode.video} is gone; run facenamer name on its new place, with output= this run")
-    if source.detector != IMPORTED and source.checksum != f"sha256:{checksum(episode.video, cache)}":
-        raise InputError(f"{episode.video.name} has changed since this run; run facenamer name again to see it")
+    if fault := video_fault(episode, cache):
+        raise InputError(fault)
     return episode.video
 
 

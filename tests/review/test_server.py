@@ -141,7 +141,7 @@ def test_a_video_that_was_replaced_is_not_shown_under_the_old_boxes(serve, made_
     assert json.loads(request(server, "/api/episodes/0")[1])["mode"] == "video"
     write_video(video, seconds=3)
     playback = json.loads(request(server, "/api/episodes/0")[1])
-    assert (playback["mode"], "a.mp4 has changed" in playback["note"]) == ("none", True)
+    assert (playback["mode"], "a.mp4: is not the video" in playback["note"]) == ("none", True)
     assert {request(server, f"/api/episodes/0/{part}?start=0&seconds=1")[0] for part in ("video", "frames")} == {400}
 
 

@@ -1,8 +1,7 @@
 """The results of a search, as the text of a file."""
 
+import io
 import json
-import tempfile
-from pathlib import Path
 
 from facenamer.appearances.search import Query, SpokenLine, Stretch, find_moments
 from facenamer.export import Options
@@ -11,7 +10,7 @@ from facenamer.export.cuts import cuts_of
 from facenamer.export.summaries import BETWEEN_NAMES
 from facenamer.export.view import views
 from facenamer.run import Run
-from facenamer.support.tables import write_table
+from facenamer.support.tables import write_csv
 
 FOUND_FORMATS = ("csv", "json", "edl", "otio")
 
@@ -30,7 +29,6 @@ def format_found(run: Run, query: Query, format: str, fps: float | None = None) 
     columns: Columns = {name: [row[name] for row in rows] for name in header}
     if query.is_for_lines:
         columns["on_screen"] = [BETWEEN_NAMES.join(names) for names in columns["on_screen"]]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "found.csv"
-        write_table(path, columns)
-        return path.read_bytes().decode()
+    file = io.BytesIO()
+    write_csv(file, columns)
+    return file.getvalue().decode()

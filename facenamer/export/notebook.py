@@ -3,6 +3,7 @@
 import base64
 from dataclasses import fields
 from html import escape
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -40,6 +41,8 @@ class Results(Run):
         """tracks, faces, lines, mentions, stats, scenes or network, with the columns of its CSV file."""
         if name not in ALL_TABLES:
             raise InputError(f"{name}: no such table; choose from {', '.join(ALL_TABLES)}")
+        if not find_spec("pandas"):  # not required, since pyarrow would then import it in every command
+            raise InputError("table() needs pandas: pip install pandas")
         return pa.table(ALL_TABLES[name](self)).to_pandas()
 
     def faces(self, *names: str, count: int = 8) -> Html:

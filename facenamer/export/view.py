@@ -17,6 +17,7 @@ from facenamer.export.clock import Clock
 from facenamer.export.contract import track_columns
 from facenamer.footage import Ints
 from facenamer.run import Run
+from facenamer.run.videos import video_fault
 
 if TYPE_CHECKING:
     from facenamer.video import VideoInfo
@@ -79,8 +80,8 @@ class EpisodeView:
     def video(self, purpose: str) -> Path:
         if self.episode.video is None:
             raise InputError(f"{self.episode.id}: has no video, which {purpose} needs")
-        if not self.episode.video.is_file():
-            raise InputError(f"{self.episode.video}: is gone, and {purpose} needs it; if it moved, name it again there")
+        if fault := video_fault(self.episode, self.run.settings.cache):
+            raise InputError(fault)
         return self.episode.video
 
     @cached_property
@@ -88,9 +89,9 @@ class EpisodeView:
         """For the formats that can be written without the video, and are more exact with it."""
         if self.episode.video is None:
             return None
-        if not self.episode.video.is_file():
-            guess = "a steady frame rate, square pixels, no sound and no start timecode"
-            log.warning("%s: is gone, so the export assumes %s", self.episode.video, guess)
+        if fault := video_fault(self.episode, self.run.settings.cache):
+            assumed = "a steady frame rate, square pixels, no sound and no start timecode"
+            log.warning("%s. Without it, the export assumes %s", fault, assumed)
             return None
         from facenamer.video import probe
 

@@ -6,6 +6,7 @@ import pytest
 from facenamer.episode import Episode, Hints, Naming, Show
 from facenamer.footage import Faces, Footage, Shots, Source, Tracks
 from facenamer.run import Run
+from facenamer.run.videos import source_checksum
 from facenamer.script import Character, Line, Script
 from facenamer.settings import Settings
 from tests.export.videos import write_video
@@ -35,7 +36,7 @@ def run(tmp_path):
         Faces(track, frame / 25, box, np.zeros(len(frame)), np.where(frame % 2, np.nan, 0.5)),
         Tracks(number, first / 25, last / 25, np.eye(len(TRACKS), dtype=np.float32)),
         Shots(np.array([0, 1.3]), np.array([1.3, 2]), np.array([0, 1])),
-        Source("sha256:abc", "dlib", "mtcnn", 2.0, 320, 180, 25.0),
+        Source(source_checksum(video, None), "dlib", "mtcnn", 2.0, 320, 180, 25.0),
     )
     lines = (Line(0.1, 0.9, "a <b> & c --> d", NAMES[0]), Line(0.1, 0.9, "=2+2", NAMES[3]), Line(1.0, 1.9, "Who?"))
     show = Show((Episode("Season 1/a b", footage, Script(lines), video),), tuple(map(Character, NAMES)))

@@ -1,6 +1,7 @@
 """Each export, read back by its format's own library."""
 
 import csv
+import hashlib
 import json
 from dataclasses import replace
 from fractions import Fraction
@@ -19,14 +20,18 @@ from facenamer.export.view import EpisodeView, file_name
 from facenamer.inputs.episodes import find_episodes
 from facenamer.inputs.imported import load_imported
 from facenamer.labels import read_labels
-from tests.export.videos import with_episode, with_rate, with_video
+from tests.export.videos import with_episode, with_rate, with_video, write_video
 
 GIVEN = ["<script>", "=1+1", "<script>", "../x", "Zoë O'Brien, Jr.", "unknown"]
 
 
+def checksum_of(run):
+    return f"sha256:{hashlib.sha256(run.show.episodes[0].video.read_bytes()).hexdigest()}"
+
+
 def test_json(run):
     [episode] = json.loads(export_run(run, "json")[0].read_text())["episodes"]
-    assert (episode["checksum"], episode["embedder"], episode["video"]) == ("sha256:abc", "dlib", "a b.mkv")
+    assert (episode["checksum"], episode["embedder"], episode["video"]) == (checksum_of(run), "dlib", "a b.mkv")
     assert [track["name"] for track in episode["tracks"]] == GIVEN
     second = episode["tracks"][1]
     assert (second["named_by"], second["end_timecode"], second["faces"][0]) == (
@@ -42,7 +47,7 @@ def test_parquet(run):
     tracks = pyarrow.parquet.read_table(export_run(run, "parquet")[-1])
     assert tracks["name"].to_pylist() == GIVEN
     assert tracks["start_timecode"][1].as_py() == "00:00:00:10"
-    assert json.loads(tracks.schema.metadata[b"facenamer"])["episodes"][0]["checksum"] == "sha256:abc"
+    assert json.loads(tracks.schema.metadata[b"facenamer"])["episodes"][0]["checksum"] == checksum_of(run)
 
 
 def test_probabilities(run):
@@ -58,7 +63,7 @@ def test_eaf(run):
     assert set(eaf.get_tier_names()) == set(GIVEN)
     assert [span[:2] for span in eaf.get_annotation_data_for_tier("<script>")] == [(0, 1000)]
     assert eaf.get_annotation_data_for_tier("=1+1") == [(400, 1200, "track 5 by person 0.80; 00:00:00:10")]
-    assert ("checksum", "sha256:abc") in eaf.get_properties()
+    assert ("checksum", checksum_of(run)) in eaf.get_properties()
     [media] = eaf.get_linked_files()
     assert media["MEDIA_URL"] == f"file://{run.show.episodes[0].video}"
     assert media["RELATIVE_MEDIA_URL"] == "../../../a b.mkv"
@@ -182,6 +187,16 @@ def test_a_run_with_no_faces_exports_inside_its_folder(run, format):
     written = export_run(nobody, format)
     assert written
     assert all(path.exists() and run.folder / "exports" in path.resolve().parents for path in written)
+
+
+def test_a_replaced_video_gets_no_old_boxes(run, caplog):
+    before = export_run(run, "mot")[0].read_text()
+    write_video(run.show.episodes[0].video, rate=10)
+    for format in ("video", "faces", "supercut"):
+        with pytest.raises(InputError, match="not the video that was named"):
+            export_run(run, format, name="../x")
+    assert export_run(run, "mot")[0].read_text() == before
+    assert "not the video that was named" in caplog.text
 
 
 def test_imported_tracks_say_what_they_lack(run):

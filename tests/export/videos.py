@@ -6,6 +6,7 @@ from fractions import Fraction
 import av
 import numpy as np
 
+from facenamer.run.videos import source_checksum
 from facenamer.video import probe
 
 FRAMES = 50
@@ -28,7 +29,9 @@ def with_rate(run, frame_rate):
 def with_video(run, path, **form):
     write_video(path, **form)
     info = probe(path)
-    run = with_source(run, frame_rate=info.frame_rate, width=info.width, height=info.height)
+    run = with_source(
+        run, checksum=source_checksum(path, None), frame_rate=info.frame_rate, width=info.width, height=info.height
+    )
     return with_episode(run, video=path)
 
 

@@ -27,8 +27,7 @@ def pick_device(name: str) -> torch.device:
 
 
 def _fault(kind: str) -> str | None:
-    is_available = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}.get(kind)
-    if is_available and not is_available():
+    if (kind == "cuda" and not torch.cuda.is_available()) or (kind == "mps" and not torch.backends.mps.is_available()):
         return ABSENT
     try:
         # A GPU counts as available even if this build of torch has no code for it. Only running some tells.

@@ -8,7 +8,6 @@ import sys
 import sysconfig
 from pathlib import Path
 
-import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -21,6 +20,7 @@ from facenamer.run import load_run
 from facenamer.run.videos import video_fault
 from facenamer.settings import Settings
 from facenamer.video import frames_at
+from tests.pipeline.clips import write_clip
 from tests.synthetic import write_show
 
 CHECKOUT = Path(__file__).parents[2]
@@ -29,15 +29,6 @@ CHECKOUT = Path(__file__).parents[2]
 def names(folder):
     with (folder / "tracks.csv").open(newline="") as file:
         return [row["name"] for row in csv.DictReader(file)]
-
-
-def write_clip(path, pictures):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", 10)
-        stream.height, stream.width = pictures[0].shape[:2]
-        for pixels in pictures:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
-        container.mux(stream.encode(None))
 
 
 @pytest.fixture(scope="module")

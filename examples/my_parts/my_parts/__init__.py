@@ -1,0 +1,1 @@
+"""A loss and an embedder for facenamer."""

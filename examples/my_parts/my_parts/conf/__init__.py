@@ -1,0 +1,1 @@
+"""Config groups: `loss=soft_max` and `embedder=mean_colours`."""

@@ -1,0 +1,2 @@
+_target_: my_parts.embedder.MeanColours
+cells: 4

@@ -1,0 +1,2 @@
+_target_: my_parts.loss.SoftMaxMil
+temperature: 0.5

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from facenamer.naming.em.links import Links, expect, stack_links
+from facenamer.naming.em.links import Links, Members, expect, stack_links
 from facenamer.support.device import pick_device
 
 TARGET = 50
@@ -30,7 +30,7 @@ def made_up_links(frames: int, face_count: int, name_count: int) -> Links:
     for shares, pool in ((SHARE_BY_FACES, face_count), (SHARE_BY_NAMES, name_count)):
         counts = 1 + random.choice(len(shares), frames, p=shares)
         members = np.concatenate([random.choice(pool, count, replace=False) for count in counts])
-        sides += [np.repeat(np.arange(frames), counts), members, np.zeros(len(members))]
+        sides.append(Members(np.repeat(np.arange(frames), counts), members, np.zeros(len(members))))
     return stack_links(*sides, torch.device("cpu"))
 
 

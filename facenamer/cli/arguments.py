@@ -13,7 +13,8 @@ OVERRIDE = re.compile(r"([+~]{0,2}[A-Za-z_][\w./@]*)=(.*)", re.DOTALL)
 
 def split_arguments(arguments: Sequence[str], valid: Collection[str] | None = None) -> tuple[list[str], dict[str, str]]:
     """The plain words and the `key=value` pairs. A file that exists is a word, even with `=` in its name."""
-    words, keys = [], {}
+    words = []
+    keys = {}
     for argument in arguments:
         if (pair := OVERRIDE.fullmatch(argument)) and not os.path.lexists(argument):
             if valid is not None and pair[1] not in valid:

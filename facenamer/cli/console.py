@@ -38,16 +38,21 @@ def _bar(task: str, total: float, unit: str) -> Iterator[Advance]:
 @contextmanager
 def showing_work() -> Iterator[None]:
     """Show the library's notices and progress on standard error."""
-    logger, handler = logging.getLogger("facenamer"), _Notices()
-    level, handlers, propagate = logger.level, logger.handlers, logger.propagate
+    logger = logging.getLogger("facenamer")
+    handler = _Notices()
+    level = logger.level
+    handlers = logger.handlers
+    propagate = logger.propagate
     logger.setLevel(logging.INFO)
-    logger.handlers, logger.propagate = [handler], False  # Hydra's root logger would say it all again
+    logger.handlers = [handler]
+    logger.propagate = False  # Hydra's root logger would say it all again
     try:
         with reporting_to(_bar):
             yield
     finally:
         logger.setLevel(level)
-        logger.handlers, logger.propagate = handlers, propagate
+        logger.handlers = handlers
+        logger.propagate = propagate
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> None:

@@ -36,7 +36,9 @@ PATH_KEYS = {key for key, field in Settings.model_fields.items() if Path in get_
 
 def parse_command(arguments: Sequence[str]) -> tuple[list[str], dict[str, str], list[str]]:
     """The paths, the keys, and Hydra's own flags."""
-    flags, rest, remaining = [], [], iter(arguments)
+    flags = []
+    rest = []
+    remaining = iter(arguments)
     for argument in remaining:
         if argument in (*SWEEP_FLAGS, "--resolve") or argument.partition("=")[0] in FLAGS_WITH_VALUE:
             flags += [argument, next(remaining, "")] if argument in FLAGS_WITH_VALUE else [argument]

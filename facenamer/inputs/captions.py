@@ -46,7 +46,9 @@ def load_captioned_photos(path: Path, settings: Settings, problems: dict[str, st
     from facenamer.extraction import describe_photos, pin_embedder
     from facenamer.text.limits import read_limited
 
-    photos, captions, faults = find_photos(path), {}, {}
+    photos = find_photos(path)
+    captions = {}
+    faults = {}
     for id, (_, caption) in photos.items():
         try:
             if caption:
@@ -57,7 +59,8 @@ def load_captioned_photos(path: Path, settings: Settings, problems: dict[str, st
         log.info("%d of %d photos have no caption, so only their faces can give names", bare, len(photos))
     cast, scripts = read_captions(path, captions, settings)
 
-    settings, episodes = pin_embedder([], settings), []
+    settings = pin_embedder([], settings)
+    episodes = []
     with progress("Finding faces", len(photos), "photo") as advance:
         for id, (photo, _) in photos.items():
             try:

@@ -63,7 +63,8 @@ def _read_shots(path: Path) -> Shots:
     table = read_table(path, ["start_s", "end_s", "scene"])
     if not len(table):
         raise InputError(f"{path}: has no shots; fill it or remove it")
-    start_s, end_s = table.numbers("start_s"), table.numbers("end_s")
+    start_s = table.numbers("start_s")
+    end_s = table.numbers("end_s")
     if (backwards := end_s < start_s).any():
         raise table.error(int(backwards.argmax()), "end_s", "which is before its start")
     order = np.argsort(start_s, kind="stable")

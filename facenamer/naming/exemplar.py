@@ -36,7 +36,8 @@ def speaking_names(episode: Episode, names: tuple[str, ...], speaking: float) ->
     A line goes to the face whose lips move most during it, if they rank above `speaking`. Where the episode has no
     lip motion at all, it goes to a face that is alone on screen.
     """
-    faces, tracks = episode.footage.faces, episode.footage.tracks
+    faces = episode.footage.faces
+    tracks = episode.footage.tracks
     lines = [line for line in episode.script.lines if line.speaker in names and not line.off_screen]
     if not lines or not len(tracks):
         return np.full(len(tracks), -1)
@@ -50,7 +51,8 @@ def speaking_names(episode: Episode, names: tuple[str, ...], speaking: float) ->
     has_lips = not np.isnan(rank).all()
     line, face = inside(faces.time_s, start_s, end_s)
     counts = ~is_shared[line] & ~(has_lips & np.isnan(rank[face]))
-    line, face = line[counts], face[counts]
+    line = line[counts]
+    face = face[counts]
     pairs, pair, seen = np.unique(line * len(tracks) + faces.track[face], return_inverse=True, return_counts=True)
     line, track = np.divmod(pairs, len(tracks))
     seconds = seen * ((tracks.end_s - tracks.start_s) / np.diff(episode.footage.first_face))[track]
@@ -84,7 +86,8 @@ def svm_log_odds(faces: Tensor, label: Tensor, name_count: int, c: float) -> Ten
 
 def nearest_log_odds(faces: Tensor, label: Tensor, name_count: int) -> Tensor:
     """As svm_log_odds: a Gaussian of the distance to each name's nearest exemplar. It refuses no face."""
-    known, label = faces[label >= 0], label[label >= 0]
+    known = faces[label >= 0]
+    label = label[label >= 0]
     log_odds = faces.new_full((len(faces), name_count), -torch.inf)
     for rows, best in zip(faces.split(ROWS_AT_ONCE), log_odds.split(ROWS_AT_ONCE), strict=True):
         best.scatter_reduce_(1, label.expand(len(rows), -1), NEAREST_SHARPNESS * rows @ known.T, "amax")
@@ -110,9 +113,11 @@ def classify_tracks(show: Show, settings: Settings, hints: Hints, speaker: Ints)
 
     device = pick_device(settings.device)
     faces = torch.as_tensor(centred_unit(descriptors.astype(np.float32)), device=device)
-    problem = faces, torch.as_tensor(label, device=device), len(show.names)
-    is_svm = settings.exemplar_classifier == "svm"
-    log_odds = svm_log_odds(*problem, settings.exemplar_c) if is_svm else nearest_log_odds(*problem)
+    labels = torch.as_tensor(label, device=device)
+    if settings.exemplar_classifier == "svm":
+        log_odds = svm_log_odds(faces, labels, len(show.names), settings.exemplar_c)
+    else:
+        log_odds = nearest_log_odds(faces, labels, len(show.names))
     probability = log_odds[: show.track_count].softmax(dim=1).cpu().double().numpy()
 
     # An exemplar keeps its name; the classifier only says how sure that is.

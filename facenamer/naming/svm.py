@@ -22,7 +22,8 @@ log = logging.getLogger(__name__)
 
 TOLERANCE = 1e-3
 SMALLEST_GAP = 1e-6  # for objectives near 0
-FEWEST_STEPS, MOST_STEPS = 3, 12  # between checks of the gap
+FEWEST_STEPS = 3  # between checks of the gap
+MOST_STEPS = 12
 MOST_CHECKS = 500
 RELAXATION = 1.8
 PENALTY_RANGE = (1e-8, 30.0)
@@ -74,7 +75,8 @@ class Solver:
         self.ridge = torch.nn.functional.pad(torch.ones_like(self.centre), (0, 1))
         self.plane = features.new_zeros(len(importance), len(self.ridge))  # w, then b for the centred rows
         if start:
-            self.plane[:, :-1], self.plane[:, -1] = start.weight, start.bias + start.weight @ self.centre
+            self.plane[:, :-1] = start.weight
+            self.plane[:, -1] = start.bias + start.weight @ self.centre
         self.score = self.plane @ self.rows.T  # [problem, row]
         self.point = self.score.clone()  # scores plus scaled slopes: all that Douglas-Rachford remembers
         self.objective, self.gap = features.new_zeros(2, len(importance))  # as of each problem's last step
@@ -106,10 +108,14 @@ class Solver:
         state = (self.plane, self.score, self.point, self.factor, self.importance, self.penalty)
         plane, score, point, factor, importance, penalty = (x.index_select(0, active) for x in state)
         stiffness = (penalty * importance).clamp_(min=TINY)
-        pull, push = hinges.positive / stiffness, hinges.negative / stiffness
-        lowest, between, zero = -pull, push - pull, torch.zeros_like(pull)
+        pull = hinges.positive / stiffness
+        push = hinges.negative / stiffness
+        lowest = -pull
+        between = push - pull
+        zero = torch.zeros_like(pull)
         second_kink = hinges.margin + between
         for _ in range(steps):
+            # The proximal map of both hinges: `slope` is how far it moves each point.
             slope = (point + 1).clamp_(lowest, between).add_((point - second_kink).clamp_(zero, pull))
             proximal = point - slope
             # As a correction to the last plane, so that neither rounding nor damping moves the optimum.
@@ -123,7 +129,8 @@ class Solver:
             slopes, scores = ((importance * x.square()).sum(dim=1, keepdim=True) + TINY for x in (slope, spread))
             new = (penalty * (BALANCE * (slopes / scores).sqrt()).clamp(0.1, 10)).clamp(PENALTY_RANGE[0], ceiling)
             point = score + (point - score) * (penalty / new)
-            self.penalty[active], self.factor[active] = new, self._factorise(new, self.gram[active])
+            self.penalty[active] = new
+            self.factor[active] = self._factorise(new, self.gram[active])
         objective = plane[:, :-1].square().sum(dim=1) / 2 + hinges.loss(score)
         gap = objective - self._dual(hinges, slope * stiffness)
         results = (plane, score, point, objective, gap)
@@ -139,7 +146,8 @@ class Solver:
 
     def _dual(self, hinges: Hinges, slope: Tensor) -> Tensor:
         """[problem], the dual objective at the loss's slopes, once they are shrunk to sum to 0 as a free bias needs."""
-        up, down = slope.relu(), (-slope).relu()
+        up = slope.relu()
+        down = (-slope).relu()
         both = torch.minimum(up.sum(dim=1, keepdim=True), down.sum(dim=1, keepdim=True))
         slope = both * (shares(up) - shares(down))
         push = torch.minimum(hinges.negative, hinges.positive + slope)
@@ -151,7 +159,8 @@ def _blockwise_grams(rows: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
 
     Any positive weights lead to the same optimum, and with these all problems share the blocks' Gram matrices.
     """
-    size, order = math.ceil(len(rows) / BLOCKS), weights.sum(dim=0).argsort(stable=True)
+    size = math.ceil(len(rows) / BLOCKS)
+    order = weights.sum(dim=0).argsort(stable=True)
     padding = -len(rows) % size
     blocks = torch.nn.functional.pad(rows.index_select(0, order), (0, 0, padding, 0)).unflatten(0, (-1, size))
     means = torch.nn.functional.pad(weights.index_select(1, order), (padding, 0)).unflatten(1, (-1, size)).mean(dim=2)
@@ -172,10 +181,3 @@ def shares(weights: Tensor) -> Tensor:
 def balanced_hinges(positive: Tensor, negative: Tensor, c: float) -> Hinges:
     """C times the mean hinge of each class, from the rows' weights [problem, row] in that class."""
     return Hinges(c * shares(positive), c * shares(negative))
-
-
-def fit_one_vs_rest(features: Tensor, label: Tensor, class_count: int, c: float = 10.0) -> LinearSvms:
-    """An SVM for each class, from features [row, dim] and labels [row]. A class without rows scores -inf."""
-    is_member = (label == torch.arange(class_count, device=label.device)[:, None]).to(features.dtype)
-    svms = fit_svms(features, balanced_hinges(is_member, 1 - is_member, c))
-    return LinearSvms(svms.weight, svms.bias.masked_fill(is_member.sum(dim=1) == 0, -torch.inf))

@@ -12,8 +12,8 @@ from facenamer.naming.em.faces import list_faces
 from facenamer.naming.em.fit import Problem
 from facenamer.naming.em.frames import FACES_PER_TRACK, pair_frames
 from facenamer.naming.em.learner import Learner
-from facenamer.naming.em.links import stack_links
-from facenamer.settings import Settings
+from facenamer.naming.em.links import Members, stack_links
+from facenamer.settings.em import EmSettings
 from facenamer.support.device import pick_device
 
 STRANGERS = 0.1  # the prior share of faces that belong to nobody of the cast
@@ -22,8 +22,10 @@ STRANGERS = 0.1  # the prior share of faces that belong to nobody of the cast
 class Aligner:
     """Holds what does not depend on the labels, so that active learning can fit twice."""
 
-    def __init__(self, show: Show, settings: Settings, exemplars: Exemplars | None = None) -> None:
-        self.show, self.settings, self.exemplars = show, settings, exemplars
+    def __init__(self, show: Show, settings: EmSettings, exemplars: Exemplars | None = None) -> None:
+        self.show = show
+        self.settings = settings
+        self.exemplars = exemplars
         self.device = pick_device(settings.device)
         self.faces = list_faces(show, exemplars, settings, self.device)
         self.learner = Learner(self.faces.appearance, settings)
@@ -39,43 +41,55 @@ class Aligner:
 
     def pose(self, labels: Mapping[int, str]) -> Problem:
         """A labelled face is linked for good: it leaves its frames, and takes its name with it (section 5.2.4)."""
-        frames, name_count, per_track = self.frames, len(self.show.names), self.faces.per_track
+        frames = self.frames
+        name_count = len(self.show.names)
         label = self._label_of_tracks(labels)
-        shown = label[frames.shown_track] < 0
-        taken = (frames.shown_frame * name_count + label[frames.shown_track])[~shown]
-        offered = ~np.isin(frames.offered_frame * name_count + frames.offered_name, taken)
-        cued = self.learner.likelihood.uses_cues
-        named, pictured = (cued * np.log(p / (1 - p)) for p in (frames.named, frames.pictured))
-        links = stack_links(
-            *(frames.shown_frame[shown], self.shown_face[shown], named[shown]),
-            *(frames.offered_frame[offered], frames.offered_name[offered], pictured[offered]),
-            self.device,
+        is_shown = label[frames.shown_track] < 0
+        taken = (frames.shown_frame * name_count + label[frames.shown_track])[~is_shown]
+        is_offered = ~np.isin(frames.offered_frame * name_count + frames.offered_name, taken)
+        shown = Members(frames.shown_frame[is_shown], self.shown_face[is_shown], self._cue(frames.named[is_shown]))
+        offered = Members(
+            frames.offered_frame[is_offered], frames.offered_name[is_offered], self._cue(frames.pictured[is_offered])
         )
-        face_label = np.repeat(label, per_track)
-        if self.exemplars:
-            face_label = np.append(face_label, [self.show.names.index(name) for name in self.exemplars.name])
-        seeds = (face_label[:, None] == np.arange(name_count)) * FACES_PER_TRACK / per_track
-        offers = np.bincount(frames.offered_name[offered], minlength=name_count)
-        return Problem(links, *(torch.tensor(x, dtype=torch.float32, device=self.device) for x in (offers, seeds)))
+        return Problem(
+            links=stack_links(shown, offered, self.device),
+            offers=self._tensor(np.bincount(offered.index, minlength=name_count)),
+            seeds=self._tensor(self._seeds(label)),
+        )
 
     def probability(self, labels: Mapping[int, str], iterations: int) -> Floats:
-        """[track, name]: the mean, over a track's frames, of its link, or of what its looks say where it has none."""
+        """[track, name]: the mean, over a track's frames, of its link, or of what its face says where it has none."""
         problem = self.pose(labels)
         result = self.learner.fit(problem, iterations)
-        track_count, per_track = self.show.track_count, self.faces.per_track
-
-        def by_track(of_faces: Tensor) -> Tensor:
-            return of_faces[: track_count * per_track].view(track_count, per_track, -1)
-
-        found = (result.linked + problem.seeds).sum(dim=0)
-        prior = (1 - STRANGERS) * found / found.sum().clamp(min=1e-9)
+        face_counts = (result.linked + problem.seeds).sum(dim=0)
+        prior = (1 - STRANGERS) * face_counts / face_counts.sum().clamp(min=1e-9)
         prior[-1] += STRANGERS
         if self.settings.em_unlinked == "unknown":
             prior[:-1] = 0
-        unlinked = (by_track(result.log_ratio).mean(dim=1) + prior.log()).softmax(dim=1)
-        frames = torch.as_tensor(np.bincount(self.frames.shown_track, minlength=track_count)).to(unlinked)
-        linked = by_track(result.linked).sum(dim=1) / frames[:, None]
-        probability = (linked + (1 - linked.sum(dim=1, keepdim=True)).clamp(min=0) * unlinked).cpu().double().numpy()
+        by_appearance = (self._by_track(result.log_ratio).mean(dim=1) + prior.log()).softmax(dim=1)
+        frame_count = self._tensor(np.bincount(self.frames.shown_track, minlength=self.show.track_count))
+        linked = self._by_track(result.linked).sum(dim=1) / frame_count[:, None]
+        unlinked = (1 - linked.sum(dim=1, keepdim=True)).clamp(min=0)
+        probability = (linked + unlinked * by_appearance).cpu().double().numpy()
         label = self._label_of_tracks(labels)
         probability[label >= 0] = np.eye(len(self.show.names))[label[label >= 0]]
         return probability / probability.sum(axis=1, keepdims=True)
+
+    def _cue(self, probability: Floats) -> Floats:
+        """Picturedness or namedness as log odds, or 0 under a likelihood that ignores them."""
+        return self.learner.likelihood.uses_cues * np.log(probability / (1 - probability))
+
+    def _seeds(self, track_label: Ints) -> Floats:
+        """[face, name]. A labelled track counts as three faces, however many it has."""
+        face_label = np.repeat(track_label, self.faces.per_track)
+        if self.exemplars:
+            face_label = np.append(face_label, [self.show.names.index(name) for name in self.exemplars.name])
+        return (face_label[:, None] == np.arange(len(self.show.names))) * FACES_PER_TRACK / self.faces.per_track
+
+    def _by_track(self, of_faces: Tensor) -> Tensor:
+        """[track, sample, name] from [face, name], without the exemplars."""
+        track_count = self.show.track_count
+        return of_faces[: track_count * self.faces.per_track].view(track_count, self.faces.per_track, -1)
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.tensor(values, dtype=torch.float32, device=self.device)

@@ -8,25 +8,27 @@ from facenamer.naming.active import centred_unit
 from facenamer.naming.em.codes import Appearance
 from facenamer.naming.em.fit import Problem
 from facenamer.naming.em.learner import Learner
-from facenamer.naming.em.links import stack_links
-from facenamer.settings import Settings
+from facenamer.naming.em.links import Members, stack_links
+from facenamer.settings.em import EmSettings
 from facenamer.support.device import pick_device
 
 MUST_LINK = 100.0  # log odds that rule out the null name
 
 
-def resolve_candidates(descriptors: Floats, candidates: Bools, settings: Settings | None = None) -> Floats:
+def resolve_candidates(descriptors: Floats, candidates: Bools, settings: EmSettings | None = None) -> Floats:
     """[face, name] probabilities, from descriptors [face, dim] and candidates [face, name].
 
     A face without candidates teaches nothing, and is named by its appearance.
     """
-    settings = settings or Settings()
+    settings = settings or EmSettings()
     device = pick_device(settings.device)
     appearance = Appearance(torch.as_tensor(centred_unit(descriptors.astype(np.float32)), device=device))
-    face, (frame, name) = np.arange(len(candidates)), np.nonzero(candidates)
-    links = stack_links(face, face, np.full(len(face), MUST_LINK), frame, name, np.zeros(len(name)), device)
+    face = np.arange(len(candidates))  # each is a frame of its own
+    frame, name = np.nonzero(candidates)
+    shown = Members(face, face, np.full(len(face), MUST_LINK))
+    links = stack_links(shown, Members(frame, name, np.zeros(len(name))), device)
     offered = torch.as_tensor(candidates, dtype=torch.float32, device=device)
     problem = Problem(links, offered.sum(dim=0), torch.zeros_like(offered))
     result = Learner(appearance, settings).fit(problem, settings.em_iterations)
-    by_looks = (result.log_ratio + result.linked.sum(dim=0).log()).softmax(dim=1)
-    return torch.where(offered.any(dim=1, keepdim=True), result.linked, by_looks).cpu().numpy()
+    by_appearance = (result.log_ratio + result.linked.sum(dim=0).log()).softmax(dim=1)
+    return torch.where(offered.any(dim=1, keepdim=True), result.linked, by_appearance).cpu().numpy()

@@ -37,7 +37,8 @@ def bin_features(values: Tensor, bins: int, weight: float | None = None) -> Code
     varies = (ordered[-1:] > ordered[:1]).any(dim=0)
     if not varies.any():
         return Codes(values.new_zeros(len(values), 0, bins), values.new_zeros(0))
-    values, ordered = values[:, varies], ordered[:, varies]
+    values = values[:, varies]
+    ordered = ordered[:, varies]
     # Equal values share a bin; the zeros of a histogram get one to themselves.
     edges = ordered[(torch.arange(1, bins, device=values.device) * len(ordered) - 1) // bins].T
     value = (values[:, :, None] > edges).sum(dim=2, keepdim=True)

@@ -11,7 +11,7 @@ from facenamer.footage import Floats, Tracks
 from facenamer.naming.active import centred_unit
 from facenamer.naming.em.codes import Appearance
 from facenamer.naming.em.frames import FACES_PER_TRACK
-from facenamer.settings import Settings
+from facenamer.settings.em import EmSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def _clothing(show: Show, appearance: str) -> Floats:
     return np.concatenate([np.asarray(episode.footage.tracks.clothing) for episode in seen])
 
 
-def list_faces(show: Show, exemplars: Exemplars | None, settings: Settings, device: torch.device) -> FaceTable:
+def list_faces(show: Show, exemplars: Exemplars | None, settings: EmSettings, device: torch.device) -> FaceTable:
     tracks = [episode.footage.tracks for episode in show.episodes if len(episode.footage.tracks)]
     per_track = FACES_PER_TRACK if any(each.samples is not None for each in tracks) else 1
     parts = [_samples(each)[:, :per_track].reshape(len(each) * per_track, -1) for each in tracks]

@@ -66,7 +66,8 @@ def align(problem: Problem, codes: Codes, model: Model) -> tuple[Tensor, float]:
 
 def cooccurrences(problem: Problem) -> Tensor:
     """[face, name]: noisy counts, in which a face inherits an equal share of every name of its frame."""
-    links, counts = problem.links, torch.zeros_like(problem.seeds)
+    links = problem.links
+    counts = torch.zeros_like(problem.seeds)
     share = [torch.full((frames * faces * names,), 1 / max(faces, names)) for frames, faces, names in links.blocks]
     return counts.index_put_((links.face, links.name), torch.cat([torch.zeros(0), *share]).to(counts), accumulate=True)
 

@@ -1,6 +1,6 @@
 """Frame-text pairs (section 4.4): the faces on screen together, and the names that the text gives for them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -28,7 +28,8 @@ class Frames:
 
 def representative_faces(footage: Footage) -> Ints:
     """Rows of Faces: the largest face, then the surest, of each third of each track."""
-    faces, first = footage.faces, footage.first_face
+    faces = footage.faces
+    first = footage.first_face
     place = np.arange(len(faces)) - first[faces.track]
     third = faces.track.astype(np.int64) * FACES_PER_TRACK + place * FACES_PER_TRACK // np.diff(first)[faces.track]
     score = np.zeros(len(faces)) if faces.score is None else faces.score
@@ -37,45 +38,66 @@ def representative_faces(footage: Footage) -> Ints:
 
 
 def _episode_frames(episode: Episode, name_index: dict[str, int]) -> Frames:
-    faces, tracks = episode.footage.faces, episode.footage.tracks
-    chosen = representative_faces(episode.footage)
+    footage = episode.footage
+    faces = footage.faces
+    tracks = footage.tracks
+    chosen = representative_faces(footage)
     owner = faces.track[chosen]
+    # A frame is a moment, and the span of the track that it stands for.
     moments = np.column_stack([faces.time_s[chosen], tracks.start_s[owner], tracks.end_s[owner]])
     time_s, from_s, to_s = np.unique(moments, axis=0).T
 
-    # Between its own first and last face: a track's end_s may be the next shot's first moment.
-    first = episode.footage.first_face
-    first_s, last_s = faces.time_s[first[:-1]], faces.time_s[first[1:] - 1]
+    # A track shows between its own first and last face: its end_s may be the next shot's first moment.
+    first_s = faces.time_s[footage.first_face[:-1]]
+    last_s = faces.time_s[footage.first_face[1:] - 1]
     track, frame = inside(time_s, first_s, last_s)
-    order = np.argsort(frame, kind="stable")
-    track, frame = track[order], frame[order]
+    track = track[np.argsort(frame, kind="stable")]
+    frame = np.sort(frame)
     progress = (time_s[frame] - first_s[track]) / np.maximum(last_s - first_s, 1e-6)[track]
     sample = np.minimum((progress * FACES_PER_TRACK).astype(np.int64), FACES_PER_TRACK - 1)
-    kept = np.bincount(owner, minlength=len(tracks))
-    box = faces.box[chosen[(np.cumsum(kept) - kept)[track] + np.minimum(sample, kept[track] - 1)]]
-    area = np.maximum(box[:, 2] * box[:, 3], 1e-6)
-    largest = np.zeros(len(time_s))
-    np.maximum.at(largest, frame, area)
+    chosen_count = np.bincount(owner, minlength=len(tracks))
+    first_chosen = np.cumsum(chosen_count) - chosen_count
+    box = faces.box[chosen[first_chosen[track] + np.minimum(sample, chosen_count[track] - 1)]]
 
     segments = text_segments(episode.script, name_index)
     offered_frame, segment = overlapping(from_s, to_s, segments.start_s, segments.end_s)
-    pairs, pair = np.unique(np.column_stack([offered_frame, segments.name[segment]]), axis=0, return_inverse=True)
-    pictured = np.zeros(len(pairs))
-    np.maximum.at(pictured, pair.ravel(), segments.salience[segment])
-    named = np.interp(area / largest[frame], (0, 1), NAMEDNESS_RANGE)
-    return Frames(frame, track, sample, named, pairs[:, 0], pairs[:, 1], pictured)
+    offers, offer = np.unique(np.column_stack([offered_frame, segments.name[segment]]), axis=0, return_inverse=True)
+    pictured = np.zeros(len(offers))
+    np.maximum.at(pictured, offer.ravel(), segments.salience[segment])
+    return Frames(
+        shown_frame=frame,
+        shown_track=track,
+        shown_sample=sample,
+        named=_namedness(box, frame),
+        offered_frame=offers[:, 0],
+        offered_name=offers[:, 1],
+        pictured=pictured,
+    )
+
+
+def _namedness(box: Floats, frame: Ints) -> Floats:
+    """[shown]: it grows with a face's area, as a share of the largest in its frame."""
+    area = np.maximum(box[:, 2] * box[:, 3], 1e-6)
+    largest = np.zeros(frame.max() + 1)
+    np.maximum.at(largest, frame, area)
+    return np.interp(area / largest[frame], (0, 1), NAMEDNESS_RANGE)
 
 
 def pair_frames(show: Show) -> Frames:
     """A frame at each representative face. It shows every track on screen then, and offers the names of all text
     that overlaps that face's track."""
     name_index = {character.name: index for index, character in enumerate(show.cast)}
-    columns, frame_count = [], 0
+    parts = []
+    first_frame = 0
     for episode, first_row in zip(show.episodes, show.first_row, strict=False):
-        if not len(episode.footage.tracks):
-            continue
-        part = _episode_frames(episode, name_index)
-        shown = part.shown_frame + frame_count, part.shown_track + first_row, part.shown_sample, part.named
-        columns.append((*shown, part.offered_frame + frame_count, part.offered_name, part.pictured))
-        frame_count += int(part.shown_frame[-1]) + 1
-    return Frames(*map(np.concatenate, zip(*columns, strict=True)))
+        if len(episode.footage.tracks):
+            part = _episode_frames(episode, name_index)
+            part = replace(
+                part,
+                shown_frame=part.shown_frame + first_frame,
+                shown_track=part.shown_track + first_row,
+                offered_frame=part.offered_frame + first_frame,
+            )
+            parts.append(part)
+            first_frame = int(part.shown_frame[-1]) + 1
+    return Frames(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(Frames)))

@@ -16,7 +16,9 @@ SHRINKAGE = 0.3  # of the scatter within names, towards a sphere
 
 def discriminant_features(face: Tensor, counts: Tensor) -> Tensor:
     """Faces [face, dim] on the axes that best tell the names apart (Fisher's), from soft counts [face, name]."""
-    face, counts, device = face.cpu(), counts.cpu(), face.device  # MPS has no eigh
+    device = face.device
+    face = face.cpu()  # MPS has no eigh
+    counts = counts.cpu()
     counts = counts[:, counts.sum(dim=0) >= 1]
     if counts.shape[1] < 2:
         return face.to(device)

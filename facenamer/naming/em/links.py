@@ -1,6 +1,8 @@
 """Frames of equal size, stacked on the device, and the E-step over them."""
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,40 +13,52 @@ from facenamer.naming.em.schemes import link_marginals
 from facenamer.support.spans import ranges
 
 
+class Block(NamedTuple):
+    """The shape of the links of all frames of one size."""
+
+    frames: int
+    faces: int
+    names: int
+
+
 @dataclass(frozen=True, eq=False)
 class Links:
-    """Every link that some frame allows. A block of them is the [frame, face, name] of all frames of one size."""
+    """Every link that some frame allows, block after block."""
 
     face: Tensor  # [link]
     name: Tensor  # [link]
     bias: Tensor  # [link], the part of its log odds that EM does not change
-    blocks: tuple[tuple[int, int, int], ...]  # (frames, faces, names), in order
+    blocks: tuple[Block, ...]
 
 
-def stack_links(
-    shown_frame: Ints,
-    shown_face: Ints,
-    shown_bias: Floats,
-    offered_frame: Ints,
-    offered_name: Ints,
-    offered_bias: Floats,
-    device: torch.device,
-) -> Links:
-    """From the faces that frames show and the names that they offer, both in order of frame."""
-    frame_count = max(shown_frame.max(initial=-1), offered_frame.max(initial=-1)) + 1
-    faces, names = (np.bincount(frame, minlength=frame_count) for frame in (shown_frame, offered_frame))
-    frame = np.lexsort((names, faces))
-    frame = frame[faces[frame] * names[frame] > 0]
-    sizes, frames = np.unique(np.column_stack([faces[frame], names[frame]]), axis=0, return_counts=True)
-    which, place = ranges(np.zeros_like(frame), faces[frame] * names[frame])
-    frame = frame[which]
-    shown = (np.cumsum(faces) - faces)[frame] + place // names[frame]
-    offered = (np.cumsum(names) - names)[frame] + place % names[frame]
+@dataclass(frozen=True, eq=False)
+class Members:
+    """The faces that frames show, or the names that they offer, in order of frame."""
+
+    frame: Ints  # [member]
+    index: Ints  # [member], of the face or the name
+    bias: Floats  # [member], added to the log odds of each of its links
+
+
+def stack_links(shown: Members, offered: Members, device: torch.device) -> Links:
+    frame_count = max(shown.frame.max(initial=-1), offered.frame.max(initial=-1)) + 1
+    face_count = np.bincount(shown.frame, minlength=frame_count)
+    name_count = np.bincount(offered.frame, minlength=frame_count)
+    link_count = face_count * name_count
+    by_size = np.lexsort((name_count, face_count))
+    by_size = by_size[link_count[by_size] > 0]
+    sizes, frames = np.unique(np.column_stack([face_count, name_count])[by_size], axis=0, return_counts=True)
+
+    # A frame's links are its table [face, name], row after row.
+    which, place = ranges(np.zeros_like(by_size), link_count[by_size])
+    frame = by_size[which]
+    face = (np.cumsum(face_count) - face_count)[frame] + place // name_count[frame]
+    name = (np.cumsum(name_count) - name_count)[frame] + place % name_count[frame]
     return Links(
-        torch.as_tensor(shown_face[shown], dtype=torch.long, device=device),
-        torch.as_tensor(offered_name[offered], dtype=torch.long, device=device),
-        torch.as_tensor(shown_bias[shown] + offered_bias[offered], dtype=torch.float32, device=device),
-        tuple((count, *size) for count, size in zip(frames.tolist(), sizes.tolist(), strict=True)),
+        face=torch.as_tensor(shown.index[face], dtype=torch.long, device=device),
+        name=torch.as_tensor(offered.index[name], dtype=torch.long, device=device),
+        bias=torch.as_tensor(shown.bias[face] + offered.bias[name], dtype=torch.float32, device=device),
+        blocks=tuple(Block(count, *size) for count, size in zip(frames.tolist(), sizes.tolist(), strict=True)),
     )
 
 
@@ -55,7 +69,7 @@ def expect(links: Links, log_odds: Tensor) -> tuple[Tensor, Tensor]:
     counts = log_odds.new_zeros(log_odds.numel())
     if not links.blocks:
         return counts.view_as(log_odds), log_odds.new_zeros(())
-    parts = weight.split([frames * faces * names for frames, faces, names in links.blocks])
+    parts = weight.split([math.prod(block) for block in links.blocks])
     results = [link_marginals(part.view(block)) for part, block in zip(parts, links.blocks, strict=True)]
     counts.index_add_(0, cell, torch.cat([marginal.flatten() for marginal, _ in results]))
     return counts.view_as(log_odds), torch.cat([log_sum for _, log_sum in results]).sum()

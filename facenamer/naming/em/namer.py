@@ -14,11 +14,12 @@ from facenamer.naming.grouping import group_tracks
 from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.script import UNKNOWN
 from facenamer.settings import Settings
+from facenamer.settings.em import EmSettings
 
 log = logging.getLogger(__name__)
 
 
-def simulate_answers(aligner: Aligner, settings: Settings, hints: Hints) -> dict[int, str]:
+def simulate_answers(aligner: Aligner, settings: EmSettings, hints: Hints) -> dict[int, str]:
     """The true names of the share `em_labelled` of the tracks that the truth covers."""
     show = aligner.show
     if not hints.truth:
@@ -29,7 +30,8 @@ def simulate_answers(aligner: Aligner, settings: Settings, hints: Hints) -> dict
         rows = np.random.default_rng(settings.seed).permutation(askable)[:count]
     else:
         among = np.array([*hints.labels, *askable], dtype=np.int64)
-        probability, descriptors = aligner.probability(hints.labels, iterations=0), show.column("descriptor")
+        probability = aligner.probability(hints.labels, iterations=0)
+        descriptors = show.column("descriptor")
         labelled = range(len(hints.labels))
         rows = among[pick_questions(probability[among], descriptors[among], count, labelled, settings.em_active_gamma)]
     answers = {row: hints.truth[row] for row in rows.tolist()}
@@ -42,7 +44,7 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
         return classify_tracks(show, settings, hints, np.full(show.track_count, -1))
     if settings.em_init == "seeds" and not (has_seeds(hints) or settings.em_labelled):
         raise InputError("em_init=seeds: there are no seeds; give labels=FILE, or em_labelled=0.1 with truth=FILE")
-    aligner = Aligner(show, settings, hints.exemplars)
+    aligner = Aligner(show, settings.only(EmSettings), hints.exemplars)
     if settings.em_statistics:
         for line in describe_frames(show, aligner.frames, hints.truth):
             log.info("%s", line)

@@ -1,11 +1,12 @@
 """The names that a script offers, when, and how likely each is to be in the picture (section 5.2.2)."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from facenamer.footage import Floats, Ints
-from facenamer.script import Reference, Script
+from facenamer.script import Direction, Line, Reference, Script
 
 SPEAKER = 0.8
 VOICE_OVER = 0.1
@@ -25,23 +26,29 @@ class Segments:
     salience: Floats  # [segment], between 0 and 1
 
 
+class _Offer(NamedTuple):
+    text: Line | Direction
+    name: str
+    salience: float
+
+
 def text_segments(script: Script, name_index: dict[str, int]) -> Segments:
     """Speakers, the names of stage directions and, beside either, the names said. Headings name places, not people."""
-    rows = [
-        (line.start_s, line.end_s, line.speaker, VOICE_OVER if line.off_screen else SPEAKER)
-        for line in script.lines
-        if line.speaker
+    offers = [
+        _Offer(line, line.speaker, VOICE_OVER if line.off_screen else SPEAKER) for line in script.lines if line.speaker
     ]
-    rows += [
-        (direction.start_s, direction.end_s, name, max(FIRST_IN_DIRECTION * LATER_IN_DIRECTION**rank, LEAST))
+    offers += [
+        _Offer(direction, name, max(FIRST_IN_DIRECTION * LATER_IN_DIRECTION**rank, LEAST))
         for direction in script.directions
         if not direction.is_heading
         for rank, name in enumerate(direction.names)
     ]
-    if rows:
-        for mention in script.mentions:
-            line = script.lines[mention.line]
-            rows.append((line.start_s, line.end_s, mention.name, MENTIONED[mention.reference]))
-    known = [(start, end, name_index[name], salience) for start, end, name, salience in rows if name in name_index]
-    start_s, end_s, name, salience = np.array(known, dtype=np.float64).reshape(-1, 4).T
-    return Segments(start_s, end_s, name.astype(np.int64), salience)
+    if offers:
+        offers += [_Offer(script.lines[each.line], each.name, MENTIONED[each.reference]) for each in script.mentions]
+    offers = [offer for offer in offers if offer.name in name_index]
+    return Segments(
+        start_s=np.array([offer.text.start_s for offer in offers], np.float64),
+        end_s=np.array([offer.text.end_s for offer in offers], np.float64),
+        name=np.array([name_index[offer.name] for offer in offers], np.int64),
+        salience=np.array([offer.salience for offer in offers], np.float64),
+    )

@@ -28,7 +28,8 @@ def describe_frames(show: Show, frames: Frames, truth: Mapping[int, str]) -> Ite
         frames.shown_frame * len(show.names) + shown_name, frames.offered_frame * len(show.names) + frames.offered_name
     )
     for index in np.unique(frame_episode):
-        footage, is_pair = show.episodes[index].footage, (frame_episode == index) & (names > 0)
+        footage = show.episodes[index].footage
+        is_pair = (frame_episode == index) & (names > 0)
         line = (
             f"{show.episodes[index].id}: {len(footage.faces)} faces in {len(footage.tracks)} tracks, "
             f"{len(representative_faces(footage))} representative; "

@@ -51,7 +51,8 @@ class Terms:
     def importance(self) -> Tensor:
         """[class, row], above 0 for every row that any round gives a cost."""
         later = self.given(torch.zeros_like(self.first.positive))
-        return torch.where((cost := self.first.positive + self.first.negative) > 0, cost, later.negative)
+        cost = self.first.positive + self.first.negative
+        return torch.where(cost > 0, cost, later.negative)
 
 
 class LinearMil(nn.Module):
@@ -62,7 +63,8 @@ class LinearMil(nn.Module):
 
     def __init__(self, dim: int, classes: int = 1, c: float = 1.0, balanced: bool = False) -> None:
         super().__init__()
-        self.c, self.balanced = c, balanced
+        self.c = c
+        self.balanced = balanced
         self.weight = nn.Parameter(torch.zeros(classes, dim))
         self.bias = nn.Parameter(torch.zeros(classes))
         self.register_buffer("rounds_done", torch.tensor(0))
@@ -81,8 +83,10 @@ class LinearMil(nn.Module):
 
     def objective(self, bags: Bags, labels: Tensor) -> Tensor:
         """[class], differentiable in the parameters and in the bags' features."""
-        rows, svms = self.rows(bags), LinearSvms(self.weight, self.bias)
-        return svms.objective(rows, self.terms(bags, self._checked(bags, labels)).given(svms.scores(rows).detach().T))
+        rows = self.rows(bags)
+        svms = LinearSvms(self.weight, self.bias)
+        terms = self.terms(bags, self._checked(bags, labels))
+        return svms.objective(rows, terms.given(svms.scores(rows).detach().T))
 
     def fit(self, bags: Bags, labels: Tensor, tolerance: float = TOLERANCE, most_rounds: int = MOST_ROUNDS) -> None:
         """Train from the start: NSK and sMIL to within `tolerance` of their optimum, and the others until relabelling
@@ -96,7 +100,8 @@ class LinearMil(nn.Module):
     @torch.no_grad()
     def rounds(self, bags: Bags, labels: Tensor, tolerance: float = TOLERANCE) -> Iterator[Tensor]:
         """Go on training: solve, relabel, and give the objective [class], until no class gains by relabelling."""
-        rows, terms = self.rows(bags), self.terms(bags, self._checked(bags, labels))
+        rows = self.rows(bags)
+        terms = self.terms(bags, self._checked(bags, labels))
         solver = Solver(rows, terms.importance(), LinearSvms(self.weight, self.bias) if self.rounds_done else None)
         hinges = terms.given(solver.score) if self.rounds_done else terms.first
         # While labels still move, a round is solved only about as finely as the last relabelling mattered.
@@ -156,10 +161,12 @@ class SparseMil(LinearMil):
         return torch.cat([bags.features, bags.mean(bags.features)])
 
     def terms(self, bags: Bags, labels: Tensor) -> Terms:
-        before, after = (len(bags.features), 0), (0, len(bags))
-        positive = nn.functional.pad(shares((labels.T > 0).to(self.weight)), before)
-        negative = nn.functional.pad(shares(bags.chosen(labels < 0).count()), after)
-        margin = nn.functional.pad(2 / bags.sizes - 1, before, value=1.0)
+        # The rows are the instances and then the bags' means, so each kind is padded over the other.
+        over_instances = (len(bags.features), 0)
+        over_means = (0, len(bags))
+        positive = nn.functional.pad(shares((labels.T > 0).to(self.weight)), over_instances)
+        negative = nn.functional.pad(shares(bags.chosen(labels < 0).count()), over_means)
+        margin = nn.functional.pad(2 / bags.sizes - 1, over_instances, value=1.0)
         return Terms(Hinges(self.c * positive, self.c * negative, margin))
 
 
@@ -169,9 +176,11 @@ class SparseTransductiveMil(SparseMil):
     def terms(self, bags: Bags, labels: Tensor) -> Terms:
         sparse = super().terms(bags, labels).first
         cost = self.c * nn.functional.pad(shares(bags.chosen(labels > 0).count()), (0, len(bags)))
-        return Terms(
-            sparse, lambda f: Hinges(sparse.positive + cost * (f > 0), sparse.negative + cost * (f <= 0), sparse.margin)
-        )
+
+        def later(score: Tensor) -> Hinges:
+            return Hinges(sparse.positive + cost * (score > 0), sparse.negative + cost * (score <= 0), sparse.margin)
+
+        return Terms(sparse, later)
 
 
 class MiSvm(LinearMil):
@@ -179,7 +188,8 @@ class MiSvm(LinearMil):
 
     def terms(self, bags: Bags, labels: Tensor) -> Terms:
         positive_bags = bags.chosen(labels > 0)
-        candidates, negative = positive_bags.count(), bags.chosen(self.negative_bags(labels)).count()
+        candidates = positive_bags.count()
+        negative = bags.chosen(self.negative_bags(labels)).count()
 
         def later(score: Tensor) -> Hinges:
             positive = self.positives(positive_bags, score, candidates)

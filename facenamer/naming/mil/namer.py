@@ -36,7 +36,8 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
 
     from facenamer.naming.mil.training import train  # Lightning takes seconds to import
 
-    tuned = tune(problem, answers, settings) if answers else settings
+    own = settings.only(MilSettings)
+    tuned = tune(problem, answers, own) if answers else own
     learner = make_learner(problem, tuned)
     train(learner, problem.bags, problem.labels, tuned, settings.output)
     probability = label_tracks(problem, instance_scores(learner, problem), tuned)

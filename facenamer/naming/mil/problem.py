@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 from facenamer.episode import Hints, Show
-from facenamer.naming.mention_bags import Bagging, mention_bags
+from facenamer.footage import Floats
+from facenamer.naming.mention_bags import Bagging, MentionBag, mention_bags
 from facenamer.naming.mil.bags import Bags
 
 
@@ -22,32 +23,36 @@ class Problem:
 def build_problem(show: Show, hints: Hints, bagging: Bagging, device: torch.device) -> Problem | None:
     """None when the user names no face, and no name has both a positive and a negative bag."""
     descriptors = show.column("descriptor").astype(np.float32)
-    centre, names = descriptors.mean(axis=0), dict(hints.labels)
+    centre = descriptors.mean(axis=0)
+    known_names = dict(hints.labels)  # by instance
     if hints.exemplars:
-        names |= dict(enumerate(hints.exemplars.name, start=show.track_count))
+        known_names |= dict(enumerate(hints.exemplars.name, start=show.track_count))
         descriptors = np.concatenate([descriptors, hints.exemplars.descriptor.astype(np.float32)])
     features = torch.nn.functional.normalize(torch.from_numpy(descriptors - centre), dim=1)
     known = np.zeros((len(show.names), len(features)), dtype=np.float32)
-    known[[show.names.index(name) for name in names.values()], list(names)] = 1
+    known[[show.names.index(name) for name in known_names.values()], list(known_names)] = 1
 
     mentioned = mention_bags(show, bagging)
-    on_screen = sorted({bag.name for bag in mentioned if bag.is_positive})
-    mentioned = [bag for bag in mentioned if bag.name in on_screen]
-    members = [bag.rows for bag in mentioned]
-    labels = np.zeros((len(mentioned), len(show.names)), dtype=np.float32)
-    labels[range(len(mentioned)), [bag.name for bag in mentioned]] = [2 * bag.is_positive - 1 for bag in mentioned]
-
-    # An SVM needs both signs: for a name that nobody speaks about, the bags of other names stand in as negative.
-    for name in on_screen:
-        if not (labels[:, name] < 0).any():
-            own = np.concatenate([bag.rows for bag in mentioned if bag.name == name])
-            labels[[not np.isin(bag.rows, own).any() for bag in mentioned], name] = -1
-
+    is_on_screen = np.isin(range(len(show.names)), [bag.name for bag in mentioned if bag.is_positive])
+    mentioned = [bag for bag in mentioned if is_on_screen[bag.name]]
     # A known face is a bag of one, positive for its name and negative for the others.
-    members += [np.array([row]) for row in names]
-    labels = np.concatenate([labels, (2 * known[:, list(names)].T - 1) * np.isin(range(len(known)), on_screen)])
+    members = [bag.rows for bag in mentioned] + [np.array([row]) for row in known_names]
+    known_labels = (2 * known[:, list(known_names)].T - 1) * is_on_screen
+    labels = np.concatenate([_mention_labels(mentioned, len(show.names)), known_labels])
     labels[:, ~(labels < 0).any(axis=0)] = 0
-    if not labels.any() and not names:
+    if not labels.any() and not known_names:
         return None
     bags = Bags.indexed(features, [torch.from_numpy(rows) for rows in members]).to(device)
     return Problem(bags, torch.from_numpy(labels).to(device), torch.from_numpy(known).to(device), show.track_count)
+
+
+def _mention_labels(bags: list[MentionBag], name_count: int) -> Floats:
+    """[bag, name]. An SVM needs both signs, so for a name that nobody speaks about, other names' bags are negative."""
+    labels = np.zeros((len(bags), name_count), dtype=np.float32)
+    for row, bag in enumerate(bags):
+        labels[row, bag.name] = 1 if bag.is_positive else -1
+    for name in {bag.name for bag in bags}:
+        if not (labels[:, name] < 0).any():
+            own_tracks = np.concatenate([bag.rows for bag in bags if bag.name == name])
+            labels[[not np.isin(bag.rows, own_tracks).any() for bag in bags], name] = -1
+    return labels

@@ -13,7 +13,7 @@ from facenamer.naming.active import centred_unit
 from facenamer.naming.em import codes as codes_module
 from facenamer.naming.em.codes import Appearance, bin_features, binned_codes, cluster_codes, cluster_faces, similarity
 from facenamer.naming.em.fit import Problem, cooccurrences, fit, maximise
-from facenamer.naming.em.links import stack_links
+from facenamer.naming.em.links import Members, stack_links
 
 FACES, NAMES = 60, 8
 
@@ -28,10 +28,12 @@ def random_problem(random, sizes):
     sides = []
     for counts, pool in zip(np.transpose(sizes), (FACES - 5, NAMES), strict=True):
         members = np.concatenate([random.permutation(pool)[:count] for count in counts])
-        sides += [np.repeat(np.arange(len(counts)), counts), members, random.normal(size=len(members))]
+        sides.append(Members(np.repeat(np.arange(len(counts)), counts), members, random.normal(size=len(members))))
     seeds = torch.zeros(FACES, NAMES)
     seeds[range(FACES - 5, FACES), random.integers(NAMES, size=5)] = 1
-    return Problem(stack_links(*sides, "cpu"), torch.tensor(np.bincount(sides[4], minlength=NAMES)).float(), seeds)
+    return Problem(
+        stack_links(*sides, "cpu"), torch.tensor(np.bincount(sides[1].index, minlength=NAMES)).float(), seeds
+    )
 
 
 @settings(max_examples=25)

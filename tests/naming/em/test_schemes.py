@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facenamer.naming.em.crowds import bethe_marginals
-from facenamer.naming.em.links import expect, stack_links
+from facenamer.naming.em.links import Members, expect, stack_links
 from facenamer.naming.em.schemes import MAX_SCHEMES, exact_marginals, link_marginals, list_schemes, scheme_count
 
 seeds = st.integers(0, 2**31)
@@ -69,7 +69,7 @@ def test_frames_of_mixed_sizes_equal_brute_force(sizes, seed):
     shown, offered = (np.repeat(np.arange(len(sizes)), counts) for counts in zip(*sizes, strict=True))
     shown = shown, np.concatenate(faces), np.concatenate(face_bias)
     offered = offered, np.concatenate(names), np.concatenate(name_bias)
-    counts, log_sum = expect(stack_links(*shown, *offered, "cpu"), torch.tensor(log_odds).float())
+    counts, log_sum = expect(stack_links(Members(*shown), Members(*offered), "cpu"), torch.tensor(log_odds).float())
     np.testing.assert_allclose(counts, expected, atol=1e-4)
     assert float(log_sum) == pytest.approx(expected_log_sum, abs=1e-3)
 

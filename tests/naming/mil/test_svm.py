@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from sklearn.svm import SVC
 
-from facenamer.naming.svm import Hinges, Solver, balanced_hinges, fit_one_vs_rest, fit_svms
+from facenamer.naming.svm import Hinges, Solver, balanced_hinges, fit_svms
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA"))]
 
@@ -39,6 +39,11 @@ def test_objectives_reach_the_optimum_of_the_quadratic_programme(seed, rows, dim
     assert found.tolist() == pytest.approx(expected, rel=1.2e-3, abs=2e-4)
 
 
+def fit_one_vs_rest(features, label, class_count, c):
+    is_member = (label == torch.arange(class_count, device=label.device)[:, None]).to(features.dtype)
+    return fit_svms(features, balanced_hinges(is_member, 1 - is_member, c))
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("rows", "dim", "scale"), [(500, 10, 1.0), (40, 200, 1.0), (300, 20, 10.0), (300, 20, 0.01)])
 def test_one_vs_rest_agrees_with_libsvm(device, rows, dim, scale, caplog):
@@ -57,12 +62,6 @@ def test_one_vs_rest_agrees_with_libsvm(device, rows, dim, scale, caplog):
         )
         assert ours == pytest.approx(theirs, rel=1.2e-3)
     assert not caplog.records
-
-
-def test_a_class_without_rows_never_wins():
-    scores = fit_one_vs_rest(torch.eye(2), torch.tensor([0, 2]), 3).scores(torch.eye(2))
-    assert scores.argmax(dim=1).tolist() == [0, 2]
-    assert scores[:, 1].isneginf().all()
 
 
 def test_unwanted_problems_stay_as_they_are():

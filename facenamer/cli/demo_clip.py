@@ -40,7 +40,8 @@ LINES = (
 )
 SIZE = (640, 360)
 FRAME_RATE = 24
-SHOT_S, LINE_STARTS_S, LINE_ENDS_S = 3, 0.5, 2.6
+SHOT_S = 3
+LINE_STARTS_S, LINE_ENDS_S = 0.5, 2.6  # within its shot
 FACE_SIZES = (150, 125, 170)  # in the picture, from shot to shot
 SYLLABLES_A_SECOND = 3.3
 
@@ -70,7 +71,8 @@ def _stamp(time_s: float) -> str:
 def _frames() -> Iterator[np.ndarray]:
     for shot in range(len(LINES)):
         portrait = list(PORTRAITS.values())[shot % 2]
-        face_size, mouth = FACE_SIZES[shot // 2 % len(FACE_SIZES)], (240 + 160 * (shot % 2), 200)
+        face_size = FACE_SIZES[shot // 2 % len(FACE_SIZES)]
+        mouth = (240 + 160 * (shot % 2), 200)
         still = _framed(portrait, face_size, mouth)
         for time_s in np.arange(SHOT_S * FRAME_RATE) / FRAME_RATE:
             is_speaking = LINE_STARTS_S < time_s < LINE_ENDS_S

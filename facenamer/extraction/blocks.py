@@ -9,7 +9,8 @@ import torch
 from facenamer.extraction.recipe import Preset
 from facenamer.video.shots import ShotFrame, Signature
 
-STILL, STILL_WAIT = 0.01, 2  # a picture that changed less than this is searched this many times less often
+STILL = 0.01  # a picture that has changed less is still
+STILL_WAIT = 2  # and is searched this many times less often
 
 
 @dataclass

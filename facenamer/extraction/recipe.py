@@ -28,7 +28,7 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Preset:
-    per_second: float  # frames looked at
+    per_second: float  # frames sampled
     search_s: float  # between searches of the whole frame
     glance_s: float  # between coarse searches, for faces of twice the least size and more
     min_face: float  # as a share of the height of a 16:9 picture of the same area

@@ -21,7 +21,7 @@ Table = TypeVar("Table", bound=Any)
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """A row for each frame that was looked at."""
+    """A row for each frame that was sampled."""
 
     time_s: Floats
     until_s: Floats

@@ -20,7 +20,8 @@ from facenamer.video.probe import VideoInfo
 # More than these take memory and queue for Python's lock.
 USUAL_WORKERS = {"cpu": 4, "cuda": 8, "mps": 1}
 MOST_THREADS = 4  # of a worker, whose batches are small
-FEWEST_SEGMENTS, SHORTEST_SEGMENT_S, LONGEST_SEGMENT_S = 8, 4.0, 30.0
+FEWEST_SEGMENTS = 8  # so that a short video keeps all workers busy
+SHORTEST_SEGMENT_S, LONGEST_SEGMENT_S = 4.0, 30.0
 log = logging.getLogger(__name__)
 
 

@@ -19,7 +19,8 @@ TEMPLATE = template([(14.5, 11.0), (32.5, 11.0), (23.5, 21.5), (16.0, 31.0), (31
 # The row of its centre, and its half width and half height, in pixels of the patch.
 REGIONS = {"face": (20, 15, 18), "rigid": (17, 14, 11), "upper": (17, 13, 8), "mouth": (32.5, 8, 6)}
 FIT_STEPS = 3
-NOISE_PX, FLAT = 0.3, 0.02  # distances and gradients below these are noise
+NOISE_PX = 0.3  # a shorter distance is noise
+FLAT = 0.02  # and so is a smaller gradient
 
 
 def lip_motion(before: Tensor, after: Tensor) -> Tensor:

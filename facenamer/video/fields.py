@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 import av
 
 START_CODE = b"\0\0\1"
-SLICES, SEQUENCE_PARAMETERS = (1, 5), 7  # types of NAL unit
+SLICES = (1, 5)  # types of NAL unit
+SEQUENCE_PARAMETERS = 7
 HIGH_PROFILES = (44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244)
 
 

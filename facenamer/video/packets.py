@@ -13,7 +13,8 @@ from facenamer.video.fields import Field, FieldReader
 from facenamer.video.probe import VideoInfo
 
 JUMP_S = 10.0  # a longer step of a broadcast clock is a splice, as it is to FFmpeg
-HOLE_S, HOLE_BYTES = 0.3, 2048  # time that passes over unread bytes is damage; without them, it is a held picture
+HOLE_S = 0.3  # a longer gap is damage if it passes over unread bytes; without them, it is a held picture
+HOLE_BYTES = 2048
 LONGEST_HOLD_S = 3600.0  # of one picture, in a file that states no length
 READ_ATTEMPTS = 100
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from facenamer.video.probe import VideoInfo
 
 Pixels = NDArray[np.uint8]
-PQ, HLG = 16, 18
+PQ, HLG = 16, 18  # the transfer characteristics of HDR
 
 
 class Converter:
@@ -20,7 +20,8 @@ class Converter:
         self.info = info
         self.layout = layout
         self.stored_size = size[::-1] if info.quarter_turns % 2 else size
-        self.reformatter, self.repacker = VideoReformatter(), VideoReformatter()
+        self.reformatter = VideoReformatter()
+        self.repacker = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> Pixels:
         if frame.format.name == "nv12":  # from a GPU; repacked, it gives the very pixels of a software decoder

@@ -5,8 +5,10 @@ import numpy as np
 from facenamer.footage import Floats, Ints
 
 RECUR_SHOTS, RECUR_S = 30, 120.0  # how far back a shot may return to
-SAME_SETUP, COLOUR_WEIGHT = 0.58, 3  # people move within a setup, but its colours stay
-SCENE_S, SHORTEST_SCENE_S = 60.0, 15.0
+SAME_SETUP = 0.58  # the largest change between two shots of one setup
+COLOUR_WEIGHT = 3  # people move within a setup, but its colours stay
+SCENE_S = 60.0  # on average
+SHORTEST_SCENE_S = 15.0
 NEARBY_S = 15.0  # the colours on each side of a cut fade over this time
 
 
@@ -16,7 +18,8 @@ def find_setups(start_s: Floats, shot: Ints, layout: Floats, colours: Floats) ->
     first = np.searchsorted(shot, np.arange(len(start_s) + 1))
     for late in range(2, len(start_s)):
         earliest = max(0, late - RECUR_SHOTS, int(np.searchsorted(start_s, start_s[late] - RECUR_S)) - 1)
-        mine, others = slice(first[late], first[late + 1]), slice(first[earliest], first[late - 1])
+        mine = slice(first[late], first[late + 1])
+        others = slice(first[earliest], first[late - 1])
         change = 1 - layout[others] @ layout[mine].T + COLOUR_WEIGHT * (1 - colours[others] @ colours[mine].T)
         if change.size and change.min() < SAME_SETUP:
             setup[late] = setup[shot[others][change.min(1).argmin()]]

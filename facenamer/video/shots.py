@@ -21,10 +21,12 @@ from facenamer.video.picture import Pixels
 GRID = (10, 16)  # rows and columns of a thumbnail
 TAPS = 5  # pixels read along each side of a thumbnail's cell
 LEVELS = 6  # of each colour in a histogram
-LAYOUT_DIM, COLOUR_BINS = GRID[0] * GRID[1] * 3, LEVELS**3
+LAYOUT_DIM = GRID[0] * GRID[1] * 3
+COLOUR_BINS = LEVELS**3
 CONTEXT = 2  # frames on each side
 FLAT = 0.3  # the squared length of a layout that is mostly noise
-CUT_CHANGE, NEW_LAYOUT = 0.2, 0.7
+CUT_CHANGE = 0.2  # the least change that can be a cut
+NEW_LAYOUT = 0.7  # the change between pictures that have little in common
 ONE_STRIP = 0.65  # of a change, in one row of the thumbnail
 SAME_MOMENT_S = 1e-3
 

@@ -17,7 +17,8 @@ STRIDES = (8, 16, 32)
 HEADS = ("cls", "obj", "bbox", "kps")
 SMALLEST_FACE = 16  # in the network's input; below this its scores fall off
 LARGEST_FACE = 200
-CROP, CONTEXT = 96, 2.0  # a known face is looked for in a square this many times its size
+CONTEXT = 2.0  # a known face is looked for in a square this many times its size
+CROP = 96  # pixels along that square, as the network sees it
 
 
 class YuNetNetwork:

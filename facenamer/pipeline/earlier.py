@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 # These say where and how fast one command works, and not what comes of it.
 NEVER_KEPT = {"input", "output", "cache", "device", "decode_workers", "hardware_decoding", "mil_resume"}
 NEVER_KEPT |= WorkerSettings.model_fields.keys() - {"seed"}
+NEEDED_FILES = {"model", "truth"}
 
 
 def earlier_run(folder: Path) -> Run | None:
@@ -47,6 +48,9 @@ def with_earlier_settings(settings: Settings, earlier: Run) -> Settings:
     merged = settings.over(earlier.settings, forgetting=NEVER_KEPT)
     now = settings.as_json()
     kept = [f"{key}={value}" for key, value in merged.as_json().items() if key not in now or value != now[key]]
+    for key in NEEDED_FILES - settings.model_fields_set:
+        if (path := getattr(merged, key)) and not path.exists():
+            raise InputError(f"{path}: is gone, and the earlier run was given it; give {key}= anew, or {key}=null")
     if kept:
         log.info("Kept from the earlier run in this folder: %s", " ".join(kept))
     return merged

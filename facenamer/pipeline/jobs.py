@@ -21,7 +21,7 @@ from facenamer.pipeline.earlier import (
 from facenamer.pipeline.notices import recording
 from facenamer.pipeline.writing import write_run
 from facenamer.run import Run
-from facenamer.run.folders import MODEL, check_output, claim_output, default_output, find_run
+from facenamer.run.folders import MODEL, check_output, claim_output, clear_leftovers, default_output, find_run
 from facenamer.script import Character
 from facenamer.settings import Settings
 
@@ -53,6 +53,7 @@ def name_job(settings: Settings) -> Run:
             run = following(run, earlier)
     run = replace(run, notices=tuple(notices), first_group=run.naming.group)
     write_run(run)
+    clear_leftovers(folder)
     return run
 
 
@@ -72,6 +73,7 @@ def extract_job(settings: Settings) -> Run:
     resolved = loaded.settings.as_given(settings.model_fields_set)
     run = Run(folder, resolved, loaded.show, naming, problems=loaded.problems, notices=tuple(notices))
     write_run(run)
+    clear_leftovers(folder)
     return run
 
 

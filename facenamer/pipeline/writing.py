@@ -15,7 +15,7 @@ from facenamer.export.stale import mark_stale
 from facenamer.run import RUN_VERSION, Run, save_state
 from facenamer.run.folders import LOCK, MODEL, NAMING, RESULTS, STAGING, STATE, claim_output
 from facenamer.run.state import footage_file_name
-from facenamer.support.files import atomic, remove_abandoned, write_text
+from facenamer.support.files import atomic, write_text
 from facenamer.support.tables import write_table
 
 
@@ -42,7 +42,6 @@ def write_run(run: Run) -> None:
     staging = run.folder / STAGING
     with write_lock(run.folder):
         shutil.rmtree(staging, ignore_errors=True)
-        remove_abandoned(run.folder)
         try:
             _write_results(run, staging)
             _swap_in(staging, run.folder)

@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from facenamer.errors import InputError
+from facenamer.support.files import remove_abandoned
 
 STATE = "state"
 CLAIM = f"{STATE}/facenamer-run"
@@ -16,6 +17,7 @@ NAMING = f"{STATE}/naming.npz"
 STAGING = f"{STATE}/.partial-run"  # the next run, until it is whole
 SWEEP = f"{STATE}/sweep"  # in a sweep's job: when that sweep started, in nanoseconds
 MODEL = "model.npz"
+OUR_FOLDERS = (STATE, "exports", "checkpoints", "evaluation")
 RESULTS = ("tracks.csv", "faces.csv", "lines.csv", "mentions.csv", "config.yaml", "run.json", "report.html", MODEL)
 
 
@@ -51,6 +53,13 @@ def check_output(output: Path, input: Path) -> None:
     nearest = next(folder for folder in (output, *output.parents) if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"{output}: cannot be written, because {nearest} is not a folder that you may write in")
+
+
+def clear_leftovers(output: Path) -> None:
+    """Of killed commands. Subfolders that are not ours are not searched."""
+    remove_abandoned(output, below=False)
+    for folder in OUR_FOLDERS:
+        remove_abandoned(output / folder)
 
 
 def claim_output(output: Path) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from facenamer.errors import InputError
 
+SCRATCH_DIGITS = 12
 ABANDONED_S = 600.0  # a scratch file that has not grown for this long has no writer any more
 
 
@@ -20,7 +21,7 @@ def atomic(path: Path) -> Iterator[Path]:
     """Give a scratch path that becomes `path` only if the block ends well. It may be made a file or a folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # The ending stays last, because writers choose their format by it.
-    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
+    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:SCRATCH_DIGITS]}{path.suffix}")
     try:
         yield scratch
         if scratch.is_dir():
@@ -33,9 +34,10 @@ def atomic(path: Path) -> Iterator[Path]:
         _remove(scratch)
 
 
-def remove_abandoned(folder: Path) -> None:
-    """Remove the scratch files that killed processes left below `folder`."""
-    for scratch in list(folder.rglob(".partial-*")):
+def remove_abandoned(folder: Path, below: bool = True) -> None:
+    """Remove the scratch files that killed processes left in `folder` and, with `below`, in its subfolders."""
+    pattern = f".partial-{'[0-9a-f]' * SCRATCH_DIGITS}*"
+    for scratch in list(folder.rglob(pattern) if below else folder.glob(pattern)):
         with suppress(OSError):  # its writer has just finished
             if time.time() - max(path.stat().st_mtime for path in [scratch, *scratch.rglob("*")]) > ABANDONED_S:
                 _remove(scratch)

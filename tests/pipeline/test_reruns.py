@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 import facenamer
 from facenamer.cli.main import run as command
-from facenamer.pipeline import writing
 from facenamer.pipeline.continuity import keep_numbers
 from facenamer.run import load_run
 from tests.synthetic import write_show
@@ -75,11 +74,11 @@ def test_what_a_killed_job_leaves_is_cleared_by_the_next(show):
     assert list(run.folder.rglob(".partial-*"))
     assert contents(run.folder).items() >= before.items()
     (run.folder / "exports").mkdir()
-    abandoned, in_use = run.folder / "exports/.partial-1.mp4", run.folder / ".partial-2.csv"
+    abandoned, in_use = run.folder / f"exports/.partial-{1:012}.mp4", run.folder / f".partial-{2:012}.csv"
     abandoned.touch()
     in_use.touch()
     os.utime(abandoned, (0, 0))
-    writing.write_run(run)
+    facenamer.name(show)
     assert list(run.folder.rglob(".partial-*")) == [in_use]
 
 
@@ -95,6 +94,14 @@ def test_a_rerun_keeps_the_keys_that_were_given_until_they_are_given_again(show,
     assert rerun("transcripts=use", "loss.c=3") == ("en", "use", 3, None)
     assert facenamer.name(show, output=tmp_path / "run", seed=1).settings.language == "en"
     assert rerun("language=null") == (None, "use", 3, None)
+
+
+def test_a_kept_file_that_is_gone_is_named_with_the_way_out(show):
+    facenamer.name(show, truth=(truth := show.parent / "truth.csv"))
+    truth.unlink()
+    with pytest.raises(facenamer.InputError, match="truth=null"):
+        facenamer.name(show)
+    assert facenamer.name(show, truth=None).hints.truth == {}
 
 
 def test_a_sweeps_job_keeps_nothing_of_an_older_sweep(show, tmp_path):

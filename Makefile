@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH_ARGS ?=
 
-.PHONY: install demo test test-wheel bench
+.PHONY: install demo test test-wheel docs bench
 
 install: .venv/installed
 
@@ -31,6 +31,9 @@ test-wheel:
 	export FACENAMER_CACHE="$$scratch/cache" FACENAMER_RUNS="$$scratch/runs" && \
 	env/bin/facenamer demo embedder=dlib output=demo && grep -q Eileen demo/tracks.csv && \
 	env/bin/python -m pytest -q --import-mode=importlib tests/video tests/extraction/test_bad_video.py tests/run
+
+docs: install
+	$(BIN)/facenamer keys format=markdown > docs/keys.md
 
 bench: install
 	$(BIN)/python benchmarks/extraction.py $(BENCH_ARGS)

@@ -1,20 +1,75 @@
-"""List every key of `name`, `extract` and train.py, with its choices and default."""
+"""List every key of `name`, `extract` and train.py, with its choices and default. format=markdown is a page."""
 
 import json
 import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal, get_args, get_origin
 
+from facenamer.cli.arguments import split_arguments
+from facenamer.errors import InputError
 from facenamer.settings import Settings
+from facenamer.settings.base import BaseSettings
 from facenamer.settings.parts import KINDS, built_in_names
+
+TITLES = {"dialogue": "Grouping and method=dialogue", "em": "method=em and method=exemplar", "mil": "method=mil"}
+PREFACE = """\
+# Keys
+
+Every key of `facenamer name`, `facenamer extract`, `train.py` and the Python API. [Configuration](configuration.md)
+says how to give them. `make docs` writes this page from the code.
+"""
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    default: str
+    choices: tuple[str, ...]
+    meaning: str
 
 
 def run(arguments: list[str]) -> int:
-    defaults = Settings().model_dump(mode="json")
-    for key, field in Settings.model_fields.items():
-        choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
-        choices = built_in_names(key) if key in KINDS else choices
-        default = defaults[key] if isinstance(defaults[key], str) else json.dumps(defaults[key])
-        print(f"{key}={default}" + (f"  ({'|'.join(map(str, choices))})" if choices else ""))
-        if field.description:
-            print(textwrap.indent(textwrap.fill(field.description, 96), "    "))
+    _, options = split_arguments(arguments, ("format",))
+    layouts = {"text": _as_text, "markdown": _as_markdown}
+    layout = options.get("format", "text")
+    if layout not in layouts:
+        raise InputError(f"format={layout}: choose from {', '.join(layouts)}")
+    print(*layouts[layout](), sep="\n")
     return 0
+
+
+def _sections() -> Iterator[tuple[str, list[Key]]]:
+    """The keys of each group of settings."""
+    groups = [group for group in reversed(Settings.__bases__) if issubclass(group, BaseSettings)]
+    own = {group: [name for name in group.model_fields if name not in BaseSettings.model_fields] for group in groups}
+    grouped = {name for names in own.values() for name in names}
+    general = [name for name in Settings.model_fields if name not in grouped]
+    yield "The job", [_key(name) for name in sorted(general, key=lambda name: name in BaseSettings.model_fields)]
+    for group, names in own.items():
+        module = group.__module__.rpartition(".")[2]
+        yield TITLES.get(module, module.capitalize()), [_key(name) for name in names]
+
+
+def _key(name: str) -> Key:
+    field = Settings.model_fields[name]
+    choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+    default = field.default if isinstance(field.default, str) else json.dumps(field.default)
+    return Key(name, default, built_in_names(name) if name in KINDS else choices, field.description or "")
+
+
+def _as_text() -> Iterator[str]:
+    for title, keys in _sections():
+        yield f"\n# {title}"
+        for key in keys:
+            yield f"{key.name}={key.default}" + (f"  ({'|'.join(key.choices)})" if key.choices else "")
+            yield textwrap.indent(textwrap.fill(key.meaning, 96), "    ")
+
+
+def _as_markdown() -> Iterator[str]:
+    yield PREFACE.rstrip()
+    for title, keys in _sections():
+        yield f"\n## {title}\n\n| Key | Default | Other choices | Meaning |\n|---|---|---|---|"
+        for key in keys:
+            others = ", ".join(f"`{choice}`" for choice in key.choices if choice != key.default)
+            yield f"| `{key.name}` | `{key.default}` | {others} | {key.meaning} |"

@@ -1,11 +1,14 @@
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import yaml
 
 from facenamer.cli.main import COMMANDS, run
+from facenamer.settings import Settings
 from tests.synthetic import write_show
 
 
@@ -116,3 +119,10 @@ def test_a_cast_printed_to_a_file_keeps_every_letter_under_a_windows_code_page(t
     command = [sys.executable, "-m", "facenamer", "cast", show]
     done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
     assert {"Łucja", "Борис"} <= set(done.stdout.decode("utf-8").split())
+
+
+def test_the_reference_of_keys_is_current_and_whole(capsys):
+    assert run(["keys", "format=markdown"]) == 0
+    page = (Path(__file__).parents[2] / "docs/keys.md").read_text(encoding="utf-8")
+    assert page == capsys.readouterr().out, "run `make docs`"
+    assert sorted(re.findall(r"^\| `(\w+)`", page, re.MULTILINE)) == sorted(Settings.model_fields)

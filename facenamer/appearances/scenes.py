@@ -13,7 +13,7 @@ class Scenes:
     """A row for each scene of each episode, in order."""
 
     episode: Ints  # [scene], an index into Show.episodes
-    number: Ints  # [scene], as in the episode's shots
+    number: Ints  # [scene], from 1 in each episode
     start_s: Floats  # [scene]
     end_s: Floats  # [scene]
     of_track: Ints  # [track], the scene at its middle
@@ -28,11 +28,11 @@ def find_scenes(show: Show) -> Scenes:
     earlier = 0
     for index, episode in enumerate(show.episodes):
         shots = episode.footage.shots
-        number, first_shot, of_shot = np.unique(shots.scene, return_index=True, return_inverse=True)
+        _, first_shot, of_shot = np.unique(shots.scene, return_index=True, return_inverse=True)
         line_middle_s = np.array([(line.start_s + line.end_s) / 2 for line in episode.script.lines])
         part = Scenes(
-            episode=np.full(len(number), index),
-            number=number,
+            episode=np.full(len(first_shot), index),
+            number=np.arange(len(first_shot)) + 1,
             start_s=shots.start_s[first_shot],
             end_s=np.maximum.reduceat(shots.end_s, first_shot),
             of_track=earlier + of_shot[episode.footage.track_shot],

@@ -33,7 +33,7 @@ def tracks_with_scenes(run):
     tracks = pd.read_csv(run.folder / "tracks.csv")
     shots = {id: pd.read_csv(run.settings.input / f"{id}.shots.csv") for id in tracks.episode.unique()}
     middles = zip(tracks.episode, (tracks.start_s + tracks.end_s) / 2, strict=True)
-    return tracks.assign(scene=[shots[id].scene[shots[id].start_s <= time_s].max() for id, time_s in middles])
+    return tracks.assign(scene=[shots[id].scene[shots[id].start_s <= time_s].nunique() for id, time_s in middles])
 
 
 def test_stats_agree_with_tracks_csv_and_lines_csv(season):

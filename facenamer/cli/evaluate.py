@@ -6,11 +6,13 @@ mentions=FILE  true mentions: episode,start_s,name,reference
 speakers=FILE  true speakers: episode,start_s,end_s,text,speaker
 cast=FILE      the other names of the truth's characters; by default the input's cast.txt
 swap=groups|mentions|both   name again with the true groups, the true mentions or both
+method=PART    with swap=, a part of your own that the run used; also likelihood=, bagging= and loss=
 top=N          score only the faces of the N commonest characters
 rank=FIGURE    the figure that ranks a sweep; accuracy by default
 output=DIR     where tables and plots go; `evaluation` in the run's folder by default
 """
 
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -20,9 +22,11 @@ from facenamer.errors import InputError
 from facenamer.evaluation import Evaluation, Ranking, evaluate, find_jobs, rank_jobs, swap_in
 from facenamer.evaluation.result import HEADLINES, Rows
 from facenamer.run import Run, load_run
+from facenamer.settings import parse_settings
 
 PATHS = ("truth", "mentions", "speakers", "cast", "output")
-KEYS = ("run", *PATHS, "swap", "top", "rank")
+PARTS = ("method", "likelihood", "bagging", "loss")
+KEYS = ("run", *PATHS, *PARTS, "swap", "top", "rank")
 SWAPS = {"groups": ("groups",), "mentions": ("mentions",), "both": ("groups", "mentions")}
 # ranking.csv has the rest.
 NAME_FIGURES = ("paper_accuracy", "named_precision", "named_recall", "named_f1", "average_precision", "scored")
@@ -35,6 +39,9 @@ def run(arguments: list[str]) -> int:
     paths = {key: Path(keys[key]).expanduser() for key in PATHS if keys.get(key)}
     swaps = _swaps(keys)
     top = _top(keys)
+    parts = {key: keys[key] for key in PARTS if key in keys}
+    if parts and not swaps:
+        raise InputError(f"{min(parts)}= is only for swap=, which names the show again")
 
     def score(run: Run) -> Evaluation:
         truth = paths.get("truth", run.settings.truth)
@@ -43,7 +50,8 @@ def run(arguments: list[str]) -> int:
             raise InputError("truth= is missing: give a CSV file of true names")
         if not (swaps and truth):
             return evaluate(run, *files, top=top, cast=paths.get("cast"))
-        swapped = swap_in(run, truth, "groups" in swaps, paths["mentions"] if "mentions" in swaps else None)
+        trusted = replace(run, settings=parse_settings(parts, run.settings))
+        swapped = swap_in(trusted, truth, "groups" in swaps, paths["mentions"] if "mentions" in swaps else None)
         after = evaluate(swapped, *files, top=top, cast=paths.get("cast"))
         before = evaluate(run, truth, top=top, cast=paths.get("cast")).figures["accuracy"]
         return Evaluation({"accuracy_without_swap": before}) | after

@@ -9,6 +9,7 @@ import pytest
 
 from facenamer.cli.evaluate import run as evaluate_command
 from facenamer.cli.main import run as command
+from facenamer.episode import Naming
 from facenamer.errors import InputError
 from facenamer.labels import read_labels
 from facenamer.run import save_state
@@ -43,6 +44,20 @@ def test_a_run_is_printed_and_written(made_up, tmp_path, capsys):
     assert command(["evaluate", str(tmp_path), "swap=groups"]) == 0
     swapped = json.loads((tmp_path / "evaluation-true_groups/figures.json").read_text())
     assert swapped["accuracy_without_swap"] == accuracy < swapped["accuracy"]
+
+
+def names_nobody(show, settings, hints):
+    return Naming(show.names, np.eye(len(show.names))[[-1] * show.track_count], np.arange(show.track_count))
+
+
+def test_a_swap_runs_a_users_own_method_only_when_it_is_given_again(made_up, tmp_path, capsys):
+    run, truth = made_up
+    own = "tests.evaluation.test_command:names_nobody"
+    save_state(replace(run, folder=tmp_path, settings=run.settings.changed(method=own, truth=truth)))
+    assert command(["evaluate", str(tmp_path), "swap=groups"]) == 1
+    assert "method=" in capsys.readouterr().err
+    assert command(["evaluate", str(tmp_path), "swap=groups", f"method={own}"]) == 0
+    assert json.loads((tmp_path / "evaluation-true_groups/figures.json").read_text())["named_recall"] == 0
 
 
 def test_a_run_that_was_told_every_name_gets_no_figures(made_up, tmp_path):

@@ -43,6 +43,8 @@ class VideoInfo:
 
 
 def open_container(path: Path, hardware: HWAccel | None = None) -> InputContainer:
+    # Older torchvision sends FFmpeg's log to Python. Closing a codec then hangs if one of its threads is logging.
+    av.logging.set_level(None)
     # A playlist saved under a video's name must not send FFmpeg to the network.
     options = {"protocol_whitelist": "file", "max_pixels": str(2 * MAX_PIXELS)}
     try:

@@ -22,7 +22,7 @@ from facenamer.pipeline.notices import recording
 from facenamer.pipeline.shortfall import explain_few_names
 from facenamer.pipeline.writing import write_run
 from facenamer.run import Run
-from facenamer.run.folders import MODEL, check_output, claim_output, default_output, find_run
+from facenamer.run.folders import MODEL, check_output, claim_output, clear_leftovers, default_output, find_run
 from facenamer.script import Character
 from facenamer.settings import Settings
 
@@ -55,6 +55,7 @@ def name_job(settings: Settings) -> Run:
         explain_few_names(run)
     run = replace(run, notices=tuple(notices), first_group=run.naming.group)
     write_run(run)
+    clear_leftovers(folder)
     return run
 
 
@@ -74,6 +75,7 @@ def extract_job(settings: Settings) -> Run:
     resolved = loaded.settings.as_given(settings.model_fields_set)
     run = Run(folder, resolved, loaded.show, naming, problems=loaded.problems, notices=tuple(notices))
     write_run(run)
+    clear_leftovers(folder)
     return run
 
 

@@ -19,7 +19,8 @@ from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.spelling import Key
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.linear import model_for
-from facenamer.text.mentions.references import Use, reference_probabilities
+from facenamer.text.mentions.references import reference_probabilities
+from facenamer.text.mentions.uses import Use
 from facenamer.text.reading import EpisodeText
 from facenamer.text.turns import turn_changes
 from facenamer.text.words import folded_words

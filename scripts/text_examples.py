@@ -16,7 +16,8 @@ from facenamer.text.grammar import ENGLISH, PUNCTUATION_ONLY
 from facenamer.text.linear import Features
 from facenamer.text.mentions.finding import MentionFinder
 from facenamer.text.mentions.published_rules import classify_as_published
-from facenamer.text.mentions.references import Use, reference_features, uses_of
+from facenamer.text.mentions.references import NO_CUE, reference_features
+from facenamer.text.mentions.uses import Use, uses_of
 from facenamer.text.reading import EpisodeText
 from facenamer.text.turns import is_marked, turn_features
 from facenamer.text.vocabulary import common_words
@@ -29,6 +30,7 @@ _WRITTEN_WEIGHT = 4  # corpus examples that one written example counts for
 _SHORT_LINES = 120  # as a short film has
 _RUN = 6  # episodes
 _UNLABELLED = 0.15  # the share of names of those who take part that are in no speaker's label: "Patient", "Mom"
+_NOISE_SHARES = np.linspace(0, 0.9, 10)
 _PLAIN_ERROR = 0.1  # the odds that the published rules give a wrong reference
 
 
@@ -73,26 +75,41 @@ def whereabouts(episode: Episode, row: int, name: str) -> Whereabouts:
     return Whereabouts.IN_THE_SCENE if name in earlier + later else Whereabouts.ABSENT
 
 
-def labelled_uses(episode: Episode, text: EpisodeText) -> Iterator[tuple[Use, Features, Whereabouts]]:
-    """The clear names of those who speak in the episode, in lines whose speaker is known."""
+def labelled_uses(
+    episode: Episode, text: EpisodeText, mend: bool = False
+) -> Iterator[tuple[Use, Features, Whereabouts]]:
+    """The clear names of those who speak in the episode, in lines whose speaker is known.
+
+    The corpus's aligner takes a short "Ann!" for the label of Ann's next speech. Those are left out, or else mended.
+    """
     uses = uses_of(MentionFinder([text], episode.cast).passages(0, only_clear=True))
     for use, features in zip(uses, reference_features(uses), strict=True):
         row = use.passage.row
+        if use.spot.name not in episode.speakers or episode.is_guessed[row]:
+            continue
         seen = whereabouts(episode, row, use.spot.name)
-        # The corpus's aligner takes a short "Ann!" for the label of Ann's next speech.
-        is_misaligned = seen == Whereabouts.SPEAKS_THE_LINE and len(text.raw[row]) <= 2
-        if use.spot.name in episode.speakers and not episode.is_guessed[row] and not is_misaligned:
+        if seen != Whereabouts.SPEAKS_THE_LINE or len(text.raw[row]) > 2:
             yield use, features, seen
+        elif mend and NO_CUE in features:
+            yield use, features, Whereabouts.NEXT_TURN
 
 
 def plain_references(episode: Episode) -> dict[tuple[int, int], tuple[Reference, Whereabouts]]:
-    """By line and word, those that the published rules give, but for names that are a sentence by themselves."""
+    """By line and word, by the published rules or the punctuation. Lone names and constructions have none."""
     found = {}
-    for use, _, seen in labelled_uses(episode, text_in(episode, "punctuated")):
+    for use, features, seen in labelled_uses(episode, text_in(episode, "punctuated")):
         (reference,) = classify_as_published(use.passage.words, [use.spot])
-        if reference and not use.is_alone:
+        reference = reference or _by_punctuation(use)
+        if reference and not use.is_alone and (use.template or NO_CUE in features):
             found[use.passage.row, use.spot.start] = (reference, seen)
     return found
+
+
+def _by_punctuation(use: Use) -> Reference | None:
+    if use.is_set_apart:
+        return None if use.listed_with else Reference.ADDRESSEE
+    is_inside = all(side.words and not side.pause for side in (use.left, use.right))
+    return Reference.THIRD_PERSON if is_inside and use.left.words[-1] not in ENGLISH.calls else None
 
 
 def whereabouts_by_reference(episodes: Sequence[Episode]) -> np.ndarray:
@@ -104,14 +121,27 @@ def whereabouts_by_reference(episodes: Sequence[Episode]) -> np.ndarray:
     return counts / counts.sum(axis=1, keepdims=True)
 
 
+def with_wrong_speakers(emission: np.ndarray, plain: Sequence[tuple[Reference, Whereabouts]]) -> np.ndarray:
+    """The emission of one episode: with the likeliest share of labels that tell nothing, by its plain references."""
+    noise = np.full(len(Whereabouts), 1 / len(Whereabouts))
+    mixtures = [(1 - share) * emission + share * noise for share in _NOISE_SHARES]
+    return max(mixtures, key=lambda mixture: sum(np.log(mixture[reference - 1, seen]) for reference, seen in plain))
+
+
 def reference_examples(episodes: Sequence[Episode], style: str, emission: np.ndarray) -> Examples:
-    """Two weak labels: the named one's whereabouts, and the plain reference of the punctuated line if it has one."""
+    """Two weak labels: the named one's whereabouts, and the plain reference of the punctuated line if it has one.
+
+    Wrong speakers far outnumber people who name themselves with no sign of an introduction, so those are ruled out.
+    """
     examples = Examples()
     for episode in episodes:
         plain = plain_references(episode)
+        noisy = with_wrong_speakers(emission, list(plain.values()))
         for text in _texts_in(episode, style):
-            for use, features, seen in labelled_uses(episode, text):
-                likelihood = emission[:, seen]
+            for use, features, seen in labelled_uses(episode, text, mend=True):
+                likelihood = noisy[:, seen]
+                if NO_CUE in features:
+                    likelihood = likelihood * [each != Reference.SPEAKER for each in Reference]
                 if label := plain.get((use.passage.row, use.spot.start)):
                     likelihood = likelihood * [1 if each == label[0] else _PLAIN_ERROR for each in Reference]
                 examples.add(features, likelihood)

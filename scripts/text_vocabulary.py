@@ -7,12 +7,14 @@ from facenamer.text.cast.sexes import first_names
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.linear import fitted
 from facenamer.text.sentences import Words
-from facenamer.text.words import folded_words
+from facenamer.text.words import folded_words, word_set
 from scripts.text_corpus import Episode
 
 _LEAST_EPISODES = 3
 _LEAST_USES = 4
 _NOUN_SHARE = 0.4  # of uses that have a determiner among the two words before
+_VERB_SHARE = 0.3  # of uses that follow one of these:
+_BEFORE_VERBS = word_set("to will can can't could would should must don't didn't won't I'll we'll gonna let's")
 
 
 def everyday_words(episodes: Sequence[Episode]) -> dict[str, list[str]]:
@@ -21,6 +23,7 @@ def everyday_words(episodes: Sequence[Episode]) -> dict[str, list[str]]:
     lower = Counter[str]()
     proper = Counter[str]()
     determined = Counter[str]()
+    infinitive = Counter[str]()
     for episode in episodes:
         names = {word for character in episode.cast for word in folded_words(character.name)}
         names = {word for word in names if word not in ENGLISH.determiners} | {name + "s" for name in names}
@@ -35,6 +38,7 @@ def everyday_words(episodes: Sequence[Episode]) -> dict[str, list[str]]:
                     if words.raw[index].islower() and (is_clean or word not in first_names()):
                         lower[word] += 1
                         determined[word] += not ENGLISH.determiners.isdisjoint(words.folded[:index][-2:])
+                        infinitive[word] += words.before(index) in _BEFORE_VERBS
         episodes_with.update(seen)
 
     def is_everyday(word: str) -> bool:
@@ -45,7 +49,8 @@ def everyday_words(episodes: Sequence[Episode]) -> dict[str, list[str]]:
 
     everyday = sorted(filter(is_everyday, episodes_with))
     nouns = [word for word in everyday if determined[word] > _NOUN_SHARE * lower[word]]
-    return {"nouns": nouns, "others": sorted(set(everyday) - set(nouns))}
+    verbs = [word for word in everyday if infinitive[word] > _VERB_SHARE * lower[word] and word not in nouns]
+    return {"nouns": nouns, "others": sorted(set(everyday) - set(nouns)), "verbs": verbs}
 
 
 def frequent_words(episodes: Sequence[Episode]) -> frozenset[str]:

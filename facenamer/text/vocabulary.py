@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from facenamer.text.lexicon import RARE_WORD_NAMES, ROLES, TITLES
+from facenamer.text.lexicon import RARE_WORD_NAMES, ROLES, TITLES, inflected
 from facenamer.text.linear import fitted
 
 
@@ -23,3 +23,13 @@ def is_common(word: str) -> bool:
 def common_nouns() -> frozenset[str]:
     """Those that mostly follow a determiner, so that one without any is likely a name."""
     return frozenset(fitted("words")["nouns"]) | RARE_WORD_NAMES
+
+
+def is_verb(word: str) -> bool:
+    """Whether a folded word is a regular form of an everyday word that is mostly a verb."""
+    return word in _verbs()
+
+
+@cache
+def _verbs() -> frozenset[str]:
+    return inflected(" ".join(fitted("words")["verbs"]))

@@ -10,8 +10,9 @@ from facenamer.text.cast.sexes import first_names, sex_of_word
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, HONORIFICS, OATHS, ROLES, SUFFIXES, TITLES
 from facenamer.text.mentions.passages import Passage
-from facenamer.text.mentions.references import Use, reference_probabilities, uses_of
+from facenamer.text.mentions.references import reference_probabilities
 from facenamer.text.mentions.spotting import Spot
+from facenamer.text.mentions.uses import Use, uses_of
 from facenamer.text.reading import EpisodeText
 from facenamer.text.sentences import CLITIC, Words
 from facenamer.text.vocabulary import is_common

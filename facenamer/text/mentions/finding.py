@@ -13,17 +13,17 @@ from facenamer.text.cast.spelling import Key
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.mentions.passages import Passage
 from facenamer.text.mentions.published_rules import classify_as_published
-from facenamer.text.mentions.references import reference_probabilities, uses_of
+from facenamer.text.mentions.references import reference_probabilities
 from facenamer.text.mentions.sex_evidence import sex_evidence
 from facenamer.text.mentions.spotting import Spot, Spotter
+from facenamer.text.mentions.trust import Trust
+from facenamer.text.mentions.uses import uses_of
 from facenamer.text.reading import Casing, EpisodeText
 from facenamer.text.sentences import Words
 from facenamer.text.words import WORD
 
 _CLEAR_MEANING = 0.8  # what has no use for a distribution takes only forms that are this sure
 _SURE_SPEAKER = 0.7
-# The probability that a form which the cast does not list means one of the cast at all.
-_NICKNAME = 0.8
 _MRS = 0.5  # "Mrs. Lee" is as often the mother or wife of the cast's Lee
 
 
@@ -36,6 +36,7 @@ class MentionFinder:
         self._passages = [self._read(text) for text in episodes]
         self.sex_evidence = sex_evidence(chain.from_iterable(self._passages), sexless)
         self._forms = Forms(with_sexes(cast, self.sex_evidence))
+        self._trust = Trust(self._passages, self._forms)
         self._ranked: dict[Key, tuple[tuple[str, float], ...]] = {}
         self._times_named = Counter(
             name
@@ -91,7 +92,7 @@ class MentionFinder:
             spot, probabilities = self._with_speaker(use.passage.line, use.spot, by_text)
             if spot.is_nickname and probabilities[-1] == max(probabilities):
                 continue  # talk of a Dan is as likely of another man as of the cast's Daniel
-            in_cast = _NICKNAME if spot.is_nickname else _MRS if self._is_unlisted_mrs(spot.form) else 1.0
+            in_cast = self._trust.of(use, episode) * (_MRS if self._is_unlisted_mrs(spot.form) else 1.0)
             yield self._mention(use.passage, spot, [in_cast * probability for probability in probabilities])
 
     def _with_speaker(self, line: Line, spot: Spot, by_text: list[float]) -> tuple[Spot, list[float]]:

@@ -4,69 +4,33 @@ A name is an address when it stands outside its clause. A fitted model tells tha
 either side, their parts of speech, and the sentences around. Features of single words open with "word".
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from facenamer.script import Reference
-from facenamer.text.grammar import PUNCTUATION_ONLY, Grammar
-from facenamer.text.lexicon import ROLES, TITLES
+from facenamer.text.grammar import ENGLISH, PUNCTUATION_ONLY, Grammar
+from facenamer.text.lexicon import FEMALE_WORDS, MALE_WORDS, ROLES, TITLES
 from facenamer.text.linear import Features, model_for
-from facenamer.text.mentions.passages import Passage, Side
-from facenamer.text.mentions.spotting import Spot
-from facenamer.text.words import ending_mark, word_set
+from facenamer.text.mentions.introductions import introduction_cue
+from facenamer.text.mentions.passages import Side
+from facenamer.text.mentions.uses import Use
+from facenamer.text.vocabulary import common_words, is_verb
+from facenamer.text.words import word_set
 
+NO_CUE = "no sign of an introduction"
 _NEAR_LINES = 2
 _NEAR_MENTIONS = 3
-_SENTENCE_WORDS = 6  # on either side of a lone name
+_EARLIER_WORDS = 6  # around a lone name
+_LATER_WORDS = 12
 _THIRD_PERSONS = word_set("he he's him his she she's her")
-_POSSESSIVES = word_set("my our your his her their")
-
-
-class Use(NamedTuple):
-    """A name in its sentence. Names in a list share their sides."""
-
-    passage: Passage
-    spot: Spot
-    left: Side
-    right: Side
-    listed_with: int  # other names
-
-    @property
-    def is_alone(self) -> bool:
-        return not (self.left.words or self.right.words or self.spot.has_clitic or self.listed_with)
-
-    @property
-    def is_set_apart(self) -> bool:
-        ends = ((not side.words or side.pause) for side in (self.left, self.right))
-        return all(ends) and not self.spot.has_clitic
-
-    @property
-    def is_quoted(self) -> bool:
-        marks_before = "".join(self.passage.words.gaps[: self.spot.start + 1])
-        return sum(map(marks_before.count, '"“”„«»')) % 2 == 1
-
-    @property
-    def template(self) -> str:
-        """Which of "i_am" and "you_are" the words before it say, if either."""
-        grammar = self.passage.text.grammar
-        phrase = " ".join(self.left.words[-6:])
-        if self.spot.has_clitic or ("," in self.left.pause and not phrase.endswith(" me")):
-            return ""
-        if grammar.introduces_self.search(phrase):
-            return "i_am"
-        return "you_are" if grammar.identifies_you.search(phrase) else ""
-
-
-def uses_of(passages: Sequence[Passage]) -> list[Use]:
-    return [
-        Use(passage, spot, passage.left_of(group[0].start), passage.right_of(group[-1].stop), len(group) - 1)
-        for passage in passages
-        for group in passage.enumerations()
-        for spot in group
-    ]
+_OWNERS = word_set("my our your his her their the")
+_PEOPLE = ROLES.union(TITLES, FEMALE_WORDS, MALE_WORDS) - _THIRD_PERSONS
+_PRESENTS = re.compile(r"(?:this is|meet|introduce|present)$")
+_YOU_ARE = word_set("youre im am are")
+_SUBJECTS = word_set("i you we they he she it that this there")
 
 
 def reference_probabilities(uses: Sequence[Use]) -> np.ndarray:
@@ -82,32 +46,50 @@ def reference_probabilities(uses: Sequence[Use]) -> np.ndarray:
 def reference_features(uses: Sequence[Use]) -> list[Features]:
     examples: list[Features] = []
     for index, use in enumerate(uses):
-        near = [*uses[max(index - _NEAR_MENTIONS, 0) : index], *uses[index + 1 : index + 1 + _NEAR_MENTIONS]]
+        around = [*uses[max(index - _NEAR_MENTIONS, 0) : index], *uses[index + 1 : index + 1 + _NEAR_MENTIONS]]
+        near = [other for other in around if abs(other.passage.row - use.passage.row) <= _NEAR_LINES]
+        cue = introduction_cue(use, [other for other in near if other.spot.name != use.spot.name])
         by_context = chain(_in_sentence(use), _among_sentences(use), sorted(set(_among_names(use, near))))
-        examples.append(_construction(use) or list(by_context))
+        examples.append(_construction(use, cue) or [f"cue {cue}" if cue else NO_CUE, *by_context])
     return examples
 
 
-def _construction(use: Use) -> list[str]:
+def _construction(use: Use, cue: str) -> list[str]:
     """The features of a name in a set construction, which those of its context would only blur; else none."""
     before = use.left.words[::-1]
     if template := use.template:
         return [template, f"word {template} {before[0]}"]
-    if use.is_alone and _shape(use.spot) == "full":
-        mark = ending_mark(use.passage.words.gaps[use.spot.stop])
+    if use.is_quoted and use.is_set_apart and not use.is_alone:
+        return ["quoted address"]
+    if cue and cue != "phone":
+        return ["introduction", f"introduction {cue}"]
+    if use.is_alone and use.shape == "full":
         earlier_words, earlier_mark = use.passage.sentence_before(use.spot.start)
         asked = earlier_words if earlier_mark == "?" else []
-        return [f"full name {mark}", *(f"word full name asked {word}" for word in dict.fromkeys(asked))]
+        return [f"full name {use.mark}", *(f"word full name asked {word}" for word in dict.fromkeys(asked))]
     if use.listed_with > 1:
         return ["list", f"list {_boundary(use.left)} {_boundary(use.right)}"]
-    if _boundary(use.right) == "comma" and _after_comma(use) == "insertion":
-        return ["insertion"]
-    if _boundary(use.left) == "comma" and before[0] in ("he", "she"):
+    if _boundary(use.right) == "comma" and (kind := _after_comma(use)) != "clause":
+        return [kind]
+    return _apposition(use) if _boundary(use.left) == "comma" else []
+
+
+def _apposition(use: Use) -> list[str]:
+    """As in "he, Tom" and "my brother, Tom". After another noun, only "this is" or "meet" makes it one."""
+    before = use.left.words[::-1]
+    if before[0] in ("he", "she"):
         return ["apposition to a pronoun"]
-    owners = [word for word in before[1:4] if word in _POSSESSIVES]
-    if _boundary(use.left) == "comma" and before[0] in ROLES and owners:
-        governors = before[before.index(owners[0]) + 1 :][:1]
-        return ["apposition", *(f"word apposition {word}" for word in owners[:1] + governors)]
+    owner = next((place for place, word in enumerate(before[1:4], start=1) if word in _OWNERS), 0)
+    if not owner or any(map(use.passage.text.grammar.predicates.__contains__, before[:owner])):
+        return []
+    governors = before[owner + 1 : owner + 3]
+    is_presented = _PRESENTS.search(" ".join(governors[::-1])) is not None
+    if before[0] in _PEOPLE:
+        about_you = any(word in _YOU_ARE for word in governors)
+        kind = "to you" if about_you else "presented" if is_presented else before[owner]
+        return ["apposition", f"apposition {kind}", *(f"word apposition {word}" for word in governors[:1])]
+    if is_presented and before[owner] != "the":
+        return [f"presented {'thing' if before[0] in common_words() else 'unknown'}"]
     return []
 
 
@@ -124,18 +106,22 @@ def _in_sentence(use: Use) -> Iterator[str]:
     yield f"classes {left} {left_class} {right} {right_class}"
     yield f"left {left} {left_class}"
     yield f"right {right} {right_class}"
-    yield f"shape {_shape(use.spot)} {'alone' if use.is_alone else use.is_set_apart}"
+    yield f"shape {use.shape} {'alone' if use.is_alone else use.is_set_apart}"
     if use.is_quoted:
         yield f"quoted {use.is_set_apart}"
     if use.listed_with:
         yield f"pair {left} {right}"
     if left == "comma" and grammar.calls.issuperset(before):
-        yield f"word call {_shape(use.spot)} {before[0]}"
-        yield f"after calls {_shape(use.spot)} {right}"
+        yield f"word call {use.shape} {before[0]}"
+        yield f"after calls {use.shape} {right}"
     if right == "comma":
-        yield f"before {_after_comma(use)} {_shape(use.spot)} {left}"
+        yield f"before a clause {use.shape} {left}"
     if right == "joined" and len(after) > 1:
-        yield f"right {right_class} then {_class_after(after[1], grammar)}"
+        following = "subject" if after[1] in _SUBJECTS else _class_after(after[1], grammar)
+        is_inverted = following == "subject" and right_class == "predicate" and after[0] not in grammar.conjunctions
+        yield f"right {right_class} then {following}"
+        if is_inverted:
+            yield f"inverted {'?' in use.passage.line.text}"
     for place, word in enumerate(before[:3], start=1):
         yield f"word {place} before {left} {word}"
     for place, word in enumerate(after[:2], start=1):
@@ -149,43 +135,39 @@ def _among_sentences(use: Use) -> Iterator[str]:
     if not use.is_alone:
         return
     passage = use.passage
-    mark = ending_mark(passage.words.gaps[use.spot.stop])
     earlier_words, earlier_mark = passage.sentence_before(use.spot.start)
-    later_words = passage.words_after(use.spot.stop)[:_SENTENCE_WORDS]
-    yield f"alone {mark}"
+    later_words = passage.words_after(use.spot.stop)[:_LATER_WORDS]
+    yield f"alone {use.mark}"
     if earlier_mark == "?":
-        yield f"alone {mark} after a question"
+        yield f"alone {use.mark} after a question"
         yield from (f"word asked {word}" for word in earlier_words[:1])
     if not _THIRD_PERSONS.isdisjoint(later_words):
         yield "alone before he or she"
-    yield from (f"word earlier {earlier_mark} {word}" for word in dict.fromkeys(earlier_words[-_SENTENCE_WORDS:]))
+    yield from (f"word earlier {earlier_mark} {word}" for word in dict.fromkeys(earlier_words[-_EARLIER_WORDS:]))
     yield from (f"word later {word}" for word in later_words[:2])
 
 
 def _among_names(use: Use, near: Sequence[Use]) -> Iterator[str]:
-    """Talk of somebody goes on, and one introduction is answered by another."""
-    mark = ending_mark(use.passage.words.gaps[use.spot.stop])
-    place = f"alone {mark}" if use.is_alone else "apart" if use.is_set_apart else "inside"
+    """Talk of somebody goes on, and an introduction is answered with a greeting."""
+    place = f"alone {use.mark}" if use.is_alone else "apart" if use.is_set_apart else "inside"
     for other in near:
-        if abs(other.passage.row - use.passage.row) > _NEAR_LINES:
-            continue
         if other.spot.name == use.spot.name:
             if not other.is_set_apart:
                 yield f"{place} near talk of them {'here' if other.passage is use.passage else 'in another line'}"
-        elif other.template == "i_am" or (other.is_alone and _shape(other.spot) == "full"):
+        elif other.template == "i_am" or (other.is_alone and other.shape == "full"):
             yield f"{place} near an introduction"
 
 
 def _after_comma(use: Use) -> str:
-    """A label, as in "Ann Lee, Homicide"; an insertion, as in "Ann, my boss, is here"; or else a clause."""
+    """A title, as in "Ann Lee, Queen of Spain"; an insertion, as in "Ann, my boss, is here"; or else a clause."""
     words = use.passage.words
     grammar = use.passage.text.grammar
     stop = use.spot.stop
-    if stop < len(words.raw) and words.raw[stop][0].isupper() and words.folded[stop] not in grammar.clause_openers:
-        return "label"
+    if use.shape == "full" and "of" in use.right.words[:3] and grammar.clause_openers.isdisjoint(use.right.words[:2]):
+        return "title"
     for index in range(stop + 1, len(words.raw) - 1):
-        is_verb = words.folded[index] in grammar.predicates - grammar.conjunctions
-        if "," in words.gaps[index] and is_verb and words.folded[index + 1] not in grammar.clause_openers:
+        is_predicate = words.folded[index] in grammar.predicates - grammar.conjunctions
+        if "," in words.gaps[index] and is_predicate and words.folded[index + 1] not in grammar.clause_openers:
             return "insertion"
     return "clause"
 
@@ -198,11 +180,6 @@ def _boundary(side: Side) -> str:
     return "comma" if "," in side.pause else "break"
 
 
-def _shape(spot: Spot) -> str:
-    names = sum(word not in TITLES for word in spot.form)
-    return "full" if names > 1 else "titled" if len(spot.form) > 1 else "single"
-
-
 def _class_before(word: str, grammar: Grammar) -> str:
     if grammar is PUNCTUATION_ONLY:
         return "unknown"
@@ -210,7 +187,9 @@ def _class_before(word: str, grammar: Grammar) -> str:
         return "call"
     if word in grammar.conjunctions:
         return "conjunction"
-    return "governor" if word in grammar.governors else "other"
+    if word in grammar.governors:
+        return "governor"
+    return "verb" if grammar is ENGLISH and is_verb(word) else "other"
 
 
 def _class_after(word: str, grammar: Grammar) -> str:
@@ -218,4 +197,6 @@ def _class_after(word: str, grammar: Grammar) -> str:
         return "unknown"
     if word in grammar.predicates:
         return "predicate"
-    return "opener" if word in grammar.clause_openers else "other"
+    if word in grammar.clause_openers:
+        return "opener"
+    return "predicate" if grammar is ENGLISH and word.endswith(("s", "ed")) and is_verb(word) else "other"

@@ -11,7 +11,7 @@ from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
 from facenamer.text.lexicon import ROLES, SUFFIXES, TITLES
 from facenamer.text.reading import Casing
 from facenamer.text.sentences import CLITIC, Words
-from facenamer.text.vocabulary import common_nouns, common_words
+from facenamer.text.vocabulary import common_nouns, common_words, is_common, is_verb
 from facenamer.text.words import fold, word_set
 
 _MAX_NAME_WORDS = 5
@@ -115,23 +115,24 @@ class Spotter:
 
     def _is_namesake(self, words: Words, spot: Spot, grammar: Grammar) -> bool:
         """Ann Lee is not meant by Ann Smith or by Bruce Lee, nor the Captain by Captain Hook."""
-        if spot.stop - spot.start > 1:
-            return False
-        if words.folded[spot.start] in TITLES:
+        if len(spot.form) == 1 and spot.form[0] in TITLES:
             return (
                 words.joined(spot.stop) and words.raw[spot.stop].istitle() and words.folded[spot.stop] not in PRONOUNS
             )
-        if grammar is not ENGLISH:
+        if grammar is not ENGLISH or len(spot.form) > 1 + (spot.form[0] in TITLES):
             return False
+        name = spot.form[-1]
 
         def is_other_name(index: int) -> bool:
             word = self._core(words.raw[index])
-            is_plain = word in _EVERYDAY or word in TITLES
-            return words.is_proper(index) and not is_plain and word != spot.form[0]
+            if word in _EVERYDAY or word in TITLES or word == name:
+                return False
+            may_open_name = index < spot.start and words.raw[spot.start].istitle() and words.raw[index].istitle()
+            return words.is_proper(index) or (may_open_name and not is_common(word) and not is_verb(word))
 
-        if self._forms.is_surname(spot.form[0]):
+        if self._forms.is_surname(name):
             follows_word = words.joined(spot.start) and not CLITIC.search(words.raw[spot.start - 1])
-            return follows_word and is_other_name(spot.start - 1)
+            return len(spot.form) == 1 and follows_word and is_other_name(spot.start - 1)
         precedes_word = not spot.has_clitic and words.gaps[spot.stop] == " " and words.joined(spot.stop)
         return precedes_word and self._forms.has_full_name(spot.form) and is_other_name(spot.stop)
 
@@ -175,6 +176,8 @@ def _stands_where_names_do(words: Words, spot: Spot) -> bool:
         return False
     if not before and after in PREPOSITIONS:
         return False
+    if not before and word in ENGLISH.predicates and after in PRONOUNS - {"im", "youre"}:
+        return False  # a question: "Will I see you?"
     is_subject = spot.has_clitic or after in ENGLISH.predicates - _ADVERBS
     if is_noun:
         return is_subject or before not in _ALSO_STAND_ALONE or not after or after in ENGLISH.clause_openers

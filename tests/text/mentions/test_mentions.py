@@ -36,6 +36,16 @@ def found(text, rules="context"):
         ("Hi, I'm Boris.|Alba.", "Boris1 Alba1"),
         ("You are a brave man, Boris.", "Boris2"),
         ("Boris here.", "Boris1"),
+        ("Boris here knows the way.", "Boris3"),
+        ("I'm the plumber. Boris.", "Boris1"),
+        ("Alba Reyes, can you hear me?", "Alba2"),
+        ("Alba Reyes, Countess of the Marsh.", "Alba3"),
+        ("This is my navigator, Boris.", "Boris3"),
+        ("You are my brother, Boris.", "Boris2"),
+        ("Boris is your captain.", "Boris3"),
+        ("Remind Boris we are late.", "Boris3"),
+        ("Ignacio Reyes built it. Captain Alba Johnson sank it.", ""),
+        ("Will I see you again?", ""),
         ("You must be Chandra.", "Chandra2"),
         ("Well, Boris, you tell Alba.", "Boris2 Alba3"),
         ("Listen Boris, it is late.", "Boris2"),
@@ -82,6 +92,27 @@ def test_published_rules(text, expected):
     assert found(text, "published") == expected
 
 
+def probabilities(text):
+    return find_mentions(lines_of(*text.split("|")), CAST, Settings())[0].reference_probability
+
+
+@pytest.mark.parametrize("text", ["Alba Reyes. What a surprise.", "Boris.", "Over there, Alba Reyes?", "Run Boris"])
+def test_nobody_names_themselves_without_a_sign_of_it(text):
+    assert probabilities(text)[0] < 0.1
+
+
+def test_a_word_that_opens_a_sentence_is_a_name_as_far_as_it_is_one_elsewhere():
+    as_word = sum(probabilities("Summer is coming.|It was a long summer.|We wait for the summer."))
+    as_name = sum(probabilities("Summer is coming.|I told Summer.|We wait for Summer."))
+    assert as_word < 0.3
+    assert as_name > 0.7
+
+
+def test_a_short_form_gains_trust_by_recurring_and_beside_the_whole_name():
+    texts = ["Sit, Chandy.", "Sit, Chandy.|Ask Chandra.", "Sit, Chandy.|No, Chandy.|Go, Chandy.|Ask Chandra."]
+    assert [sum(probabilities(text)) for text in texts] == pytest.approx([0.4, 0.6, 0.8])
+
+
 def test_a_known_speaker_settles_the_first_person():
     lines = [replace(line, speaker="Alba", speaker_confidence=0.9) for line in lines_of("Poor Alba.", "I'm Boris.")]
     assert [mention.reference for mention in find_mentions(lines, CAST, Settings())] == [1, 3]
@@ -104,7 +135,7 @@ def test_a_mention_points_at_a_word_of_its_line(pieces, rules):
 
 @pytest.mark.parametrize(
     ("show", "transcripts", "least"),
-    [("bbt", "use", 0.94), ("bbt", "ignore", 0.93), ("buffy", "use", 0.90), ("buffy", "ignore", 0.90)],
+    [("bbt", "use", 0.94), ("bbt", "ignore", 0.94), ("buffy", "use", 0.90), ("buffy", "ignore", 0.90)],
 )
 def test_kit_accuracy(shared, show, transcripts, least):
     measured = figures(shared, show, kit_text(shared, show, Settings(transcripts=transcripts)))

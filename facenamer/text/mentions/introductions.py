@@ -1,0 +1,83 @@
+"""The signs that people are saying their own names. Without one, they hardly ever are."""
+
+import re
+from collections.abc import Sequence
+
+from facenamer.text.grammar import ENGLISH
+from facenamer.text.lexicon import TITLES
+from facenamer.text.mentions.uses import Use
+from facenamer.text.words import word_set
+
+_LABEL_WORDS = 3
+_OPENINGS = word_set("hi hello hey um uh er oh sorry yes")
+_ON_THE_PHONE = re.compile(r"(?:^| )(?:this is|its|it is)$")
+_ASKS_NAME = re.compile(r"\b(?:your name|a name|who are you|you are$|whos (?:there|calling|this)|who is (?:it|this))")
+_GREETS = re.compile(r"^(?:hello|hi|good (?:morning|afternoon|evening)|how do you do)\b|\b(?:introduced?|met)$")
+_PRESENTS_SELF = re.compile(r"\b(?:(?:im|i am) (?:the|your|an?|his|her|from|with)\b|its(?: only| just)? me$)")
+_GOES_ON = re.compile(r"^(?:(?:nice|pleased|good|glad|pleasure) to meet|at your service|i (?:work|run|live|called))")
+
+
+def introduction_cue(use: Use, near: Sequence[Use]) -> str:
+    """The kind of sign, or nothing. `near` are the other people's names in the lines around."""
+    if use.spot.has_clitic or use.listed_with:
+        return ""
+    if use.template:
+        return "phrase" if use.template == "i_am" else ""
+    if cue := _in_sentence(use):
+        return cue
+    if use.right.words or use.mark == "?" or not _OPENINGS.issuperset(use.left.words):
+        return ""
+    if use.left.words:
+        return "opening" if use.shape == "full" else ""
+    if cue := _in_sentences_around(use):
+        return cue
+    earlier = [other for other in near if (other.passage.row, other.spot.start) < (use.passage.row, use.spot.start)]
+    if earlier and earlier[-1].passage is use.passage and earlier[-1].is_alone:
+        return ""  # nobody gives two names
+    return "in return" if any(map(_opens_introductions, earlier)) else ""
+
+
+def _opens_introductions(use: Use) -> bool:
+    return use.template == "i_am" or (use.is_alone and use.mark == "." and bool(_in_sentences_around(use)))
+
+
+def _in_sentence(use: Use) -> str:
+    before = use.left.words
+    after = use.right.words
+    if after[:1] in (["here"], ["speaking"]) and not use.right.pause and _OPENINGS.issuperset(before):
+        return "" if use.passage.words.joined(use.spot.stop + 1) else "here"  # not "Ann here is a nurse"
+    if before[-1:] == ["i"] and "," in use.left.pause:
+        return "oath"
+    if not use.left.pause and (use.right.pause or not after) and _ON_THE_PHONE.search(" ".join(before)):
+        earlier = " ".join(use.passage.sentence_before(use.spot.start - len(before))[0])
+        is_called_for = len(before) > 2 or before[0] not in ("its", "it") or _GREETS.search(earlier)
+        return "phone" if use.mark != "?" and (is_called_for or _ASKS_NAME.search(earlier)) else ""
+    return "label" if _has_label(use) else ""
+
+
+def _has_label(use: Use) -> bool:
+    """As in "Ann Lee, Homicide". A title, as in "Ann Lee, Queen of Spain", is as often a herald's."""
+    after = use.right.words
+    grammar = use.passage.text.grammar
+    if use.shape == "single" or not after or "," not in use.right.pause or not _OPENINGS.issuperset(use.left.words):
+        return False
+    if any(grammar.has(word) for word in after if word != "of") or after[0] in TITLES or after[0] == "of":
+        return False
+    label = use.passage.words.raw[use.spot.stop :][: len(after)]
+    if any(spot.start == use.spot.stop and not spot.has_clitic for spot in use.passage.spots):
+        return False  # a second name
+    return label[0][0].isupper() or (use.shape == "full" and len(after) <= _LABEL_WORDS and "of" not in after)
+
+
+def _in_sentences_around(use: Use) -> str:
+    """Of a name that is a whole sentence."""
+    if use.passage.text.grammar is not ENGLISH:
+        return "full name" if use.shape == "full" else ""
+    earlier = " ".join(use.passage.sentence_before(use.spot.start)[0])
+    later = " ".join(use.passage.words_after(use.spot.stop))
+    if _ASKS_NAME.search(earlier):
+        return "asked"
+    if use.mark != "!" and (_PRESENTS_SELF.search(earlier) or _GOES_ON.match(later) or _PRESENTS_SELF.match(later)):
+        return "presents"
+    is_greeting = _GREETS.search(earlier) or later.startswith(("im ", "i am "))
+    return "opening" if use.shape == "full" and is_greeting else ""

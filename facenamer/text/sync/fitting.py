@@ -110,7 +110,7 @@ def _believed(evidence: Evidence, spans: Ints, pieces: list[Piece]) -> list[Piec
     scores = np.array([evidence.of_run(placed_spans(spans, [piece])) for piece in pieces])
     root_length = np.sqrt([piece.stop - piece.first for piece in pieces])
     expected = root_length * (scores / root_length)[scores.argmax()]
-    return list(compress(pieces, (scores >= scores.max()) | (scores > np.minimum(0.7 * expected - 1, BEYOND_CHANCE))))
+    return list(compress(pieces, scores >= np.minimum(expected / 2 - 1, min(SURE, scores.max()))))
 
 
 def _beats_given(evidence: Evidence, spans_s: Floats, layout: Layout) -> bool:

@@ -7,7 +7,7 @@ import argparse
 import subprocess
 import tempfile
 import time
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
@@ -53,20 +53,29 @@ def our_starts_s(video: Video, given_s: Floats) -> Floats:
     return fit.scale * given_s[:, 0] + shift_s
 
 
-def ffsubsync_starts_s(program: str, video: Path, given_s: Floats, options: list[str]) -> Floats:
+def ffsubsync_starts_s(command: list, folder: Path, given_s: Floats, true_s: Floats) -> Floats:
+    """It is told how far to search, since it goes astray when it searches as far as we do."""
     subtitles = pysubs2.SSAFile()
     subtitles.extend(
         pysubs2.SSAEvent(round(1000 * start), round(1000 * end), text=f"cue {number}")
         for number, (start, end) in enumerate(given_s)
     )
+    subtitles.save(str(folder / "in.srt"))
+    reach_s = max(60, int(abs(given_s - true_s).max()) + 10)
+    files = ["-i", "in.srt", "-o", "out.srt"]
+    subprocess.run([*command, *files, f"--max-offset-seconds={reach_s}"], cwd=folder, capture_output=True, check=True)
     starts_s = np.full(len(given_s), np.nan)
-    with tempfile.TemporaryDirectory() as folder:
-        subtitles.save(f"{folder}/in.srt")
-        command = [program, video, "-i", "in.srt", "-o", "out.srt", "--max-offset-seconds", "900", *options]
-        subprocess.run(command, cwd=folder, capture_output=True, check=False)
-        for event in pysubs2.load(f"{folder}/out.srt") if Path(folder, "out.srt").exists() else ():
-            starts_s[int(event.text.split()[1])] = event.start / 1000
+    for event in pysubs2.load(str(folder / "out.srt")):
+        starts_s[int(event.text.split()[1])] = event.start / 1000
     return starts_s
+
+
+def ffsubsync_commands(program: str, video: Path, folder: Path) -> dict[str, list]:
+    """Its speech activity is found once, as ours is cached."""
+    (link := folder / video.name).symlink_to(video)
+    subprocess.run([program, link, "--serialize-speech"], capture_output=True, check=True)
+    command = [program, link.with_suffix(".npz")]
+    return {"ffsubsync": command, "ffsubsync in pieces": [*command, "--split-penalty=5"]}
 
 
 def videos_of(show: str) -> list[Video]:
@@ -74,27 +83,26 @@ def videos_of(show: str) -> list[Video]:
     return [Video(episode) for episode in load_show(DATA / show, settings).episodes]
 
 
-def shifts(seeds: int, ffsubsync: str | None) -> None:
+def shifts(seeds: int, ffsubsync: str | None, folder: Path) -> None:
     for show in (*VIDEOS, *KIT):
         videos = videos_of(show)
         moved = sum(each.fit(cue_spans(each.episode.script)).shift_s is not None for each in videos)
         print(f"{show}: {moved} of {len(videos)} moved though in step")
-        tools = {"facenamer": our_starts_s}
+        commands = {"facenamer": []}
         if ffsubsync and show in VIDEOS:
-            for name, options in {"ffsubsync": [], "ffsubsync in pieces": ["--split-penalty", "5"]}.items():
-                tools[name] = lambda each, given_s, options=options: ffsubsync_starts_s(
-                    ffsubsync, each.episode.video, given_s, options
+            commands |= ffsubsync_commands(ffsubsync, videos[0].episode.video, folder)
+        for change, (name, command) in product(CHANGES, commands.items()):
+            started = time.perf_counter()
+            is_right = []
+            for seed in range(seeds):
+                video = videos[seed % len(videos)]
+                given_s, true_s = changed(cue_spans(video.episode.script), change, seed)
+                starts_s = (
+                    ffsubsync_starts_s(command, folder, given_s, true_s) if command else our_starts_s(video, given_s)
                 )
-        for change in CHANGES:
-            for name, starts_s in tools.items():
-                started = time.perf_counter()
-                is_right = []
-                for seed in range(seeds):
-                    video = videos[seed % len(videos)]
-                    given_s, true_s = changed(cue_spans(video.episode.script), change, seed)
-                    is_right += list(abs(starts_s(video, given_s) - true_s[:, 0]) <= TOLERANCE_S)
-                took_s = (time.perf_counter() - started) / seeds
-                print(f"  {change}, {name}: {np.mean(is_right):.3f} within {TOLERANCE_S} s, in {took_s:.2f} s")
+                is_right += list(abs(starts_s - true_s[:, 0]) <= TOLERANCE_S)
+            took_s = (time.perf_counter() - started) / seeds
+            print(f"  {change}, {name}: {np.mean(is_right):.3f} within {TOLERANCE_S} s, in {took_s:.2f} s")
 
 
 def foreign() -> None:
@@ -113,6 +121,7 @@ if __name__ == "__main__":
     parser.add_argument("--ffsubsync", help="its program, which may be in another environment")
     arguments = parser.parse_args()
     if "shifts" in arguments.parts:
-        shifts(arguments.seeds, arguments.ffsubsync)
+        with tempfile.TemporaryDirectory() as scratch:
+            shifts(arguments.seeds, arguments.ffsubsync, Path(scratch))
     if "foreign" in arguments.parts:
         foreign()

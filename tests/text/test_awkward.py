@@ -86,6 +86,7 @@ def test_a_cue_for_each_highlighted_word_counts_once(highlight):
         ("id,name,character,order\n", '7,"{0}","{1}",0'),
         ("", "{0} ... {1} 279 episodes, 2007-2019"),
         ("Series Cast\n", "{0}\t{0}\t...\t{1} (uncredited) 1 episode, 2009"),
+        ("", '"{0}\xa0... {1} 279\xa0episodes, 2007-2019"'),
         ("", "{0} - {1}"),
         ("", "{1} – {0}"),
         ("", "{1}: {0}"),

@@ -25,7 +25,8 @@ _MAX_LINE_CHARACTERS = 20 * MAX_NAME_CHARACTERS
 
 def read_cast(path: Path, said: SaidNames | None = None) -> tuple[Character, ...]:
     """Lines with one first form are one character. `said` tells characters from actors in a pasted list."""
-    rows = [row.strip() for row in unicodedata.normalize("NFC", read_limited(path, MAX_CAST_BYTES)).split("\n")]
+    text = unicodedata.normalize("NFC", read_limited(path, MAX_CAST_BYTES)).replace("\xa0", " ")
+    rows = [row.strip() for row in text.split("\n")]
     rows = [_BULLET.sub("", row) for row in rows if row and not row.startswith("#")]
     check_count(path, max(map(len, rows), default=0), _MAX_LINE_CHARACTERS, "characters in one line")
     rows = [row for row in character_rows(rows, said or SaidNames()) if not _HEADER.fullmatch(row)]

@@ -57,6 +57,7 @@ class SaidNames:
 
 def character_rows(rows: Sequence[str], said: SaidNames) -> list[str]:
     """The rows with only the characters' names left in them. Those of a plain cast.txt stay as they are."""
+    rows = [re.sub(r'^"([^"]* \d+ episodes?\b[^"]*)"$', r"\1", row) for row in rows]  # as a spreadsheet saves them
     rows = [row if row.startswith('"') else _NOTES.sub("", row).strip(" |") for row in rows]
     rows = [re.sub(r"^(?:\.{3}|…|as) +", "", row) for row in rows if not re.fullmatch(r"[-\d\s|:.,–…]*", row)]
     table = _table(rows)

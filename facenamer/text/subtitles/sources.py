@@ -79,8 +79,6 @@ def ranked_subtitles(files: EpisodeFiles, language: str | None, cache: Path | No
         inside = _stream_sources(files.video, cache, has_files=bool(beside))
     is_first = True
     for source in _ranked(beside + inside, language):
-        if source.error:
-            continue
         if is_first:
             _say_choice(source, beside + inside)
         yield Subtitles(source.label, source.cues, _remark(source, beside + inside))

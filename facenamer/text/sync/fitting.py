@@ -87,7 +87,7 @@ def check_given_times(signals: Sequence[Signal], spans_s: Floats) -> Fit:
 def search_times(signals: Sequence[Signal], spans_s: Floats, given: Fit) -> Fit:
     """A better fit than `given`, which is check_given_times's, or else that."""
     evidence = Evidence(signals, in_steps(spans_s), SHORT_RUN)
-    layout = best_layout(evidence, spans_s, any_rate=given.score < PLAUSIBLE)
+    layout = best_layout(evidence, spans_s, any_rate=given.score < SURE)
     if layout is None:
         return given
     spans = in_steps(layout.scale * spans_s)

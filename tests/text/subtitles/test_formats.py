@@ -213,6 +213,22 @@ def test_bitmaps_are_read_by_ocr(tmp_path, codec, outline):
     assert_said(taken(video=tmp_path / "ep.mkv") if codec else taken(subtitles=(bitmaps,)))
 
 
+@needs_ffmpeg
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
+def test_a_dvds_index_and_pictures_are_one_source(tmp_path):
+    pytest.importorskip("pytesseract")
+    pictures = tmp_path / "ep.sub"
+    bitmaps = write_pgs(tmp_path / "source.sup")
+    ffmpeg("-copyts", "-fix_sub_duration", "-i", bitmaps, "-map", "1", "-c:s", "dvdsub", "-f", "dvd", pictures)
+    with av.open(pictures, format="mpeg") as container:
+        packs = [packet.pos // 2048 * 2048 for packet in container.demux() if packet.size]
+    rows = [
+        f"timestamp: 00:00:0{said[0]:.0f}:000, filepos: {pack:09x}\n" for said, pack in zip(SAID, packs, strict=True)
+    ]
+    index = write(tmp_path / "ep.idx", "# VobSub index file, v7\nsize: 720x576\nid: en, index: 0\n" + "".join(rows))
+    assert_said(taken(subtitles=(index, pictures)))
+
+
 def test_bitmaps_without_tesseract_say_what_to_install(tmp_path):
     with pytest.raises(InputError, match=r"ep\.cu\.sup: .*bitmaps.*Tesseract with its language 'chu'"):
         taken(subtitles=(write_pgs(tmp_path / "ep.cu.sup"),))

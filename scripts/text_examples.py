@@ -31,6 +31,7 @@ _SHORT_LINES = 120  # as a short film has
 _RUN = 6  # episodes
 _UNLABELLED = 0.15  # the share of names of those who take part that are in no speaker's label: "Patient", "Mom"
 _NOISE_SHARES = np.linspace(0, 0.9, 10)
+_ENGLISH_AS_FOREIGN = replace(ENGLISH)  # English's parts of speech, and none of its vocabulary
 _PLAIN_ERROR = 0.1  # the odds that the published rules give a wrong reference
 
 
@@ -169,7 +170,9 @@ def add_written_examples(examples: Examples, style: str) -> None:
 def _texts_in(episode: Episode, style: str) -> list[EpisodeText]:
     """Other languages are imitated by English without its words, with and without the parts of speech."""
     text = text_in(episode, style)
-    return [text] if style.startswith("english") else [text, replace(text, grammar=PUNCTUATION_ONLY)]
+    if style.startswith("english"):
+        return [text]
+    return [replace(text, grammar=grammar) for grammar in (_ENGLISH_AS_FOREIGN, PUNCTUATION_ONLY)]
 
 
 def character_examples(episodes: Sequence[Episode], style: str) -> Examples:
@@ -179,7 +182,7 @@ def character_examples(episodes: Sequence[Episode], style: str) -> Examples:
     """
     examples = Examples()
     is_english = style.startswith("english")
-    grammar = ENGLISH if is_english else replace(ENGLISH)  # English's parts of speech, and none of its vocabulary
+    grammar = ENGLISH if is_english else _ENGLISH_AS_FOREIGN
     samples = [[episode] for episode in episodes] + [[episode.opening(_SHORT_LINES)] for episode in episodes]
     samples += [list(episodes[first : first + _RUN]) for first in range(0, len(episodes), _RUN)]
     for index, sample in enumerate(samples):

@@ -10,11 +10,13 @@ from facenamer.text.words import word_set
 
 _LABEL_WORDS = 3
 _OPENINGS = word_set("hi hello hey um uh er oh sorry yes")
+_HELLOS = word_set("hi hello hey")
 _ON_THE_PHONE = re.compile(r"(?:^| )(?:this is|its|it is)$")
 _ASKS_NAME = re.compile(r"\b(?:your name|a name|who are you|you are$|whos (?:there|calling|this)|who is (?:it|this))")
 _GREETS = re.compile(r"^(?:hello|hi|good (?:morning|afternoon|evening)|how do you do)\b|\b(?:introduced?|met)$")
 _PRESENTS_SELF = re.compile(r"\b(?:(?:im|i am) (?:the|your|an?|his|her|from|with)\b|its(?: only| just)? me$)")
 _GOES_ON = re.compile(r"^(?:(?:nice|pleased|good|glad|pleasure) to meet|at your service|i (?:work|run|live|called))")
+WEAK_CUES = ("phone", "this is")  # the rest of the sentence still counts
 
 
 def introduction_cue(use: Use, near: Sequence[Use]) -> str:
@@ -49,10 +51,21 @@ def _in_sentence(use: Use) -> str:
     if before[-1:] == ["i"] and "," in use.left.pause:
         return "oath"
     if not use.left.pause and (use.right.pause or not after) and _ON_THE_PHONE.search(" ".join(before)):
-        earlier = " ".join(use.passage.sentence_before(use.spot.start - len(before))[0])
-        is_called_for = len(before) > 2 or before[0] not in ("its", "it") or _GREETS.search(earlier)
-        return "phone" if use.mark != "?" and (is_called_for or _ASKS_NAME.search(earlier)) else ""
+        return _on_the_phone(use)
     return "label" if _has_label(use) else ""
+
+
+def _on_the_phone(use: Use) -> str:
+    """After "this is" or "it's". With no greeting, the first rather presents somebody, and the second is talk."""
+    before = use.left.words
+    earlier = " ".join(use.passage.sentence_before(use.spot.start - len(before))[0])
+    if use.mark == "?" or "and" in before:
+        return ""
+    if _GREETS.search(earlier) or _ASKS_NAME.search(earlier) or before[0] in _HELLOS:
+        return "phone"
+    if before[-2:] == ["this", "is"]:
+        return "this is"
+    return "" if before[0] in ("its", "it") else "phone"
 
 
 def _has_label(use: Use) -> bool:
@@ -79,5 +92,5 @@ def _in_sentences_around(use: Use) -> str:
         return "asked"
     if use.mark != "!" and (_PRESENTS_SELF.search(earlier) or _GOES_ON.match(later) or _PRESENTS_SELF.match(later)):
         return "presents"
-    is_greeting = _GREETS.search(earlier) or later.startswith(("im ", "i am "))
+    is_greeting = _GREETS.search(earlier) or (use.mark == "." and later.startswith(("im ", "i am ")))
     return "opening" if use.shape == "full" and is_greeting else ""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from facenamer.script import Line
 from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS
+from facenamer.text.lexicon import ROLES, TITLES
 from facenamer.text.linear import style_of
 from facenamer.text.mentions.spotting import Spot
 from facenamer.text.reading import EpisodeText
@@ -67,6 +68,10 @@ class Passage:
     def left_of(self, start: int) -> Side:
         if start == 0 and (carried := self._carried_over()):
             return Side(carried, "")
+        if start == 0 and self.neighbour(-1).endswith(","):
+            earlier = self.text.folded[self.row - 1][-_REACH:]
+            if earlier and (earlier[-1] in ROLES or earlier[-1] in TITLES):  # "my brother," may go on with his name
+                return Side(earlier, ",")
         before = self.words.folded[self._sentence_start(start) : start]
         gap = self.words.gaps[start]
         grammar = self.text.grammar

@@ -14,13 +14,16 @@ from facenamer.script import Reference
 from facenamer.text.grammar import ENGLISH, PUNCTUATION_ONLY, Grammar
 from facenamer.text.lexicon import FEMALE_WORDS, MALE_WORDS, ROLES, TITLES
 from facenamer.text.linear import Features, model_for
-from facenamer.text.mentions.introductions import introduction_cue
+from facenamer.text.mentions.introductions import WEAK_CUES, introduction_cue
 from facenamer.text.mentions.passages import Side
 from facenamer.text.mentions.uses import Use
 from facenamer.text.vocabulary import common_words, is_verb
 from facenamer.text.words import word_set
 
 NO_CUE = "no sign of an introduction"
+_UNMARKED_SHARE = 0.1  # of the addresses in the corpus that the model is fitted on, those that lack a comma
+_HABIT_PRIOR = 5  # addresses
+_HABIT_STEPS = 5
 _NEAR_LINES = 2
 _NEAR_MENTIONS = 3
 _EARLIER_WORDS = 6  # around a lone name
@@ -40,7 +43,25 @@ def reference_probabilities(uses: Sequence[Use]) -> np.ndarray:
     for style in {use.passage.style for use in uses}:
         rows = [row for row, use in enumerate(uses) if use.passage.style == style]
         probabilities[rows] = model_for("references", style).probabilities([examples[row] for row in rows])
-    return probabilities
+    return _by_comma_habit(uses, probabilities)
+
+
+def _by_comma_habit(uses: Sequence[Use], probabilities: np.ndarray) -> np.ndarray:
+    """Where the writer sets nearly every address apart, a name with no comma is hardly one. [use, Reference].
+
+    EM finds the share of addresses with no comma. It never raises their odds, or German's nouns would pass for names.
+    """
+    is_punctuated = np.array([use.passage.style.endswith("punctuated") and not use.template for use in uses], bool)
+    is_unmarked = is_punctuated & np.array([not use.is_set_apart for use in uses], bool)
+    adapted = probabilities
+    for _ in range(_HABIT_STEPS):
+        addressed = adapted[:, Reference.ADDRESSEE - 1]
+        unmarked = addressed[is_unmarked].sum() + _UNMARKED_SHARE * _HABIT_PRIOR
+        share = unmarked / (addressed[is_punctuated].sum() + _HABIT_PRIOR)
+        adapted = probabilities.copy()
+        adapted[is_unmarked, Reference.ADDRESSEE - 1] *= min(share / _UNMARKED_SHARE, 1)
+        adapted /= adapted.sum(axis=1, keepdims=True)
+    return adapted
 
 
 def reference_features(uses: Sequence[Use]) -> list[Features]:
@@ -61,12 +82,13 @@ def _construction(use: Use, cue: str) -> list[str]:
         return [template, f"word {template} {before[0]}"]
     if use.is_quoted and use.is_set_apart and not use.is_alone:
         return ["quoted address"]
-    if cue and cue != "phone":
+    if cue and cue not in WEAK_CUES:
         return ["introduction", f"introduction {cue}"]
     if use.is_alone and use.shape == "full":
         earlier_words, earlier_mark = use.passage.sentence_before(use.spot.start)
         asked = earlier_words if earlier_mark == "?" else []
-        return [f"full name {use.mark}", *(f"word full name asked {word}" for word in dict.fromkeys(asked))]
+        words = (f"word full name asked {word}" for word in dict.fromkeys(asked))
+        return ["full name", f"full name {use.mark}", *words]
     if use.listed_with > 1:
         return ["list", f"list {_boundary(use.left)} {_boundary(use.right)}"]
     if _boundary(use.right) == "comma" and (kind := _after_comma(use)) != "clause":

@@ -4,6 +4,7 @@ import pytest
 
 from facenamer.script import Character, Line, Reference, Script
 from facenamer.settings import Settings
+from facenamer.text.cast.sexes import with_sexes
 from facenamer.text.mentions.annotation import annotate
 from tests.text.helpers import lines_of
 
@@ -102,6 +103,13 @@ def test_sex_comes_from_first_names_titles_and_pronouns():
     assert min(cast[name].female for name in ("Ruth Okafor", "Xyla")) > 0.9
     assert max(cast[name].female for name in ("Thomas Vance", "Zorv")) < 0.2
     assert cast["Detective Quill"].female == 0.5
+
+
+def test_the_ending_of_an_unlisted_first_name_is_weak_evidence_of_sex():
+    cast = with_sexes([Character("Zorvella Quill"), Character("Xylbert Quill"), Character("Dr. Zorvella")], {})
+    assert 0.7 < cast[0].female < 0.9
+    assert 0.1 < cast[1].female < 0.3
+    assert cast[2].female == 0.5
 
 
 def test_epithets_are_words_of_address_only():

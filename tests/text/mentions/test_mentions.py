@@ -45,6 +45,9 @@ def found(text, rules="context"):
         ("Boris is your captain.", "Boris3"),
         ("Remind Boris we are late.", "Boris3"),
         ("Ignacio Reyes built it. Captain Alba Johnson sank it.", ""),
+        ("Dawn, this is Boris.", "Dawn2 Boris3"),
+        ("Hello, this is Boris.", "Boris1"),
+        ("It belongs to his brother,|Boris.", "Boris3"),
         ("Will I see you again?", ""),
         ("You must be Chandra.", "Chandra2"),
         ("Well, Boris, you tell Alba.", "Boris2 Alba3"),
@@ -96,9 +99,17 @@ def probabilities(text):
     return find_mentions(lines_of(*text.split("|")), CAST, Settings())[0].reference_probability
 
 
-@pytest.mark.parametrize("text", ["Alba Reyes. What a surprise.", "Boris.", "Over there, Alba Reyes?", "Run Boris"])
+@pytest.mark.parametrize(
+    "text", ["Alba Reyes. What a surprise.", "Boris.", "Over there, Alba Reyes?", "Run Boris", "Alba Reyes..."]
+)
 def test_nobody_names_themselves_without_a_sign_of_it(text):
     assert probabilities(text)[0] < 0.1
+
+
+def test_a_name_with_no_comma_is_less_of_an_address_where_addresses_have_commas():
+    careful = probabilities("Shut the door Boris." + "|Thanks, Alba." * 20)
+    careless = probabilities("Shut the door Boris." + "|Thanks Alba." * 20)
+    assert careful[1] < careless[1] / 2
 
 
 def test_a_word_that_opens_a_sentence_is_a_name_as_far_as_it_is_one_elsewhere():

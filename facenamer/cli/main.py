@@ -20,6 +20,7 @@ COMMANDS = {
     "find": ("RUN NAME... [says=WORDS]", "list when people are on screen together, or search the lines"),
     "export": ("RUN [format=FORMAT]", "write the run in another tool's format, or renew stale exports"),
     "evaluate": ("run=RUN truth=FILE", "score a run, or rank a sweep"),
+    "fit": ("SHOW_OR_RUN... [key=value ...]", "fit the default method's weights to your labelled shows"),
     "cast": ("PATH [key=value ...]", "print the characters found, as a cast.txt to edit"),
     "extract": ("PATH... [key=value ...]", "fill the cache and write the tracks unnamed"),
     "relink": ("RUN FOLDER", "find a run's videos again after they have moved"),

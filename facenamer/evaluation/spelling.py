@@ -24,9 +24,10 @@ NOT_NAMES = FORMS_OF_ADDRESS | {"king", "queen", "prince", "the", "of"}
 class Spellings:
     """Turns the names that a run gives into those of `true_names` [row], with the help of the `listed` cast."""
 
-    def __init__(self, show: Show, true_names: Texts, listed: Sequence[Character] = ()) -> None:
+    def __init__(self, show: Show, true_names: Texts, listed: Sequence[Character] = (), warn: bool = True) -> None:
         self._meaning = _meanings(show, Counter(true_names), listed)
-        if strangers := sorted(set(true_names) - {*self.as_in_truth(show.names), NOT_A_FACE}):
+        strangers = sorted(set(true_names) - {*self.as_in_truth(show.names), NOT_A_FACE})
+        if strangers and warn:
             log.warning("Not in the run's cast, so never right: %s", ", ".join(strangers[:10]))
 
     def as_in_truth(self, given: Iterable[str]) -> Texts:

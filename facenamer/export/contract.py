@@ -22,6 +22,8 @@ def track_columns(run: Run, episode_index: int) -> Columns:
         "confidence": run.confidence[rows].astype(np.float64).round(4),
         "group": run.naming.group[rows],
         "named_by": np.where(run.by_person[rows], "person", "model"),
+        "guess": np.array(run.guess[rows], dtype=object),
+        "guess_confidence": run.guess_confidence[rows].astype(np.float64).round(4),
     }
     return {name: column[run.is_face[rows]] for name, column in columns.items()}
 

@@ -39,13 +39,14 @@ def load(
     settings: Settings,
     *,
     text: bool = True,
+    cast_list: bool = True,
     embedder: str | None = None,
     known: Sequence[Character] = (),
     extracted: Mapping[str, Footage] | None = None,
 ) -> Loaded:
     """Read a show. `embedder` and `known` are a saved model's. A bad file costs its own episode and no other.
 
-    Videos whose checksums are in `extracted` are not extracted again.
+    Videos whose checksums are in `extracted` are not extracted again. Without `cast_list`, cast.txt is passed over.
     """
     problems: dict[str, str] = {}
     try:
@@ -64,7 +65,8 @@ def load(
         refuse_mixed_shows(path, files)
     footage = _check_or_import(files, settings, problems, extracted or {})
     files = _usable(files, problems)
-    drafts = _read_text(path, files, settings, known) if text else None
+    cast_file = find_beside(path, "cast.txt") if text and cast_list else None
+    drafts = _read_text(cast_file, files, settings, known) if text else None
     if videos := {each.id: each.video for each in files if each.video and each.id not in footage}:
         settings = pin_embedder(list(videos.values()), settings, embedder)
         outcomes = extract_all(list(videos.values()), settings)
@@ -115,10 +117,12 @@ def _usable(files: list[EpisodeFiles], problems: dict[str, str]) -> list[Episode
     raise InputError(problems[files[0].id] + others)
 
 
-def _read_text(path: Path, files: list[EpisodeFiles], settings: Settings, known: Sequence[Character]) -> "Drafts":
+def _read_text(
+    cast_file: Path | None, files: list[EpisodeFiles], settings: Settings, known: Sequence[Character]
+) -> "Drafts":
     from facenamer.text.drafts import read_drafts
 
-    drafts = read_drafts(files, find_beside(path, "cast.txt"), settings, known, settings.cache)
+    drafts = read_drafts(files, cast_file, settings, known, settings.cache)
     _usable(files, drafts.problems)
     return drafts
 

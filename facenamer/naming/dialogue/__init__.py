@@ -1,4 +1,11 @@
-"""The default namer: decide who is the same person, read what the dialogue says of each, and name them jointly."""
+"""The default namer: decide who is the same person, read what the dialogue says of each, and name them jointly.
+
+grouping ─ conversation ─ evidence ─ clues ─ likelihood × prior ─ assignment ─ membership
+who looks     who speaks    a name and whom     how well a set of faces     names for    names for
+like whom     to whom       it points at        explains a name's clues     groups       tracks
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -6,64 +13,70 @@ from torch import Tensor
 
 from facenamer.episode import Hints, Naming, Show
 from facenamer.footage import Ints
-from facenamer.naming.dialogue.assignment import NOBODY, assign
-from facenamer.naming.dialogue.clues import gather_clues
+from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
 from facenamer.naming.dialogue.explain import find_reasons, find_speakers
-from facenamer.naming.dialogue.faces import blend, find_neighbours, resemblance
-from facenamer.naming.dialogue.priors import Prior
-from facenamer.naming.dialogue.scores import Evidence
-from facenamer.naming.dialogue.weights import load_weights
-from facenamer.naming.grouping import find_grouping
+from facenamer.naming.dialogue.likelihood import NOBODY
+from facenamer.naming.dialogue.membership import ExtraWeights, MembershipWeights, is_extra, of_tracks
+from facenamer.naming.dialogue.problem import Problem
+from facenamer.naming.dialogue.weights import Weights, load_weights
 from facenamer.naming.grouping.constraints import speaks_for_group, typicality
-from facenamer.naming.grouping.looks import Grouping
-from facenamer.settings import Settings
+from facenamer.settings.dialogue import DialogueSettings
 
 STUBBORN = 0.9  # a name this likely does not yield to labels at the rim of its group
 SAME_APPEARANCE = 0.98  # that a track is the same person as a labelled one of its appearance
 
 
-def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
-    weights = load_weights(settings.dialogue_weights)
-    grouping = find_grouping(show, settings, hints)
-    clues = gather_clues(show, grouping.group, weights)
-    evidence = Evidence(clues, len(show.cast), weights)
-    resembles = resemblance(grouping, hints.exemplars, show.names, settings.group_threshold)
-    prior = Prior(grouping, screen_time(show, grouping), clues, torch.from_numpy(resembles).float(), weights)
+def name_tracks(show: Show, settings: DialogueSettings, hints: Hints, evidence: Sequence[Evidence] = ()) -> Naming:
+    """`evidence` is further kinds, beside the built-in ones."""
+    return name_with(show, settings, hints, load_weights(settings.dialogue_weights), evidence)
 
+
+@torch.no_grad()
+def name_with(
+    show: Show, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence] = ()
+) -> Naming:
+    problem = Problem.of(show, settings, hints, weights, (*BUILT_IN, *evidence))
+    grouping = problem.grouping
     labelled = np.array(list(hints.labels), dtype=int)
     label = np.array([show.names.index(name) for name in hints.labels.values()], dtype=int)
-    given = _labelled_groups(grouping, labelled, label, evidence, prior)
-    of_group = assign(evidence, prior, given)
+    given = _labelled_groups(problem, labelled, label, weights)
+    assignment = problem.assignment(weights, given)
+    of_group = assignment.probability()
 
-    probability = blend(find_neighbours(grouping), of_group, weights).numpy()
+    shares = problem.neighbours.shares(MembershipWeights(**weights["membership"]))
     # The user has spoken for these appearances, so other groups' looks no longer pull at them.
-    pinned = np.unique(grouping.appearance[list(hints.groups)])
-    probability[pinned] = of_group.numpy()[grouping.appearance_group[pinned]]
-    shown = grouping.appearance[labelled]
-    probability[shown] = SAME_APPEARANCE * np.eye(len(show.names))[label] + (1 - SAME_APPEARANCE) * probability[shown]
+    is_pinned = np.isin(grouping.appearance, grouping.appearance[list(hints.groups)])
+    shares[is_pinned] = torch.eye(shares.shape[1])[0]
+    probability = of_tracks(problem.neighbours, shares, of_group).numpy()
+    appearance_label = np.full(len(grouping.appearance_group), NOBODY)
+    appearance_label[grouping.appearance[labelled]] = label
+    (shown,) = np.nonzero(appearance_label[grouping.appearance] != NOBODY)
+    probability[shown] *= 1 - SAME_APPEARANCE
+    probability[shown, appearance_label[grouping.appearance[shown]]] += SAME_APPEARANCE
 
-    best = of_group.argmax(1)
-    reasons = find_reasons(evidence, best.masked_fill(best == len(show.cast), NOBODY), show.names)
-    speakers = find_speakers(show, clues, of_group)
-    return Naming(show.names, probability[grouping.appearance], grouping.group.copy(), reasons, speakers)
+    extra = is_extra(grouping, problem.candidates.seconds, of_group, ExtraWeights(**weights["extra"]))
+    return Naming(
+        show.names,
+        probability,
+        grouping.group.copy(),
+        reasons=find_reasons(assignment.likelihood, of_group, show.names),
+        speakers=find_speakers(show, assignment.likelihood, of_group),
+        extra=extra.masked_fill(given != NOBODY, 1).numpy()[grouping.group],
+    )
 
 
-def screen_time(show: Show, grouping: Grouping) -> Tensor:
-    """[group], in seconds."""
-    return torch.from_numpy(np.bincount(grouping.group, show.column("end_s") - show.column("start_s"))).float()
-
-
-def _labelled_groups(grouping: Grouping, labelled: Ints, label: Ints, evidence: Evidence, prior: Prior) -> Tensor:
+def _labelled_groups(problem: Problem, labelled: Ints, label: Ints, weights: Weights) -> Tensor:
     """[group]: the name that its labels give it, or NOBODY. No group holds two different labels."""
-    given = torch.full((grouping.count,), NOBODY)
+    given = torch.full((problem.grouping.count,), NOBODY)
     if not len(labelled):
         return given
-    group, typical = grouping.group[labelled], typicality(grouping)[labelled]
-    doubtful = torch.tensor(
-        [g for g in np.unique(group) if not speaks_for_group(typical[group == g])], dtype=torch.long
-    )
+    group = problem.grouping.group[labelled]
+    typical = typicality(problem.grouping)[labelled]
     given[group] = torch.from_numpy(label)
-    if len(doubtful):
-        sure, best = assign(evidence, prior, given.index_fill(0, doubtful, NOBODY))[doubtful, :-1].max(1)
+    at_the_rim = [each for each in np.unique(group) if not speaks_for_group(typical[group == each])]
+    if at_the_rim and problem.clues.names:
+        doubtful = torch.tensor(at_the_rim)
+        unlabelled = problem.assignment(weights, given.index_fill(0, doubtful, NOBODY)).probability()
+        sure, best = unlabelled[doubtful, :-1].max(1)
         given[doubtful[(sure > STUBBORN) & (best != given[doubtful])]] = NOBODY
     return given

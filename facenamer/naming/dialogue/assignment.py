@@ -1,90 +1,125 @@
 """Giving names to groups jointly.
 
-Each name chooses one small set of groups, by its score, and no group may be chosen twice. Belief propagation
-between names and groups gives the marginals. Groups whose name is then beyond doubt are settled, and the next pass
-frees their places on the short lists, for minor characters and for further faces of the leads.
+Each name scores the sets of up to two groups from a short list, and the matching gives the marginals. Groups whose
+name is then beyond doubt are settled, and the next pass frees their places on the short lists, for minor characters
+and for further faces of the leads.
 
 Subtitles may belong to another video. Names would then still fall on the likeliest faces, so the result counts only
 as far as the places where names are said fit the picture better than chance.
 """
 
+from dataclasses import dataclass, replace
+from functools import cached_property
+
 import torch
 from torch import Tensor
 
-from facenamer.naming.dialogue.priors import Prior
-from facenamer.naming.dialogue.scores import Evidence, small_sets
+from facenamer.naming.dialogue.clues import Clues
+from facenamer.naming.dialogue.forms import first_meanings, settled_meanings
+from facenamer.naming.dialogue.likelihood import NOBODY, Likelihood
+from facenamer.naming.dialogue.listeners import without_listeners
+from facenamer.naming.dialogue.matching import marginals, small_sets
+from facenamer.naming.dialogue.prior import IMPOSSIBLE, Candidates, Prior, PriorWeights
+from facenamer.naming.dialogue.reach import held_reach, reach_of_sets
+from facenamer.naming.dialogue.weights import Weights
 
 SHORT_LIST = 12
-PASSES = 3
+PASSES = 2
+FORM_ROUNDS = 3
 SETTLED = 0.97
-ROUNDS = 16
-DAMPING = 0.4
-NOBODY = -1
 TEXT_FITS = 3.0  # log odds, before any clue is read
+LEAST_SAID = 0.1  # clues
 
 
-def assign(evidence: Evidence, prior: Prior, given: Tensor) -> Tensor:
-    """[group, name + unknown], where `given` [group] fixes some groups to a name or to unknown; NOBODY is free."""
-    probability, support = _passes(evidence, prior, given)
-    credence = (TEXT_FITS + support).sigmoid()
-    if credence > 0.9999:
-        return probability
-    return torch.lerp(_passes(evidence.silenced(), prior, given)[0], probability, credence)
+@dataclass(frozen=True, eq=False)
+class Options:
+    """The sets of groups that each name may add to those that it holds."""
+
+    candidate: Tensor  # [name, slot]
+    sets: Tensor  # [set, slot]
+    before_places: Tensor  # [name, set], log scores by all but the places of the clues
+    places: Tensor  # [name, set]
+
+    @property
+    def score(self) -> Tensor:
+        return self.before_places + self.places
 
 
-def _passes(evidence: Evidence, prior: Prior, given: Tensor) -> tuple[Tensor, Tensor]:
-    """The probabilities if the text belongs to the picture, and the log Bayes factor that it does."""
-    names, groups = evidence.names, len(given)
-    probability = torch.nn.functional.one_hot(torch.where(given == NOBODY, names, given), names + 1).float()
-    free, owner = given == NOBODY, torch.where(given == names, NOBODY, given)
-    # Nobody is named only because a name of the cast is left over.
-    in_play = (evidence.is_said[:, None] | (prior.resemblance > 0)).expand(names, groups)
-    sets, support = small_sets(min(SHORT_LIST, groups)), torch.tensor(0.0)
-    for turn in range(PASSES if in_play.any() else 0):
-        left = evidence.explained_away(owner)
-        each = prior.of_each_group(owner, free & in_play)
-        candidate = (each + left.of_each_group(owner)).topk(sets.shape[1], dim=1).indices
-        how_often, where = left.of_sets(owner, candidate, sets)
-        score = how_often + prior.of_sets(owner, each, candidate, sets)
-        if not turn:
-            support = ((score + where).logsumexp(1) - score.logsumexp(1)).sum()
-        probability = torch.where(free[:, None], marginals(score + where, candidate, sets, groups), probability)
-        sure, best = probability[:, :-1].max(1)
-        settled = free & (sure > SETTLED)
-        if not settled.any():
-            break
-        free, owner = free & ~settled, torch.where(settled, best, owner)
-    return probability, support
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    candidates: Candidates
+    likelihood: Likelihood
+    given: Tensor  # [group]: a name, or the number of names for unknown, where the user has said so; else NOBODY
 
+    @classmethod
+    def start(cls, candidates: Candidates, clues: Clues, weights: Weights, given: Tensor) -> "Assignment":
+        return cls(candidates, Likelihood(clues, first_meanings(clues), weights), given)
 
-def marginals(score: Tensor, candidate: Tensor, sets: Tensor, groups: int) -> Tensor:
-    """[group, name + unknown], from log scores [name, set] of the sets [set, slot] of candidates [name, slot].
+    @property
+    def clues(self) -> Clues:
+        return self.likelihood.clues
 
-    A name tells each candidate the odds that it wants it, and a group tells each name how likely it is to be free.
-    """
-    # The sets with and without each slot, as [slot, set] indices; every slot is in equally many.
-    holding, lacking = (sets.T.eq(flag).nonzero()[:, 1].view(sets.shape[1], -1) for flag in (1, 0))
-    available = torch.zeros(candidate.shape)
-    for turn in range(ROUNDS):
-        belief = score + available @ sets.T
-        wanted = belief[:, holding].logsumexp(-1) - belief[:, lacking].logsumexp(-1) - available
-        available = torch.lerp(-_rivals(wanted, candidate, groups), available, DAMPING if turn else 0.0)
-    total = _total(wanted, candidate, groups)
-    named = torch.zeros(len(score), groups).scatter(1, candidate, (wanted - total[candidate]).exp())
-    probability = torch.cat([named, (-total).exp()[None]]).T
-    return probability / probability.sum(1, keepdim=True)
+    @cached_property
+    def _prior(self) -> Prior:
+        weights = PriorWeights(**self.likelihood.weights.get("prior", {}))
+        return Prior(self.candidates, self.clues, self.likelihood.count, weights)
 
+    @cached_property
+    def _in_play(self) -> Tensor:
+        """[name, group]. Nobody is named only because a name of the cast is left over."""
+        return (self.likelihood.count.sum(1, keepdim=True) > LEAST_SAID) | (self.candidates.resemblance > 0)
 
-def _total(log_odds: Tensor, group: Tensor, groups: int) -> Tensor:
-    """[group]: log(1 + the sum of the odds that fall on it)."""
-    top = torch.zeros(groups).scatter_reduce(0, group.flatten(), log_odds.detach().flatten(), "amax")
-    return top + (-top).exp().index_add(0, group.flatten(), (log_odds - top[group]).exp().flatten()).log()
+    @torch.no_grad()
+    def with_forms_settled(self) -> "Assignment":
+        assignment = self
+        for _ in range(FORM_ROUNDS if (self.clues.said.form >= 0).any() else 0):
+            probability = assignment._passes(passes=1, pairs=False)[0]
+            meanings = settled_meanings(self.clues, assignment.likelihood.meanings, probability)
+            assignment = replace(self, likelihood=replace(self.likelihood, meanings=meanings))
+        return assignment
 
+    def probability(self) -> Tensor:
+        """[group, name + unknown]"""
+        probability, support = self._passes()
+        credence = (TEXT_FITS + support).sigmoid()
+        if credence > 0.9999:
+            return probability
+        silent = replace(self.clues, said=self.clues.said[:0], pointers=self.clues.pointers[:0])
+        without_text = Assignment.start(self.candidates, silent, self.likelihood.weights, self.given)
+        return torch.lerp(without_text._passes()[0], probability, credence)
 
-def _rivals(log_odds: Tensor, group: Tensor, groups: int) -> Tensor:
-    """`_total` without each entry's own odds. Subtracting would lose all precision for the one that dominates."""
-    total = _total(log_odds, group, groups)[group]
-    share = (log_odds - total).exp()
-    dominates = share > 0.6
-    without = _total(log_odds.masked_fill(dominates, -1e4), group, groups)[group]
-    return torch.where(dominates, without, total + (-share.clamp(max=0.6)).log1p())
+    def options(self, given: Tensor, pairs: bool = True) -> Options:
+        prior = self._prior
+        owner = given.masked_fill(given == self.clues.names, NOBODY)
+        clues = without_listeners(self.clues, owner, torch.as_tensor(prior.weights.listener).sigmoid())
+        likelihood = self.likelihood if clues is self.clues else replace(self.likelihood, clues=clues)
+        usable = self._in_play & (given == NOBODY)
+        held = held_reach(clues, owner)
+        promise = prior.of_groups(owner, torch.arange(clues.groups)[None]) + likelihood.gains(held)
+        candidate = promise.masked_fill(~usable, IMPOSSIBLE).topk(min(SHORT_LIST, clues.groups), dim=1).indices
+        sets = small_sets(candidate.shape[1], pairs)
+        how_often, places = likelihood.of_sets(reach_of_sets(clues, held, candidate, sets))
+        each = prior.of_groups(owner, candidate).masked_fill(~usable.gather(1, candidate), IMPOSSIBLE)
+        score = how_often + each @ sets.T
+        if pairs:
+            score = score + torch.nn.functional.pad(prior.of_pairs(owner, candidate), (1 + candidate.shape[1], 0))
+        return Options(candidate, sets, score, places)
+
+    def _passes(self, passes: int = PASSES, pairs: bool = True) -> tuple[Tensor, Tensor]:
+        """The probabilities if the text belongs to the picture, and the log Bayes factor that it does."""
+        names, groups, given = self.clues.names, self.clues.groups, self.given
+        named = torch.zeros(groups, names + 1).scatter(1, given.masked_fill(given == NOBODY, names)[:, None], 1)[:, :-1]
+        support = torch.tensor(0.0)
+        for turn in range(passes if self._in_play.any() else 0):
+            options = self.options(given, pairs)
+            if not turn:
+                support = (options.score.logsumexp(1) - options.before_places.logsumexp(1)).sum()
+            chosen = marginals(options.score, options.candidate, options.sets, groups)
+            found = torch.zeros(names, groups).scatter(1, options.candidate, chosen).T
+            named = torch.where((given == NOBODY)[:, None], found, named)
+            sure, best = named.max(1)
+            settled = (given == NOBODY) & (sure > SETTLED)
+            if not settled.any():
+                break
+            given = torch.where(settled, best, given)
+        return torch.cat([named, (1 - named.sum(1, keepdim=True)).clamp(min=0)], dim=1), support

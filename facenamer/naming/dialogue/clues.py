@@ -1,7 +1,9 @@
-"""A clue is a name together with a distribution over whom it means. Every kind of evidence takes this form."""
+"""The clues of a whole show as tables, each clue with the groups that it points at."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import torch
@@ -9,148 +11,195 @@ from torch import Tensor
 
 from facenamer.episode import Episode, Show
 from facenamer.footage import Ints
-from facenamer.naming.dialogue.pointers import PARTS, Chooser, point
-from facenamer.naming.dialogue.screen import Cells, Screen, pool_sightings
+from facenamer.naming.dialogue.conversation import CHOICES, Conversation
+from facenamer.naming.dialogue.evidence import BUILT_IN, Clue, Evidence, Places
+from facenamer.naming.dialogue.screen import Screen, pool_sightings
+from facenamer.naming.dialogue.spans import SCENE_S
+from facenamer.naming.dialogue.speakers import mean_nearby
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.naming.grouping.linkage import renumber
-from facenamer.script import Reference, Script
 
-# Each kind of clue, and the pointer that says whom it means.
-KINDS = {
-    "tag": "tagged",
-    "introduction": "speaker",
-    "address": "addressee",
-    "talk": "third_person",
-    "action": "direction",
-}
-TAG, INTRODUCTION, ADDRESS, TALK, ACTION = range(len(KINDS))
-REFERENCE_KINDS = {Reference.SPEAKER: INTRODUCTION, Reference.ADDRESSEE: ADDRESS, Reference.THIRD_PERSON: TALK}
-LIKELIEST = 24  # people kept for each clue
-BURST_S = 30.0
+LIKELIEST = 16  # people kept for each clue
 
 
-@dataclass(frozen=True, eq=False)
-class Said:
-    """The clues of one episode, as its text gives them."""
+class Table:
+    """A dataclass of tensors with a first axis in common."""
 
-    kind: Ints  # [clue]
-    row: Ints  # [clue]: a direction for an action, otherwise a line
-    line: Ints  # [clue], the line to show for it
-    name: list[str]  # [clue]
-    trust: Tensor  # [clue], how sure the text is
-    burst: Tensor  # [clue], how many of the same kind and name fall around it, itself included
+    def __getitem__(self, rows: Tensor | slice) -> Self:
+        return type(self)(**{each.name: getattr(self, each.name)[rows] for each in fields(self)})  # type: ignore[arg-type]
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        names = [each.name for each in fields(cls)]  # type: ignore[arg-type]
+        return cls(**{name: torch.cat([getattr(part, name) for part in parts]) for name in names})
 
 
 @dataclass(frozen=True, eq=False)
-class Pointed:
-    """Whom those clues mean, for one way to sort the episode's tracks into people."""
+class Pointers(Table):
+    """A row for each clue or epithet."""
 
-    person: Tensor  # [clue, LIKELIEST]
-    chance: Tensor  # [clue, LIKELIEST]
-    exposure: Tensor  # [kind, person], the pointers summed over every place where such a clue could have stood
-    speaker: Tensor  # [line, person]
+    time_s: Tensor  # [row]
+    line: Tensor  # [row]
+    group: Tensor  # [row, LIKELIEST]
+    chance: Tensor  # [row, LIKELIEST]
+    nearby: Tensor  # [row, LIKELIEST], the mean chance over the places of the same scene
+
+
+@dataclass(frozen=True, eq=False)
+class Said(Table):
+    """A row for each clue: what the text gives."""
+
+    kind: Tensor  # an index into Clues.kinds
+    episode: Tensor
+    name: Tensor  # an index into Show.names
+    trust: Tensor
+    form: Tensor  # equal for equal words that fit several characters; -1 for those that fit one
+    fit: Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class Presence(Table):
+    """A row for each group in each episode that has lines."""
+
+    episode: Tensor  # [row]
+    group: Tensor  # [row]
+    exposure: Tensor  # [row, kind], the chances summed over the episode's places
+
+
+@dataclass(frozen=True, eq=False)
+class Speakers:
+    chance: Tensor  # [line, person]
+    group: Tensor  # [person]
 
 
 @dataclass(frozen=True, eq=False)
 class Clues:
-    """The clues of a whole show."""
-
-    exposure: Tensor  # [kind, group]
-    speakers: dict[int, tuple[Tensor, Tensor]]  # by episode: the speaker [line, person], and each person's group
-    kind: Tensor  # [clue]
-    name: Tensor  # [clue], an index into Show.names
-    episode: Tensor  # [clue]
-    line: Tensor  # [clue]
-    trust: Tensor  # [clue]
-    burst: Tensor  # [clue]
-    group: Tensor  # [clue, LIKELIEST]
-    chance: Tensor  # [clue, LIKELIEST]
-
-
-@dataclass
-class _Memo:
-    """What a new answer from the user leaves unchanged in an episode."""
-
-    cells: Cells
+    kinds: tuple[str, ...]
+    names: int
+    groups: int
     said: Said
-    pointed: dict[tuple[bytes, str], Pointed] = field(default_factory=dict)
+    pointers: Pointers  # row for row with `said`
+    presence: Presence
+    places: Tensor  # [episode, kind], how many there are
+    epithets: Pointers
+    epithet_is_female: Tensor  # [epithet]
+    speakers: dict[int, Speakers]  # by episode
+
+    @cached_property
+    def base(self) -> Tensor:
+        """[group, kind]: the mean chance, over all places of the show, that a clue points at the group."""
+        exposure = torch.zeros(self.groups, len(self.kinds)).index_add(0, self.presence.group, self.presence.exposure)
+        return exposure / self.places.sum(0).clamp(min=1e-9)
 
 
-def _new_memo(episode: Episode) -> _Memo:
-    return _Memo(pool_sightings(episode.footage), read_clues(episode.script))
+@dataclass(frozen=True, eq=False)
+class _EpisodeClues:
+    """With the episode's own numbers for its people in place of groups."""
+
+    clues: list[list[Clue]]  # [kind]
+    pointers: Pointers
+    exposure: Tensor  # [person, kind]
+    places: Tensor  # [kind]
+    epithets: Pointers
+    speaker: Tensor  # [line, person]
 
 
-def read_clues(script: Script) -> Said:
-    lines = script.lines
-    found = [
-        (TAG, row, line.start_s, line.speaker, line.speaker_confidence or 1.0)
-        for row, line in enumerate(lines)
-        if line.speaker and not line.off_screen
-    ]
-    found += [
-        (REFERENCE_KINDS[mention.reference], mention.line, lines[mention.line].start_s, mention.name, 1.0)
-        for mention in script.mentions
-        if not lines[mention.line].off_screen
-    ]
-    found += [
-        (ACTION, row, direction.start_s, name, 1 / len(direction.names))
-        for row, direction in enumerate(script.directions)
-        if not direction.is_heading  # a heading names whose room it is, not who is in it
-        for name in direction.names
-    ]
-    kind, row, time_s, name, trust = map(list, zip(*found, strict=True)) if found else ([], [], [], [], [])
-    kinds, rows, times_s = np.array(kind, int), np.array(row, int), np.array(time_s, float)
-    chain = np.unique(name, return_inverse=True)[1] * len(KINDS) + kinds
-    key = chain * (times_s.max(initial=0) - times_s.min(initial=0) + 3 * BURST_S) + times_s
-    burst = np.searchsorted(np.sort(key), key + BURST_S) - np.searchsorted(np.sort(key), key - BURST_S)
-    next_line = np.searchsorted([line.start_s for line in lines], times_s).clip(max=len(lines) - 1)
-    shown = np.where(kinds == ACTION, next_line, rows)
-    return Said(kinds, rows, shown, name, torch.tensor(trust), torch.from_numpy(burst))
-
-
-def point_clues(said: Said, screen: Screen, script: Script, weights: Weights) -> Pointed:
-    pointers = point(screen, script, Chooser(weights))
-    chance, exposure = torch.zeros(len(said.kind), max(screen.people, LIKELIEST)), []
-    for kind, pointer in enumerate(KINDS.values()):
-        mine = torch.from_numpy(said.kind == kind)
-        chance[mine, : screen.people] = pointers[pointer][said.row[said.kind == kind]]
-        # Any line may hold a mention, but tags and actions stand only where there is a transcript.
-        exposure.append(
-            said.trust[mine] @ chance[mine, : screen.people] if kind in (TAG, ACTION) else pointers[pointer].sum(0)
-        )
-    chance, person = chance.topk(LIKELIEST, dim=1)
-    return Pointed(person.clamp(max=screen.people - 1), chance, torch.stack(exposure), pointers["speaker"])
-
-
-def gather_clues(show: Show, group: Ints, weights: Weights) -> Clues:
+def gather_clues(show: Show, group: Ints, weights: Weights, evidence: Sequence[Evidence] = BUILT_IN) -> Clues:
     """Episodes whose tracks fall into the same people as at the last call are not worked through again."""
-    index_of = {name: index for index, name in enumerate(show.names[:-1])}
-    exposure = torch.zeros(len(KINDS), int(group.max()) + 1)
-    whole, fraction = torch.zeros(0, dtype=torch.long), torch.zeros(0)
-    parts = [(whole, whole, whole, whole, fraction, whole, *(each.view(0, LIKELIEST) for each in (whole, fraction)))]
-    speakers, fitted = {}, repr([weights[part] for part in PARTS])
+    name_index = {name: index for index, name in enumerate(show.names[:-1])}
+    form_index = {"": -1}
+    said, pointers, epithets = [_said(0, [], name_index, form_index)], [_no_pointers()], [_no_pointers()]
+    presence = [Presence(said[0].episode, said[0].episode, torch.zeros(0, len(evidence)))]
+    places = torch.zeros(len(show.episodes), len(evidence))
+    speakers = {}
     for index, episode in enumerate(show.episodes):
         if not (len(episode.footage.tracks) and episode.script.lines):
             continue
-        memo = show.memo.recall(("clues", episode.id), episode, partial(_new_memo, episode))
-        person = renumber(group[show.rows(index)])
-        if (key := (person.tobytes(), fitted)) not in memo.pointed:
-            memo.pointed = {key: point_clues(memo.said, Screen(memo.cells, person), episode.script, weights)}
-        said, pointed = memo.said, memo.pointed[key]
-        group_of = torch.from_numpy(group[show.rows(index)][np.unique(person, return_index=True)[1]])
-        exposure[:, group_of] += pointed.exposure
-        speakers[index] = (pointed.speaker, group_of)
-        name = torch.tensor([index_of.get(each, -1) for each in said.name], dtype=torch.long)
-        kind, line = torch.from_numpy(said.kind), torch.from_numpy(said.line)
-        columns = (
-            kind,
-            name,
-            torch.full_like(name, index),
-            line,
-            said.trust,
-            said.burst,
-            group_of[pointed.person],
-            pointed.chance,
-        )
-        parts.append(tuple(column[name >= 0] for column in columns))
-    return Clues(exposure, speakers, *map(torch.cat, zip(*parts, strict=True)))
+        track_group = group[show.rows(index)]
+        person = renumber(track_group)
+        inputs = (episode, person.tobytes(), [weights[choice] for choice in CHOICES], tuple(evidence))
+        # With the number of people, so that the results before and after a split are both kept.
+        subject = ("clues", episode.id, int(person.max()))
+        found = show.memo.recall(subject, inputs, partial(_read, episode, person, weights, evidence))
+        group_of = torch.from_numpy(track_group[np.unique(person, return_index=True)[1]])
+        said.append(_said(index, found.clues, name_index, form_index))
+        pointers.append(_at_groups(found.pointers, group_of))
+        epithets.append(_at_groups(found.epithets, group_of))
+        presence.append(Presence(torch.full_like(group_of, index), group_of, found.exposure))
+        places[index] = found.places
+        speakers[index] = Speakers(found.speaker, group_of)
+    all_said = Said.joined(said)
+    is_of_cast = all_said.name >= 0
+    is_female = [each.female for index in speakers for each in show.episodes[index].script.epithets]
+    return Clues(
+        kinds=tuple(kind.name for kind in evidence),
+        names=len(name_index),
+        groups=int(group.max()) + 1,
+        said=all_said[is_of_cast],
+        pointers=Pointers.joined(pointers)[is_of_cast],
+        presence=Presence.joined(presence),
+        places=places,
+        epithets=Pointers.joined(epithets),
+        epithet_is_female=torch.tensor(is_female, dtype=torch.bool),
+        speakers=speakers,
+    )
+
+
+def _read(episode: Episode, person: Ints, weights: Weights, evidence: Sequence[Evidence]) -> _EpisodeClues:
+    conversation = Conversation(Screen(pool_sightings(episode.footage), person), episode.script, weights)
+    clues = [list(kind.clues(episode)) for kind in evidence]
+    places = [kind.places(conversation) for kind in evidence]
+    turns = conversation.turns
+    addressed = Places(
+        turns.time_s, torch.arange(len(turns.lines)), torch.ones(len(turns.lines)), conversation.addressee
+    )
+    return _EpisodeClues(
+        clues=clues,
+        pointers=Pointers.joined(
+            [_point(where, [clue.place for clue in found]) for where, found in zip(places, clues, strict=True)]
+        ),
+        exposure=torch.stack([where.weight @ where.chance for where in places], dim=1),
+        places=torch.stack([where.weight.sum() for where in places]),
+        epithets=_point(addressed, [epithet.line for epithet in episode.script.epithets]),
+        speaker=conversation.speaker,
+    )
+
+
+def _point(places: Places, rows: list[int]) -> Pointers:
+    if not rows:
+        return _no_pointers()
+    index = torch.tensor(rows)
+    people = places.chance.shape[1]
+    padding = (0, max(LIKELIEST - people, 0))
+    chance = torch.nn.functional.pad(places.chance[index], padding)
+    nearby = torch.nn.functional.pad(mean_nearby(places.chance, places.time_s, SCENE_S, places.weight)[index], padding)
+    person = (chance + nearby).topk(LIKELIEST, dim=1).indices
+    return Pointers(
+        time_s=places.time_s[index],
+        line=places.line[index],
+        group=person.clamp(max=people - 1),
+        chance=chance.gather(1, person),
+        nearby=nearby.gather(1, person),
+    )
+
+
+def _no_pointers() -> Pointers:
+    chances = torch.zeros(0, LIKELIEST)
+    return Pointers(torch.zeros(0).double(), torch.zeros(0).long(), chances.long(), chances, chances)
+
+
+def _at_groups(pointers: Pointers, group_of: Tensor) -> Pointers:
+    return Pointers(pointers.time_s, pointers.line, group_of[pointers.group], pointers.chance, pointers.nearby)
+
+
+def _said(episode: int, clues: list[list[Clue]], name_index: dict[str, int], form_index: dict[str, int]) -> Said:
+    flat = [clue for of_kind in clues for clue in of_kind]
+    forms = [form_index.setdefault(clue.form, len(form_index) - 1) for clue in flat]
+    return Said(
+        kind=torch.tensor([kind for kind, of_kind in enumerate(clues) for _ in of_kind], dtype=torch.long),
+        episode=torch.full((len(flat),), episode),
+        name=torch.tensor([name_index.get(clue.name, -1) for clue in flat], dtype=torch.long),
+        trust=torch.tensor([clue.trust for clue in flat], dtype=torch.float),
+        form=torch.tensor(forms, dtype=torch.long),
+        fit=torch.tensor([clue.fit for clue in flat], dtype=torch.float),
+    )

@@ -68,6 +68,7 @@ class Screen:
         sums = torch.from_numpy(cells.amount)[order].cumsum(0)
         self._sums = torch.cat([sums.new_zeros(1, len(CHANNELS)), sums])
         self.seconds = torch.from_numpy(np.bincount(track_person[cells.track], cells.amount[:, 0])).float()
+        self.share = self.seconds / self.seconds.sum()
 
     def _row(self, person: Tensor, time_s: Tensor) -> Tensor:
         return torch.searchsorted(self._key, person.double() * self._span_s + self._inside(time_s)[:, None])

@@ -74,7 +74,7 @@ def _same_place(footage: Footage, tracks: Ints) -> Floats | float:
     if footage.shots.setup is None:
         return 0.0
     setup = footage.shots.setup[footage.track_shot[tracks]]
-    box = footage.faces.box[(footage.first_face[tracks] + footage.first_face[tracks + 1]) // 2]
+    box = footage.faces.box[footage.middle_face[tracks]]
     return SAME_PLACE * ((setup[:, None] == setup) & (box_overlap(box[:, None], box) > SAME_PLACE_OVERLAP))
 
 

@@ -28,13 +28,17 @@ from facenamer.naming.grouping.metric import (
     scatter_within_tracks,
     unit,
 )
+from facenamer.naming.grouping.plda import Means, Plda, fit_plda, scatter_within
+from facenamer.naming.grouping.refinement import refine
 
 INSIDE_A_SCENE = 0.6  # standard deviations added to the threshold, because a scene lights everybody alike
 IN_A_CROWD = 0.9  # and added for a crowd, in which more people look alike by chance
 CROWD = (25, 100)  # groups: where it starts to count, and where it counts in full
 TOWARDS_SELF = 0.55  # with a sharp embedder, the threshold lies this far from strangers' likeness to a person's own
 TOGETHER_PENALTY = 2.0  # between appearances: many scenes of likeness outweigh one scene with a mirror
-METRIC_ROUNDS = 5
+METRIC_ROUNDS = 4
+REFINING_ROUNDS = 2
+LEAST_REPEATS = 16  # appearances of people seen before; a clip with fewer says too little of how faces vary
 BRIDGES = 3
 
 
@@ -48,6 +52,7 @@ class Grouping:
     metric: Metric
     strangers: Strangers  # between appearances
     track_direction: Floats  # [track, dim], the descriptors under the metric
+    plda: Plda
 
     @property
     def count(self) -> int:
@@ -64,14 +69,12 @@ class Grouping:
         return averaging(self.appearance) @ self.descriptor
 
     @cached_property
-    def appearance_direction(self) -> Floats:
-        """[appearance, dim]"""
-        return self.metric(self.appearance_descriptor)
+    def appearance_means(self) -> Means:
+        return self.plda.means(self.appearance_descriptor, np.bincount(self.appearance))
 
     @cached_property
-    def group_direction(self) -> Floats:
-        """[group, dim]: the dot product of two is the mean likeness between their appearances."""
-        return averaging(self.appearance_group) @ self.appearance_direction
+    def group_means(self) -> Means:
+        return self.appearance_means.pooled(self.appearance_group)
 
     @cached_property
     def appearances_together(self) -> Ints:
@@ -101,8 +104,14 @@ def group_by_looks(show: Show, deviations: float) -> Grouping:
         between = strangers.mean + TOWARDS_SELF * (_self_likeness(directions, group) - strangers.mean)
         threshold = max(strangers.at(deviations + crowd), between)
         group = link_in_blocks(_bridged(directions, penalty, threshold), penalty, threshold)
+    tracks = np.bincount(appearance)
+    within_appearances = scatter_within(descriptor, appearance)
+    plda = fit_plda(means, tracks, group, within_appearances)
+    for _ in range(REFINING_ROUNDS if len(means) - group.max() > LEAST_REPEATS else 0):
+        group = refine(plda, plda.means(means, tracks), group, pair_matrix(apart, len(means)))
+        plda = fit_plda(means, tracks, group, within_appearances)
     return Grouping(
-        appearance, group[appearance], together, descriptor, within_tracks, metric, strangers, metric(descriptor)
+        appearance, group[appearance], together, descriptor, within_tracks, metric, strangers, metric(descriptor), plda
     )
 
 

@@ -58,7 +58,8 @@ def _in_sentence(use: Use) -> str:
 def _on_the_phone(use: Use) -> str:
     """After "this is" or "it's". With no greeting, the first rather presents somebody, and the second is talk."""
     before = use.left.words
-    earlier = " ".join(use.passage.sentence_before(use.spot.start - len(before))[0])
+    sentence_start = max(use.spot.start - len(before), 0)  # it may have begun in the cue before
+    earlier = " ".join(use.passage.sentence_before(sentence_start)[0])
     if use.mark == "?" or "and" in before:
         return ""
     if _GREETS.search(earlier) or _ASKS_NAME.search(earlier) or before[0] in _HELLOS:

@@ -3,13 +3,13 @@ import itertools
 import numpy as np
 import pytest
 import torch
+from facenamer.naming.dialogue.scores import Evidence, small_sets
 from scipy.stats import dirichlet_multinomial, multinomial, nbinom
 
 from facenamer.episode import Hints
 from facenamer.naming.dialogue import scores
 from facenamer.naming.dialogue.assignment import marginals
 from facenamer.naming.dialogue.clues import KINDS, TALK, gather_clues
-from facenamer.naming.dialogue.scores import Evidence, small_sets
 from facenamer.naming.dialogue.screen import CELL_S, CHANNELS, Screen, pool_sightings
 from facenamer.naming.dialogue.weights import load_weights
 from facenamer.naming.grouping import group_tracks

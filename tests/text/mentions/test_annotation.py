@@ -116,3 +116,19 @@ def test_epithets_are_words_of_address_only():
     lines = ("Yes, my lady.", "My father is dead.", "Father, wait!", "Oh, brother.", "no sir", "Ask the lady.")
     found = [(each.line, each.word, each.female) for each in annotated(*lines)[1].epithets]
     assert found == [(0, "my lady", True), (2, "father", False), (4, "sir", False)]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Well now, my dear old friend, this is Xyla.",
+        "I am sorry to call so late but it is Xyla, from the shop.",
+        "Have you met my brother, Zorv, and Xyla here?",
+        "Who are you? Xyla Okafor, Homicide.",
+    ],
+)
+def test_a_name_is_found_wherever_its_sentence_is_cut_into_cues(sentence):
+    words = sentence.split()
+    for cut in range(1, len(words)):
+        _, script = annotated(" ".join(words[:cut]), " ".join(words[cut:]))
+        assert "Xyla" in [mention.name for mention in script.mentions]

@@ -1,0 +1,120 @@
+"""One episode as a conversation among its faces: who speaks each line, to whom, and of whom."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from facenamer.naming.dialogue.screen import Screen
+from facenamer.naming.dialogue.spans import SCENE_S, SHOT_S, Choice, Spans, line_spans, log_share, shifted
+from facenamer.naming.dialogue.speakers import Turns, is_silent, mean_nearby, picture_features, with_voices
+from facenamer.naming.dialogue.weights import Weights
+from facenamer.script import Script
+
+# Each choice builds on those before it, and has a table of weights under its name.
+CHOICES = ("picture", "speaker", "addressee", "subject", "actor")
+SUBJECTS = 24  # the people of an episode who may be talked about, by screen time
+ACT_S = 150.0
+LONGEST_CALL = 18  # characters: "Ann! Wait!" may go to somebody who is further off
+QUESTION_MARKS = ("?", "？", "؟")
+
+
+@dataclass(frozen=True, eq=False)
+class Conversation:
+    """Distributions are over the episode's people, who are the groups that it shows."""
+
+    screen: Screen
+    script: Script  # with at least one line
+    weights: Weights
+
+    @cached_property
+    def spans(self) -> Spans:
+        return line_spans(self.screen, self.script.lines)
+
+    @cached_property
+    def turns(self) -> Turns:
+        return Turns(self.spans, self.script.lines)
+
+    @cached_property
+    def direction_spans(self) -> Spans:
+        times_s = torch.tensor([(each.start_s, each.end_s) for each in self.script.directions]).double().reshape(-1, 2)
+        return Spans(self.screen, times_s[:, 0], times_s[:, 1])
+
+    @cached_property
+    def speaker(self) -> Tensor:
+        """[line, person]"""
+        return with_voices(self.chance("speaker"), self.turns)
+
+    @cached_property
+    def addressee(self) -> Tensor:
+        """[line, person]: who is meant if the line addresses somebody."""
+        return self.chance("addressee")
+
+    def chance(self, choice: str) -> Tensor:
+        return self.choice(choice).chance(self.weights[choice])
+
+    def choice(self, name: str) -> Choice:
+        return getattr(self, f"_{name}_choice")()
+
+    def _picture_choice(self) -> Choice:
+        return Choice(self.screen, self.spans.person, picture_features(self.spans))
+
+    def _speaker_choice(self) -> Choice:
+        return Choice(self.screen, self.spans.person, self.turns.features(self.chance("picture")))
+
+    def _addressee_choice(self) -> Choice:
+        """The person spoken to is silent, has just spoken or answers, and is shown listening."""
+        spans, speaker, lines = self.spans, self.speaker, self.script.lines
+        spoke = spans.of_candidates(self.turns.other_speaker(speaker, 1))
+        answers = spans.of_candidates(self.turns.other_speaker(speaker, -1))
+        silent = 1 - spans.of_candidates(speaker)
+        asks = torch.tensor([line.text.endswith(QUESTION_MARKS) for line in lines])[:, None]
+        calls = torch.tensor([len(line.text) <= LONGEST_CALL for line in lines])[:, None]
+        # A greeting opens a conversation, so whoever was seen before it is of no account.
+        opens = 1 - self.turns.follows[:, None] * shifted(self.turns.follows, 1)[:, None]
+        features = {
+            "silent": is_silent(spans, speaker),
+            "in_the_exchange": log_share(spoke + answers),
+            "spoke": spoke,
+            "answers": answers,
+            "answers_question": answers * asks,
+            "spoke_before_question": spoke * asks,
+            "speaks_in_scene": log_share(spans.of_candidates(mean_nearby(speaker, self.turns.time_s, SCENE_S))),
+            "listens": silent * spans.during["share"],
+            "cut_to": silent * spans.between(spans.end_s, spans.end_s + SHOT_S)["share"],
+            "seen_in_exchange": spans.presence["seen_in_exchange"],
+            "seen_on_both_sides": spans.presence["seen_on_both_sides"],
+            "seen_in_episode": spans.presence["seen_in_episode"],
+            "call": calls.expand_as(silent).float(),
+            "call_in_the_exchange": calls * log_share(spoke + answers),
+            "opening_seen_after": opens * spans.presence["seen_just_after"],
+        }
+        return Choice(self.screen, spans.person, features)
+
+    def _subject_choice(self) -> Choice:
+        """The person spoken about is neither speaking nor spoken to, and shares scenes with those who are."""
+        spans, screen = self.spans, self.screen
+        people = screen.share.argsort(descending=True, stable=True)[:SUBJECTS]
+        person = people.expand(len(spans.start_s), -1)
+
+        def seen(reach_s: float) -> Tensor:
+            return screen.between(person, spans.start_s - reach_s, spans.end_s + reach_s)["share"]
+
+        in_scene = seen(SCENE_S)
+        company = in_scene.sqrt()
+        meets = (company.T @ company).fill_diagonal_(0)
+        meets = meets / meets.sum(1, keepdim=True).clamp(min=1)
+        features = {
+            "silent": log_share(1 - self.speaker[:, people]),
+            "not_addressed": log_share(1 - self.addressee[:, people]),
+            "seen_in_scene": log_share(in_scene),
+            "fills_scene": in_scene,
+            "seen_in_act": log_share(seen(ACT_S)),
+            "seen_in_episode": screen.share.log()[person],
+            "meets_the_company": log_share(in_scene @ meets),
+        }
+        return Choice(screen, person, features)
+
+    def _actor_choice(self) -> Choice:
+        return Choice(self.screen, self.direction_spans.person, self.direction_spans.presence)

@@ -1,0 +1,58 @@
+"""One show, worked through as far as the weights of the conversation alone decide, and its solution under the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from facenamer.episode import Hints, Show
+from facenamer.naming.dialogue.aliases import with_aliases_merged
+from facenamer.naming.dialogue.assignment import Assignment
+from facenamer.naming.dialogue.clues import Clues, gather_clues
+from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
+from facenamer.naming.dialogue.likelihood import NOBODY
+from facenamer.naming.dialogue.membership import Neighbours
+from facenamer.naming.dialogue.prior import Candidates
+from facenamer.naming.dialogue.resemblance import resemblance
+from facenamer.naming.dialogue.splitting import split_by_text
+from facenamer.naming.dialogue.weights import Weights
+from facenamer.naming.grouping import find_grouping
+from facenamer.naming.grouping.looks import Grouping
+from facenamer.settings.dialogue import DialogueSettings
+
+SPLITTING_ROUNDS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    grouping: Grouping
+    clues: Clues
+    candidates: Candidates
+    neighbours: Neighbours
+
+    @classmethod
+    def of(
+        cls,
+        show: Show,
+        settings: DialogueSettings,
+        hints: Hints,
+        weights: Weights,
+        evidence: Sequence[Evidence] = BUILT_IN,
+    ) -> "Problem":
+        grouping = find_grouping(show, settings, hints)
+        clues = gather_clues(show, grouping.group, weights, evidence)
+        for _ in range(SPLITTING_ROUNDS):
+            split = split_by_text(show, grouping, clues, fixed=grouping.group[list(hints.groups)])
+            if split is grouping:
+                break
+            grouping = split
+            clues = gather_clues(show, grouping.group, weights, evidence)
+        resembles = torch.from_numpy(resemblance(grouping, hints.exemplars, show.names, settings.group_threshold))
+        candidates = Candidates.of(show, grouping, clues, resembles.float())
+        return cls(grouping, clues, candidates, Neighbours.of(grouping))
+
+    def assignment(self, weights: Weights, given: Tensor | None = None) -> Assignment:
+        """With the forms of address and the aliases settled. `given` is as in Assignment."""
+        given = torch.full((self.grouping.count,), NOBODY) if given is None else given
+        return with_aliases_merged(Assignment.start(self.candidates, self.clues, weights, given).with_forms_settled())

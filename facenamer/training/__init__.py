@@ -1,0 +1,1 @@
+"""Fitting the weights of `method=dialogue` to labelled shows."""

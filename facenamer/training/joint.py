@@ -1,0 +1,104 @@
+"""Fitting the likelihood, the prior and the membership together, by the log loss of the tracks' final probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from facenamer.episode import Hints
+from facenamer.naming.dialogue.evidence import BUILT_IN
+from facenamer.naming.dialogue.likelihood import KindWeights
+from facenamer.naming.dialogue.membership import ExtraWeights, MembershipWeights, is_extra
+from facenamer.naming.dialogue.prior import PriorWeights
+from facenamer.naming.dialogue.problem import Problem
+from facenamer.naming.dialogue.weights import Weights
+from facenamer.progress import progress
+from facenamer.script import UNKNOWN
+from facenamer.settings.dialogue import DialogueSettings
+from facenamer.training.examples import UNLABELLED, Example
+
+LEARNING_RATE = 0.06
+PULL = 0.0002  # towards the starting values, for weights that the shows say little about
+SMALLEST_CHANCE = 1e-3  # so that one wrong label does not outweigh a show
+
+
+def neutral_weights() -> Weights:
+    kinds = {kind.name: asdict(KindWeights()) for kind in BUILT_IN}
+    return kinds | {
+        "prior": asdict(PriorWeights()),
+        "membership": asdict(MembershipWeights()),
+        "extra": asdict(ExtraWeights()),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    problem: Problem
+    means: Tensor  # [name, person]: 1 where the name is right for a person of the truth
+    is_walk_on: Tensor  # [name], which a transcript gives and the truth calls unknown
+    person: Tensor  # [track]
+    is_extra: Tensor  # [track]
+    is_labelled: Tensor  # [track]
+
+    @classmethod
+    def of(cls, example: Example, choices: Weights) -> "Case":
+        problem = Problem.of(example.show, DialogueSettings(), Hints(), choices)
+        meant = np.array([example.spelling.get(name, name) for name in example.show.names[:-1]], dtype=object)
+        people, person = np.unique(example.truth, return_inverse=True)
+        # A character who is never named is rightly unknown.
+        is_said = np.isin(np.arange(len(meant)), problem.clues.said.name)
+        return cls(
+            problem,
+            means=torch.from_numpy((meant[:, None] == people) & (people != UNKNOWN) & is_said[:, None]).float(),
+            is_walk_on=torch.from_numpy(meant == UNKNOWN),
+            person=torch.from_numpy(person),
+            is_extra=torch.from_numpy(example.truth == UNKNOWN),
+            is_labelled=torch.from_numpy(example.truth != UNLABELLED),
+        )
+
+    def loss(self, weights: Weights) -> Tensor:
+        problem, neighbours = self.problem, self.problem.neighbours
+        of_group = problem.assignment(weights).probability()
+        shares = neighbours.shares(MembershipWeights(**weights["membership"]))
+        any_name = (shares * (of_group[:, :-1] @ (~self.is_walk_on).float())[neighbours.group]).sum(1)
+        own_name = (shares * (of_group[:, :-1] @ self.means)[neighbours.group, self.person[:, None]]).sum(1)
+        chance = torch.where(self.means.any(0)[self.person], own_name, 1 - any_name)
+        # By tracks alone the leads would be all that counts, and names would be pressed on every large group.
+        group = neighbours.group[:, 0]
+        weight = self.is_labelled * torch.bincount(group)[group].float().pow(-0.5)
+        naming = -(chance.clamp(min=0) + SMALLEST_CHANCE).log() @ weight / weight.sum()
+
+        extra = is_extra(
+            problem.grouping, problem.candidates.seconds, of_group.detach(), ExtraWeights(**weights["extra"])
+        )
+        nameless = self.is_labelled * (1 - (shares * (1 - of_group[:, -1])[neighbours.group]).sum(1)).detach()
+        surprise = torch.nn.functional.binary_cross_entropy(extra[group], self.is_extra.float(), reduction="none")
+        return naming + surprise @ nameless / self.is_labelled.sum()
+
+
+def fit_joint(cases: Sequence[Case], start: Weights, steps: int) -> Weights:
+    """Adam, on one case a step."""
+    tables = {part: start[part] for part in neutral_weights()}
+    first = torch.tensor([value for table in tables.values() for value in table.values()])
+    vector = first.clone().requires_grad_()
+
+    def as_weights(values: Tensor) -> Weights:
+        each = iter(values.unbind())
+        return {part: {name: next(each) for name in table} for part, table in tables.items()}
+
+    optimizer = torch.optim.Adam([vector], lr=LEARNING_RATE)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
+    with progress("Fitting", steps, "step") as advance:
+        for index in np.resize(np.random.default_rng(0).permutation(len(cases)), steps):
+            optimizer.zero_grad()
+            (cases[index].loss(as_weights(vector)) + PULL * (vector - first).square().sum()).backward()
+            torch.nn.utils.clip_grad_norm_([vector], 2.0, error_if_nonfinite=True)
+            optimizer.step()
+            schedule.step()
+            advance(1)
+    return {
+        part: {name: float(value) for name, value in table.items()}
+        for part, table in as_weights(vector.detach()).items()
+    }

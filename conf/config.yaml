@@ -10,6 +10,9 @@ defaults:
   - detector: null
   - embedder: null
   - preset: null
+  - trainer: default
+  - logger: null
+  - data: null
   - _self_
   - experiment: null
   - override hydra/job_logging: none

@@ -9,3 +9,9 @@ hydra:
   sweeper:
     params:
       method: exemplar,em
+published:
+  source: Pham et al. 2013, table 3, on episodes 5x02 and 5x05
+  figure: accuracy
+  rows:
+    method=exemplar: {buffy: [0.682, 0.692]}
+    method=em: {buffy: [0.75, 0.78]}

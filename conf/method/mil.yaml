@@ -6,5 +6,4 @@ rounds: ${mil_rounds}
 prior: ${mil_prior}
 unknown_below: ${mil_unknown_below}
 tune_on: ${mil_tune_on}
-logger: ${mil_logger}
 resume: ${mil_resume}

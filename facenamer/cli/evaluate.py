@@ -8,7 +8,7 @@ cast=FILE      the other names of the truth's characters; by default the input's
 swap=groups|mentions|both   name again with the true groups, the true mentions or both
 method=PART    with swap=, a part of your own that the run used; also likelihood=, bagging= and loss=
 top=N          score only the faces of the N commonest characters
-rank=FIGURE    the figure that ranks a sweep; accuracy by default
+rank=FIGURE    the figure that ranks a sweep; by default its paper's measure, or accuracy
 output=DIR     where tables and plots go; `evaluation` in the run's folder by default
 """
 
@@ -100,6 +100,7 @@ def _top(keys: dict[str, str]) -> int | None:
 
 def _print_ranking(ranking: Ranking) -> None:
     shown = {"job", *ranking.entries[0].keys, ranking.figure, "deviation", *RANKED_FIGURES}
+    shown |= set(ranking.show_columns().values())
     _print_rows([{name: cell for name, cell in row.items() if name in shown} for row in ranking.table()])
 
 

@@ -25,6 +25,7 @@ from facenamer.cli.arguments import split_arguments
 from facenamer.errors import InputError
 from facenamer.run.folders import SWEEP, default_output, is_run_folder
 from facenamer.settings import Settings, parse_settings, unknown_key
+from facenamer.settings.base import SYNONYMS
 from facenamer.settings.parts import CONF, KINDS, TARGET, built_in
 from facenamer.settings.workers import SLURM_MEMORY_GB
 from facenamer.support.files import write_text
@@ -55,6 +56,7 @@ def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags:
     """
     options = get_args_parser().parse_args(flags)
     name = options.config_name or "config"
+    keys = {_hydra_key(key): value for key, value in keys.items()}
     keys = _with_implied_keys(keys, has_own_configs=bool(options.config_dir))
     overrides = [_override(key, value, options.multirun) for key, value in keys.items()]
     sweep_id = str(time.time_ns())
@@ -62,7 +64,7 @@ def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags:
 
     def single_job(config: DictConfig) -> None:
         try:
-            settings = _settings(config)
+            settings = _settings(config, keys)
             # An experiment states all of its settings, and takes none from an earlier run.
             job(settings if "experiment" in keys else settings.as_given(_given_keys(settings, keys)))
         except (InputError, OSError) as error:  # Hydra would put a line of its own before ours
@@ -70,7 +72,7 @@ def launch(job: Callable[[Settings], float | None], keys: dict[str, str], flags:
 
     def sweep_job(config: DictConfig) -> float | None:
         folder = Path(HydraConfig.get().runtime.output_dir)
-        metric = job(_settings(config, output=folder))
+        metric = job(_settings(config, keys, output=folder))
         if is_run_folder(folder):
             write_text(folder / SWEEP, sweep_id)
         return metric
@@ -116,9 +118,19 @@ def _hydra(config_dir: str | None, keys: dict[str, str]) -> Iterator[Hydra]:
         GlobalHydra.instance().clear()
 
 
-def _settings(config: DictConfig, **more: Any) -> Settings:
+def _hydra_key(key: str) -> str:
+    """Lightning's classes have too many arguments to list, so theirs need no `+`. The class itself checks them."""
+    return f"++{key}" if key.startswith(("trainer.", "logger.")) else SYNONYMS.get(key, key)
+
+
+def _settings(config: DictConfig, keys: dict[str, str], **more: Any) -> Settings:
     """Hydra has refused every key that no file or `+` declared, so those that we do not know are the user's own."""
     values: Any = OmegaConf.to_container(config, resolve=True)
+    if isinstance(show := values["data"], dict):  # its file holds ordinary keys, which the command line beats
+        if unknown := show.keys() - Settings.model_fields.keys():
+            raise unknown_key(f"data.{min(unknown)}", [f"data.{key}" for key in Settings.model_fields])
+        values |= {key: value for key, value in show.items() if key not in keys}
+        values["data"] = HydraConfig.get().runtime.choices["data"]
     marked = {key if key in Settings.model_fields else f"+{key}": value for key, value in values.items()}
     return parse_settings({**marked, **more})
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "export": ("RUN [format=FORMAT]", "write the run in another tool's format, or renew stale exports"),
     "evaluate": ("run=RUN truth=FILE", "score a run, or rank a sweep"),
     "fit": ("SHOW_OR_RUN... [key=value ...]", "fit the default method's weights to your labelled shows"),
+    "table": ("experiment=NAME data=A,B", "run a paper's table over shows, as CSV, Markdown and LaTeX"),
     "cast": ("PATH [key=value ...]", "print the characters found, as a cast.txt to edit"),
     "extract": ("PATH... [key=value ...]", "fill the cache and write the tracks unnamed"),
     "relink": ("RUN FOLDER", "find a run's videos again after they have moved"),

@@ -54,7 +54,7 @@ class Answers:
 
 def score_faces(run: Run, truth: TrueFaces, listed: Sequence[Character] = (), top: int | None = None) -> Evaluation:
     """Faces whose name the method was told are left out, and with `top` so are all but the commonest characters."""
-    is_told = np.isin(truth.row, [*run.hints.labels, *run.naming.seeds])
+    is_told = _is_told(run, truth)
     is_scored = ~is_told & (truth.name != NOT_A_FACE)
     if top:
         commonest = Counter(truth.name[is_scored & (truth.name != UNKNOWN)]).most_common(top)
@@ -62,10 +62,7 @@ def score_faces(run: Run, truth: TrueFaces, listed: Sequence[Character] = (), to
     if not is_scored.any():
         log.warning("No face is left to score, because the method was told all their names")
     faces = truth[is_scored]
-    given = Spellings(run.show, truth.name, listed).as_in_truth(run.name)
-    confidence = run.confidence.astype(np.float64).round(4)
-    # Row -1, a face with no track, reads the value after the last.
-    answers = Answers(faces.name, np.append(given, MISSED)[faces.row], np.append(confidence, 0.0)[faces.row])
+    answers = _answers(run, truth, listed)[is_scored]
 
     curve = metrics.refusal_curve(answers.right, answers.confidence)
     figures = _name_figures(answers, curve)
@@ -90,6 +87,23 @@ def score_faces(run: Run, truth: TrueFaces, listed: Sequence[Character] = (), to
         "bags": bag_quality(run.show, truth.by_track(truth.name)),
     }
     return Evaluation(figures, tables, curve, confusion)
+
+
+def name_figures(run: Run, truth: TrueFaces, listed: Sequence[Character] = ()) -> dict[str, float]:
+    """Those of `score_faces` that are about names alone, without its tables."""
+    answers = _answers(run, truth, listed)[~_is_told(run, truth) & (truth.name != NOT_A_FACE)]
+    return _name_figures(answers, metrics.refusal_curve(answers.right, answers.confidence))
+
+
+def _is_told(run: Run, truth: TrueFaces) -> Bools:
+    return np.isin(truth.row, [*run.hints.labels, *run.naming.seeds])
+
+
+def _answers(run: Run, truth: TrueFaces, listed: Sequence[Character]) -> Answers:
+    given = Spellings(run.show, truth.name, listed).as_in_truth(run.name)
+    confidence = run.confidence.astype(np.float64).round(4)
+    # Row -1, a face with no track, reads the value after the last.
+    return Answers(truth.name, np.append(given, MISSED)[truth.row], np.append(confidence, 0.0)[truth.row])
 
 
 def _name_figures(answers: Answers, curve: metrics.RefusalCurve) -> dict[str, float]:

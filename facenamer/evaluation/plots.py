@@ -80,7 +80,7 @@ def plot_trend(ranking: Ranking, key: str, path: Path) -> None:
     lines = defaultdict(list)
     for entry in ranking.entries:
         others = " ".join(f"{name}={value}" for name, value in entry.keys.items() if name != key)
-        lines[others].append((entry.keys[key], entry.mean(ranking.figure), np.std(entry.values(ranking.figure))))
+        lines[others].append((entry.keys[key], entry.mean(ranking.figure), entry.deviation(ranking.figure)))
     with _axes(path) as axes:
         for label, points in lines.items():
             x, y, deviation = zip(*sorted(points), strict=True)

@@ -1,5 +1,6 @@
 """One run against truth files of any kind."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from facenamer.evaluation.faces import score_faces
@@ -8,6 +9,7 @@ from facenamer.evaluation.text import score_mentions, score_speakers
 from facenamer.evaluation.truth import MENTIONS, SPEAKERS, has_form, read_truth, true_faces
 from facenamer.inputs.episodes import find_beside
 from facenamer.run import Run
+from facenamer.script import Character
 from facenamer.text import read_cast
 
 
@@ -16,8 +18,7 @@ def evaluate(run: Run, *truth_files: Path | str, top: int | None = None, cast: P
 
     `cast` lists the other names of the truth's characters; by default it is the cast.txt of the run's input.
     """
-    cast_file = Path(cast) if cast else _own_cast_file(run.settings.input)
-    listed = read_cast(cast_file) if cast_file else ()
+    listed = read_cast(Path(cast)) if cast else listed_cast(run)
     evaluation = Evaluation()
     for path in truth_files:
         table, episodes = read_truth(Path(path), run.show)
@@ -30,8 +31,11 @@ def evaluate(run: Run, *truth_files: Path | str, top: int | None = None, cast: P
     return evaluation
 
 
-def _own_cast_file(source: Path | None) -> Path | None:
-    return find_beside(source, "cast.txt") if source and source.exists() else None
+def listed_cast(run: Run) -> Sequence[Character]:
+    """The cast.txt of the run's input."""
+    source = run.settings.input
+    file = find_beside(source, "cast.txt") if source and source.exists() else None
+    return read_cast(file) if file else ()
 
 
 def headline_metric(run: Run, truth_file: Path | str) -> float:

@@ -1,4 +1,4 @@
-"""The jobs of a sweep as one ranked table. Jobs that differ only in `seed` are one row."""
+"""The jobs of a sweep as one ranked table. Jobs that differ only in their show or `seed` are one row."""
 
 import json
 import logging
@@ -16,49 +16,84 @@ from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.progress import progress
 from facenamer.run import Run, load_run
 from facenamer.run.folders import NAMING, SWEEP
+from facenamer.settings import Settings
+from facenamer.settings.training import Published
 
 log = logging.getLogger(__name__)
 
-NOT_COMPARED = {"output", "seed", "truth", "cache"}
+NOT_COMPARED = {"output", "seed", "input", "data", "truth", "cache", "published"}
 LOWER_IS_BETTER = {"calibration_error", "non_faces_kept", "unlabelled"}
 
 
-def _as_typed(value: Any) -> str:
+def as_typed(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    name: str  # of its folder
+    show: str
+    settings: dict[str, Any]
+    evaluation: Evaluation
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     keys: dict[str, Any]  # the settings that differ within the sweep
-    jobs: dict[str, Evaluation]  # by folder name
+    shows: tuple[str, ...]  # that it should have been run on
+    jobs: list[Job]
 
-    def values(self, figure: str) -> list[float]:
-        return [job.figures.get(figure, np.nan) for job in self.jobs.values()]
+    def on(self, show: str) -> "Entry":
+        return Entry(self.keys, (show,), [job for job in self.jobs if job.show == show])
 
     def mean(self, figure: str) -> float:
-        """A count that every job agrees on stays a whole number."""
-        values = self.values(figure)
-        return values[0] if len(set(values)) == 1 else float(np.mean(values))
+        """Over seeds and then over shows; NaN if a show lacks it. A count that every job agrees on stays whole."""
+        by_show = self._values(figure)
+        distinct = {value for values in by_show for value in values}
+        return distinct.pop() if len(distinct) == 1 else float(np.mean([np.mean(values) for values in by_show]))
+
+    def deviation(self, figure: str) -> float:
+        """The standard deviation over seeds, averaged over shows."""
+        return float(np.mean([np.std(values) for values in self._values(figure)]))
+
+    def _values(self, figure: str) -> list[list[float]]:
+        """[show][seed]"""
+        by_show = (self.on(show).jobs for show in self.shows)
+        return [[job.evaluation.figures.get(figure, np.nan) for job in jobs] or [np.nan] for jobs in by_show]
+
+    @property
+    def job_names(self) -> str:
+        return ",".join(job.name for job in self.jobs)
 
     @property
     def label(self) -> str:
-        return " ".join(f"{key}={_as_typed(value)}" for key, value in self.keys.items()) or f"job {','.join(self.jobs)}"
+        return " ".join(f"{key}={as_typed(value)}" for key, value in self.keys.items()) or f"job {self.job_names}"
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
     figure: str
     entries: list[Entry]  # the best first
+    published: Published | None = None
+
+    @property
+    def shows(self) -> tuple[str, ...]:
+        return self.entries[0].shows
+
+    def show_columns(self) -> dict[str, str]:
+        """With several shows, each has a column of `table` for the ranked figure."""
+        return {show: f"{self.figure}_{show}" for show in self.shows if len(self.shows) > 1}
 
     def table(self) -> Rows:
-        figures = [name for entry in self.entries for job in entry.jobs.values() for name in job.figures]
-        has_repeats = any(len(entry.jobs) > 1 for entry in self.entries)
+        figures = [name for entry in self.entries for job in entry.jobs for name in job.evaluation.figures]
+        has_repeats = any(len(entry.jobs) > len(self.shows) for entry in self.entries)
         return [
             {
-                "job": ",".join(entry.jobs),
-                **{key: _as_typed(value) for key, value in entry.keys.items()},
+                "job": entry.job_names,
+                **{key: as_typed(value) for key, value in entry.keys.items()},
                 self.figure: entry.mean(self.figure),
-                **({"deviation": float(np.std(entry.values(self.figure)))} if has_repeats else {}),
+                **({"deviation": entry.deviation(self.figure)} if has_repeats else {}),
+                **{column: entry.on(show).mean(self.figure) for show, column in self.show_columns().items()},
                 **{name: entry.mean(name) for name in dict.fromkeys(figures)},
             }
             for entry in self.entries
@@ -106,31 +141,46 @@ def _saying_once(logger: logging.Logger) -> Iterator[None]:
         logger.removeFilter(is_new)
 
 
-def rank_jobs(jobs: list[Path], score: Callable[[Run], Evaluation], figure: str | None = None) -> Ranking:
-    """Score the runs one at a time, and rank them by `figure`, or by their headline accuracy."""
-    settings: dict[str, dict[str, Any]] = {}
-    evaluations: dict[str, Evaluation] = {}
-    with progress("Scoring", len(jobs), "job") as advance, _saying_once(truth.log), _saying_once(spelling.log):
-        for job in jobs:
-            run = load_run(job)
-            settings[job.name] = run.settings.model_dump(mode="json", exclude=NOT_COMPARED)
-            evaluations[job.name] = score(run)
+def rank_jobs(folders: list[Path], score: Callable[[Run], Evaluation], figure: str | None = None) -> Ranking:
+    """Score the runs one at a time, and rank them by `figure`, or their paper's measure, or their headline accuracy."""
+    scored = []
+    with progress("Scoring", len(folders), "job") as advance, _saying_once(truth.log), _saying_once(spelling.log):
+        for folder in folders:
+            run = load_run(folder)
+            scored.append((folder.name, run.settings, score(run)))
             advance(1)
-    first = jobs[0].name
-    figure = figure or evaluations[first].headline
-    if figure not in evaluations[first].figures:
-        raise InputError(f"rank={figure}: choose from {', '.join(evaluations[first].figures)}")
-    entries = _entries(settings, evaluations)
+    _, first_settings, first = scored[0]
+    published = first_settings.published
+    figure = figure or (published.figure if published and published.figure in first.figures else first.headline)
+    if figure not in first.figures:
+        raise InputError(f"rank={figure}: choose from {', '.join(first.figures)}")
+    inputs = {settings.input for _, settings, _ in scored if settings.input}
+    jobs = [
+        Job(name, _show_name(settings, inputs), settings.model_dump(mode="json", exclude=NOT_COMPARED), evaluation)
+        for name, settings, evaluation in scored
+    ]
     sign = 1 if figure in LOWER_IS_BETTER else -1
-    return Ranking(figure, sorted(entries, key=lambda entry: np.nan_to_num(sign * entry.mean(figure), nan=np.inf)))
+    best_first = sorted(_entries(jobs), key=lambda entry: np.nan_to_num(sign * entry.mean(figure), nan=np.inf))
+    return Ranking(figure, best_first, published)
 
 
-def _entries(settings: dict[str, dict[str, Any]], evaluations: dict[str, Evaluation]) -> list[Entry]:
-    """Both are by job. A part's own key is absent from the jobs that use another part."""
-    every_key = dict.fromkeys(key for values in settings.values() for key in values)
-    swept = [key for key in every_key if len({_as_typed(values.get(key)) for values in settings.values()}) > 1]
+def _show_name(settings: Settings, inputs: set[Path]) -> str:
+    if settings.data or settings.input is None:
+        return settings.data or "show"
+    has_namesake = any(other.name == settings.input.name for other in inputs - {settings.input})
+    return str(settings.input) if has_namesake else settings.input.name
+
+
+def _entries(jobs: list[Job]) -> list[Entry]:
+    """A key that differs only between shows, such as their language, is not swept."""
+    shows = tuple(dict.fromkeys(job.show for job in jobs))
+    # A part's own key is absent from the jobs that use another part.
+    every_key = dict.fromkeys(key for job in jobs for key in job.settings)
+    swept = [
+        key for key in every_key if len({(job.show, as_typed(job.settings.get(key))) for job in jobs}) > len(shows)
+    ]
     entries: dict[str, Entry] = {}
-    for job, values in settings.items():
-        keys = {key: values.get(key) for key in swept}
-        entries.setdefault(json.dumps(keys), Entry(keys, {})).jobs[job] = evaluations[job]
+    for job in jobs:
+        keys = {key: job.settings.get(key) for key in swept}
+        entries.setdefault(json.dumps(keys), Entry(keys, shows, [])).jobs.append(job)
     return list(entries.values())

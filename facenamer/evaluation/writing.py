@@ -1,9 +1,11 @@
 """Writing an evaluation's files."""
 
 import json
+import re
 from pathlib import Path
 
 from facenamer.evaluation import plots
+from facenamer.evaluation.paper_table import paper_table
 from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.evaluation.sweep import Ranking
 from facenamer.support.files import atomic, write_text
@@ -27,11 +29,16 @@ def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
 def write_ranking(ranking: Ranking, folder: Path) -> None:
     """A row's curve is that of its first job."""
     _write_rows(folder / "ranking.csv", ranking.table())
-    best = ranking.entries[0]
-    firsts = {entry.label: next(iter(entry.jobs.values())) for entry in ranking.entries}
-    if curves := {label: job.curve for label, job in firsts.items() if job.curve}:
-        plots.plot_curves(curves, best.mean("prior"), folder / "curves.svg")
-    for key in best.keys:
+    table = paper_table(ranking)
+    _write_rows(folder / "table.csv", table.records())
+    write_text(folder / "table.md", table.markdown())
+    write_text(folder / "table.tex", table.latex())
+    for show in ranking.shows:
+        entries = [on_show for entry in ranking.entries if (on_show := entry.on(show)).jobs]
+        if curves := {entry.label: curve for entry in entries if (curve := entry.jobs[0].evaluation.curve)}:
+            name = "curves" if len(ranking.shows) == 1 else "curves_" + re.sub(r"\W+", "_", show)[-60:]
+            plots.plot_curves(curves, entries[0].mean("prior"), folder / f"{name}.svg")
+    for key in ranking.entries[0].keys:
         if all(type(entry.keys[key]) in (int, float) for entry in ranking.entries):
             plots.plot_trend(ranking, key, folder / f"by_{key}.svg")
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from facenamer.episode import Exemplars, Naming, Show
+from facenamer.episode import Exemplars, Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.inputs.hints import check_hint_files, gather_hints
 from facenamer.inputs.loading import load
 from facenamer.naming import name_show, with_hinted_names
+from facenamer.naming.steps import scored_by
 from facenamer.pipeline.continuity import following
 from facenamer.pipeline.earlier import (
     earlier_run,
@@ -49,7 +50,7 @@ def name_job(settings: Settings) -> Run:
         hints = gather_hints(loaded.show, loaded.settings, folder, saved)
         show = with_hinted_names(loaded.show, hints)
         resolved = loaded.settings.as_given(settings.model_fields_set)
-        run = Run(folder, resolved, show, name_show(show, resolved, hints), hints, loaded.problems)
+        run = Run(folder, resolved, show, _name(show, resolved, hints), hints, loaded.problems)
         if earlier and earlier.first_group is not None:
             run = following(run, earlier)
         explain_few_names(run)
@@ -77,6 +78,16 @@ def extract_job(settings: Settings) -> Run:
     write_run(run)
     clear_leftovers(folder)
     return run
+
+
+def _name(show: Show, settings: Settings, hints: Hints) -> Naming:
+    """With `truth=`, a method that iterates logs how right it is after each step."""
+    if settings.truth is None:
+        return name_show(show, settings, hints)
+    from facenamer.evaluation.steps import StepScorer
+
+    with scored_by(StepScorer(settings.truth, show, settings, hints)):
+        return name_show(show, settings, hints)
 
 
 def _saved_model(path: Path) -> tuple[str, tuple[Character, ...], Exemplars]:

@@ -13,12 +13,15 @@ from facenamer.settings.em import EmSettings
 from facenamer.settings.extraction import ExtractionSettings
 from facenamer.settings.mil import MilSettings
 from facenamer.settings.text import TextSettings
+from facenamer.settings.training import TrainingSettings
 from facenamer.settings.workers import WorkerSettings
 
 __all__ = ["Settings", "parse_settings", "unknown_key"]
 
 
-class Settings(MilSettings, EmSettings, DialogueSettings, TextSettings, WorkerSettings, ExtractionSettings):
+class Settings(
+    TrainingSettings, MilSettings, EmSettings, DialogueSettings, TextSettings, WorkerSettings, ExtractionSettings
+):
     input: Path | None = Field(default=None, description="A video, or one show's folder.")
     output: Path | None = Field(default=None, description="The run's folder; by default one of its own for each input.")
     method: str = Field(default="dialogue", description="What names the tracks.")

@@ -25,6 +25,7 @@ from facenamer.settings.parts import (
 )
 
 MOST_KEYS_LISTED = 20
+SYNONYMS = {"mil_logger": "logger"}
 
 Stage = TypeVar("Stage", bound="BaseSettings")
 
@@ -88,7 +89,8 @@ class BaseSettings(BaseModel):
 
     def over(self, earlier: Self, forgetting: Collection[str] = ()) -> Self:
         """The keys that were given here, then those that were given in `earlier`, then the defaults."""
-        kept = {key: value for key, value in earlier if key in earlier.model_fields_set and key not in forgetting}
+        kept = {key: value for key, value in earlier if key in earlier.model_fields_set}
+        kept = {key: value for key, value in kept.items() if {key, key.partition(".")[0]}.isdisjoint(forgetting)}
         return earlier._merged(kept, self, self.model_fields_set)
 
     def as_given(self, keys: Iterable[str]) -> Self:
@@ -131,6 +133,7 @@ class BaseSettings(BaseModel):
         if not isinstance(given, Mapping):
             return validate(given)
         kinds = [kind for kind in KINDS if kind in cls.model_fields]
+        given = {SYNONYMS.get(key.lstrip("+"), key): value for key, value in given.items()}
         for key in given:
             if not (key in cls.model_fields or key.startswith("+") or key.partition(".")[0] in kinds):
                 raise unknown_key(key, cls.model_fields)
@@ -148,6 +151,11 @@ class BaseSettings(BaseModel):
         settings = validate(keys)
         settings._objects = objects
         return settings
+
+    @field_validator("device", mode="before")
+    @classmethod
+    def _gpu_as_lightning_says_it(cls, value: Any) -> Any:
+        return "cuda" if value == "gpu" else value
 
     @field_validator("*")
     @classmethod
@@ -172,6 +180,9 @@ def _take_apart(kind: str, choice: Any) -> tuple[str, dict[str, Any], Any]:
         arguments = dict(choice.keywords)
         choice = choice.func
     if isinstance(choice, str) and choice in built_in_names(kind):
+        ours = built_in(kind, choice)
+        if ours.target and (plainest := name_of_target(kind, ours.target)) != choice:  # such as trainer=ddp
+            return plainest, {**ours.constants, **arguments}, None
         return choice, arguments, None
     if isinstance(choice, str) and ("." in choice or ":" in choice):
         return name_of_target(kind, choice), arguments, None

@@ -1,7 +1,6 @@
 """Settings of `method=mil`."""
 
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
@@ -34,9 +33,6 @@ class MilSettings(BaseSettings):
     )
     mil_tune_on: str | None = Field(
         default=None, description="An episode, or `first`, whose names in truth= choose mil_c and mil_threshold."
-    )
-    mil_logger: Literal["csv", "tensorboard", "none"] = Field(
-        default="csv", description="The format of the training log."
     )
     mil_resume: Path | None = Field(
         default=None, description="A checkpoint, or a run's folder, to go on training from."

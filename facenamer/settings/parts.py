@@ -20,7 +20,7 @@ from typing import Any
 
 from facenamer.errors import InputError
 
-KINDS = ("method", "likelihood", "bagging", "loss", "decoder", "detector", "embedder")
+KINDS = ("method", "likelihood", "bagging", "loss", "decoder", "detector", "embedder", "trainer", "logger")
 TARGET = "_target_"
 PACKAGE = Path(__file__).parents[1]
 # Inside the package in a wheel, and beside it in a checkout.
@@ -60,8 +60,9 @@ def built_in(kind: str, name: str) -> BuiltIn:
 
 
 def name_of_target(kind: str, target: str) -> str:
-    """The short name of the built-in part with this target, or else the target itself."""
-    return next((name for name in built_in_names(kind) if built_in(kind, name).target == target), target)
+    """The short name of the plainest built-in part with this target, or else the target itself."""
+    names = [name for name in built_in_names(kind) if built_in(kind, name).target == target]
+    return min(names, key=lambda name: len(built_in(kind, name).constants), default=target)
 
 
 def is_factory(candidate: object) -> bool:
@@ -96,14 +97,19 @@ class Part:
     def build(self, **supplied: Any) -> Any:
         """Call the target with its arguments and those `supplied`. A finished object is returned as it is."""
         target = self._load()
-        return target(**{**self._built_arguments(), **supplied}) if is_factory(target) else target
+        return target(**{**self.built_arguments(), **supplied}) if is_factory(target) else target
 
     def function(self) -> Callable[..., Any]:
         """For the kinds that are called: a function with its arguments bound, or an instance of a class."""
         target = self._load()
         if inspect.isroutine(target):
-            return partial(target, **self._built_arguments())
+            return partial(target, **self.built_arguments())
         return self.build()
+
+    def built_arguments(self) -> dict[str, Any]:
+        """The arguments, with those that name a `_target_` of their own built."""
+        self.check()
+        return {argument: self._built(value) for argument, value in self.arguments.items()}
 
     def check(self) -> None:
         """Raise InputError unless the target can be imported and takes these arguments."""
@@ -137,9 +143,6 @@ class Part:
             return pkgutil.resolve_name(path)
         except (ImportError, AttributeError, ValueError) as error:
             raise InputError(f"{self}: cannot be imported ({error})") from error
-
-    def _built_arguments(self) -> dict[str, Any]:
-        return {argument: self._built(value) for argument, value in self.arguments.items()}
 
     def _built(self, value: Any) -> Any:
         """As in Hydra, an argument with a `_target_` of its own is built first, or bound if it says `_partial_`."""

@@ -54,8 +54,7 @@ def test_hydra_and_python_agree_on_every_built_in_part(kind):
     for name in built_in_names(kind):
         assert composed(**{kind: name}) == Settings(**{kind: name})
         assert set(built_in(kind, name).flat_keys.values()) <= set(Settings.model_fields)
-    targets = [built_in(kind, name).target for name in built_in_names(kind) if built_in(kind, name).target]
-    assert len(set(targets)) == len(targets)
+    assert len({repr(Settings(**{kind: name})) for name in built_in_names(kind)}) == len(built_in_names(kind))
 
 
 def test_an_argument_and_its_flat_key_are_one_setting():

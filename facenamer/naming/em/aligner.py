@@ -9,7 +9,7 @@ from torch import Tensor
 from facenamer.episode import Exemplars, Show
 from facenamer.footage import Floats, Ints
 from facenamer.naming.em.faces import list_faces
-from facenamer.naming.em.fit import Problem
+from facenamer.naming.em.fit import Fit, Problem
 from facenamer.naming.em.frames import FACES_PER_TRACK, pair_frames
 from facenamer.naming.em.learner import Learner
 from facenamer.naming.em.links import Members, stack_links
@@ -57,10 +57,8 @@ class Aligner:
             seeds=self._tensor(self._seeds(label)),
         )
 
-    def probability(self, labels: Mapping[int, str], iterations: int) -> Floats:
+    def probability(self, labels: Mapping[int, str], problem: Problem, result: Fit) -> Floats:
         """[track, name]: the mean, over a track's frames, of its link, or of what its face says where it has none."""
-        problem = self.pose(labels)
-        result = self.learner.fit(problem, iterations)
         face_counts = (result.linked + problem.seeds).sum(dim=0)
         prior = (1 - STRANGERS) * face_counts / face_counts.sum().clamp(min=1e-9)
         prior[-1] += STRANGERS

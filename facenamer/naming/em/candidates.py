@@ -6,7 +6,7 @@ import torch
 from facenamer.footage import Bools, Floats
 from facenamer.naming.active import centred_unit
 from facenamer.naming.em.codes import Appearance
-from facenamer.naming.em.fit import Problem
+from facenamer.naming.em.fit import Problem, fit_after
 from facenamer.naming.em.learner import Learner
 from facenamer.naming.em.links import Members, stack_links
 from facenamer.settings.em import EmSettings
@@ -29,6 +29,6 @@ def resolve_candidates(descriptors: Floats, candidates: Bools, settings: EmSetti
     links = stack_links(shown, Members(frame, name, np.zeros(len(name))), device)
     offered = torch.as_tensor(candidates, dtype=torch.float32, device=device)
     problem = Problem(links, offered.sum(dim=0), torch.zeros_like(offered))
-    result = Learner(appearance, settings).fit(problem, settings.em_iterations)
+    result = fit_after(Learner(appearance, settings).iterate(problem), settings.em_iterations)
     by_appearance = (result.log_ratio + result.linked.sum(dim=0).log()).softmax(dim=1)
     return torch.where(offered.any(dim=1, keepdim=True), result.linked, by_appearance).cpu().numpy()

@@ -9,7 +9,10 @@ with P(f | n) = Π_j P(g_j | n) ^ weight_j over the face's discrete features g_j
 maximum under a Dirichlet prior centred on P(f), so the likelihood, with that prior, never falls.
 """
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import torch
 from torch import Tensor
@@ -72,13 +75,16 @@ def cooccurrences(problem: Problem) -> Tensor:
     return counts.index_put_((links.face, links.name), torch.cat([torch.zeros(0), *share]).to(counts), accumulate=True)
 
 
-def fit(problem: Problem, codes: Codes, linked: Tensor, smoothing: float, iterations: int) -> Fit:
-    """Start from soft counts [face, name], and improve them up to `iterations` times."""
+def iterate(problem: Problem, codes: Codes, linked: Tensor, smoothing: float) -> Iterator[Fit]:
+    """The fit that soft counts [face, name] start, and then each better one until EM has converged."""
     history: list[float] = []
-    for _ in range(iterations + 1):
+    while len(history) < 2 or history[-1] - history[-2] >= TOLERANCE * len(linked):
         model = maximise(problem, codes, linked, smoothing)
         linked, log_likelihood = align(problem, codes, model)
         history.append(log_likelihood)
-        if len(history) > 1 and history[-1] - history[-2] < TOLERANCE * len(linked):
-            break
-    return Fit(model.face_log_ratio(codes), linked, tuple(history))
+        yield Fit(model.face_log_ratio(codes), linked, tuple(history))
+
+
+def fit_after(fits: Iterator[Fit], iterations: int) -> Fit:
+    """The start, improved up to `iterations` times."""
+    return deque(islice(fits, iterations + 1), maxlen=1).pop()

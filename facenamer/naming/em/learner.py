@@ -1,5 +1,6 @@
 """Which features EM counts and where it starts (section 5.1), as the settings choose."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import torch
 from torch import Tensor
 
 from facenamer.naming.em.codes import Appearance, Codes
-from facenamer.naming.em.fit import Fit, Problem, cooccurrences, fit
+from facenamer.naming.em.fit import Fit, Problem, cooccurrences, iterate
 from facenamer.naming.em.likelihoods import Joint, Likelihood, NaiveBayes
 from facenamer.settings.em import EmSettings
 
@@ -55,16 +56,16 @@ class Learner:
         start = starts.get(settings.em_init)
         return None if start is None or isinstance(self.likelihood, type(start)) else start.codes(self.appearance)
 
-    def fit(self, problem: Problem, iterations: int) -> Fit:
+    def iterate(self, problem: Problem) -> Iterator[Fit]:
         smoothing = self.settings.em_smoothing
         codes = self.codes
         linked = cooccurrences(problem)
         if self.settings.em_init == "seeds":
             linked = linked * (problem.seeds.sum(dim=0) == 0)
         elif self.starting_codes is not None:
-            linked = fit(problem, self.starting_codes, linked, smoothing, iterations=0).linked
+            linked = next(iterate(problem, self.starting_codes, linked, smoothing)).linked
         for _ in range(self.likelihood.adapt_rounds):
             face = discriminant_features(self.appearance.face, linked + problem.seeds)
             codes = self.likelihood.codes(replace(self.appearance, face=face))
-            linked = fit(problem, codes, linked, smoothing, iterations=0).linked
-        return fit(problem, codes, linked, smoothing, iterations)
+            linked = next(iterate(problem, codes, linked, smoothing)).linked
+        return iterate(problem, codes, linked, smoothing)

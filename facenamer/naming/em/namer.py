@@ -1,6 +1,8 @@
 """The namer, with the paper's experiment in labelling some tracks first (section 5.1.3)."""
 
 import logging
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -8,9 +10,11 @@ from facenamer.episode import Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.naming.active import pick_questions
 from facenamer.naming.em.aligner import Aligner
+from facenamer.naming.em.fit import Fit, fit_after
 from facenamer.naming.em.statistics import describe_frames
 from facenamer.naming.exemplar import classify_tracks
 from facenamer.naming.grouping import group_tracks
+from facenamer.naming.steps import Step, scorer
 from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.script import UNKNOWN
 from facenamer.settings import Settings
@@ -30,7 +34,8 @@ def simulate_answers(aligner: Aligner, settings: EmSettings, hints: Hints) -> di
         rows = np.random.default_rng(settings.seed).permutation(askable)[:count]
     else:
         among = np.array([*hints.labels, *askable], dtype=np.int64)
-        probability = aligner.probability(hints.labels, iterations=0)
+        problem = aligner.pose(hints.labels)
+        probability = aligner.probability(hints.labels, problem, next(aligner.learner.iterate(problem)))
         descriptors = show.column("descriptor")
         labelled = range(len(hints.labels))
         rows = among[pick_questions(probability[among], descriptors[among], count, labelled, settings.em_active_gamma)]
@@ -49,5 +54,34 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
         for line in describe_frames(show, aligner.frames, hints.truth):
             log.info("%s", line)
     labels = {**hints.labels, **(simulate_answers(aligner, settings, hints) if settings.em_labelled else {})}
-    probability = aligner.probability(labels, settings.em_iterations)
-    return Naming(show.names, probability, group_tracks(show, settings, hints), seeds=tuple(sorted(labels)))
+    problem = aligner.pose(labels)
+    group = group_tracks(show, settings, hints)
+
+    def naming(fit: Fit) -> Naming:
+        return Naming(show.names, aligner.probability(labels, problem, fit), group, seeds=tuple(sorted(labels)))
+
+    fits = aligner.learner.iterate(problem)
+    if _needs_trainer(settings):
+        return naming(_last_under_trainer(fits, naming, settings))
+    return naming(fit_after(fits, settings.em_iterations))
+
+
+def _needs_trainer(settings: Settings) -> bool:
+    """Importing Lightning takes longer than EM, so it is left out unless there is something for it to do."""
+    wants_log = settings.logger != "none" and ("logger" in settings.model_fields_set or scorer() is not None)
+    has_arguments = settings.part("trainer").arguments.keys() != {"accelerator"}
+    return has_arguments or (wants_log and settings.output is not None)
+
+
+def _last_under_trainer(fits: Iterator[Fit], naming: Callable[[Fit], Naming], settings: Settings) -> Fit:
+    from facenamer.naming.solving import Solving, solve
+
+    last = next(fits)
+
+    def steps() -> Iterator[Step]:
+        nonlocal last
+        for last in fits:
+            yield Step({"log_likelihood": last.log_likelihoods[-1]}, partial(naming, last))
+
+    solve(Solving(steps()), settings, settings.em_iterations)
+    return last

@@ -36,12 +36,15 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
 
     from facenamer.naming.mil.training import train  # Lightning takes seconds to import
 
-    own = settings.only(MilSettings)
-    tuned = tune(problem, answers, own) if answers else own
+    tuned = tune(problem, answers, settings) if answers else settings
     learner = make_learner(problem, tuned)
-    train(learner, problem.bags, problem.labels, tuned, settings.output)
-    probability = label_tracks(problem, instance_scores(learner, problem), tuned)
-    return Naming(show.names, probability.cpu().numpy(), group, seeds=tuple(answers))
+
+    def naming() -> Naming:
+        probability = label_tracks(problem, instance_scores(learner, problem), tuned)
+        return Naming(show.names, probability.cpu().numpy(), group, seeds=tuple(answers))
+
+    train(learner, problem, naming, tuned)
+    return naming()
 
 
 def make_learner(problem: Problem, settings: MilSettings) -> Loss:
@@ -73,13 +76,13 @@ def tuning_answers(show: Show, settings: MilSettings, hints: Hints) -> dict[int,
     return answers
 
 
-def tune(problem: Problem, answers: dict[int, int], settings: MilSettings) -> MilSettings:
+def tune(problem: Problem, answers: dict[int, int], settings: Settings) -> Settings:
     """The settings whose C and threshold name most of the answers right. The given ones win a tie."""
     rows, names = torch.tensor(list(answers.items()), device=problem.labels.device).T
     given_c = settings.part("loss").arguments.get("c")
     cs = [{}] if given_c is None else [{"loss.c": c} for c in dict.fromkeys((given_c, *TUNING_CS))]
     thresholds = dict.fromkeys((settings.mil_threshold, *TUNING_THRESHOLDS))
-    trials: list[tuple[int, MilSettings]] = []  # how many are right, and with what
+    trials: list[tuple[int, Settings]] = []  # how many are right, and with what
     with progress("Tuning", len(cs) * len(thresholds), "fit") as advance:
         for c in cs:
             with_c = settings.changed(**c)

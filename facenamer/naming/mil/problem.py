@@ -1,5 +1,6 @@
 """A show and the user's hints as one multiple-instance problem, with a class for each name."""
 
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,11 @@ class Problem:
     labels: Tensor  # [bag, name]: +1, -1 or 0; all 0 for a name that no mention puts on screen
     known: Tensor  # [name, instance], 1 where the user gave that name
     track_count: int
+
+    def digest(self) -> str:
+        """Of the bags and labels. Features are left out: rounding differs between machines."""
+        tables = (self.bags.member, self.bags.filled, self.labels)
+        return hashlib.sha256(b"".join(table.cpu().numpy().tobytes() for table in tables)).hexdigest()[:12]
 
 
 def build_problem(show: Show, hints: Hints, bagging: Bagging, device: torch.device) -> Problem | None:

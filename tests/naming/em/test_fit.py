@@ -12,7 +12,7 @@ from sklearn.naive_bayes import CategoricalNB
 from facenamer.naming.active import centred_unit
 from facenamer.naming.em import codes as codes_module
 from facenamer.naming.em.codes import Appearance, bin_features, binned_codes, cluster_codes, cluster_faces, similarity
-from facenamer.naming.em.fit import Problem, cooccurrences, fit, maximise
+from facenamer.naming.em.fit import Problem, cooccurrences, fit_after, iterate, maximise
 from facenamer.naming.em.links import Members, stack_links
 
 FACES, NAMES = 60, 8
@@ -45,7 +45,7 @@ def test_the_likelihood_never_falls(seed, features, with_crowd):
     appearance = Appearance(face, clothing, 0.3) if features == "clothes" else Appearance(face)
     codes = cluster_codes(appearance, 1.0) if features == "clusters" else binned_codes(appearance, 3, None)
     problem = random_problem(random, [*random.integers(0, 4, (50, 2)), *[(9, 7)] * with_crowd])
-    history = fit(problem, codes, cooccurrences(problem), smoothing=2.0, iterations=10).log_likelihoods
+    history = fit_after(iterate(problem, codes, cooccurrences(problem), smoothing=2.0), 10).log_likelihoods
     assert np.diff(history).min() > -1e-3
     assert history[-1] > history[0]
 

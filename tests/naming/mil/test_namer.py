@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from facenamer.episode import Exemplars, Hints
 from facenamer.errors import InputError
@@ -139,7 +140,7 @@ def test_resuming_goes_on_from_the_checkpoint(made_up, tmp_path):
     show, keys = made_up[0], {"loss": "misvm", "mil_c": 30.0}
     whole = name(show, output=tmp_path / "whole", **keys)
     name(show, output=tmp_path, mil_rounds=1, **keys)
-    assert torch.load(tmp_path / CHECKPOINT, weights_only=True)["state_dict"]["learner.rounds_done"] == 1
+    assert load_file(tmp_path / CHECKPOINT)["/state_dict/learner.rounds_done"] == 1
     resumed = name(show, output=tmp_path, mil_resume=tmp_path, **keys)
     log = logged(tmp_path, 1)
     assert (log[0]["epoch"], float(log[-1]["unsettled"])) == ("1", 0)
@@ -151,7 +152,7 @@ def test_resuming_goes_on_from_the_checkpoint(made_up, tmp_path):
 def test_a_checkpoint_of_something_else_is_refused(made_up, tmp_path):
     show = made_up[0]
     name(show, output=tmp_path)
-    with pytest.raises(InputError, match=r"was trained with learner NSK.*not MiSvm"):
+    with pytest.raises(InputError, match=r"was trained with other learner .NSK.*not MiSvm"):
         name(show, mil_resume=tmp_path, loss="misvm")
     with pytest.raises(InputError, match="other mentions"):
         name(show, mil_resume=tmp_path, bagging="shot")

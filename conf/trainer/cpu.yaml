@@ -1,0 +1,3 @@
+# One process on the CPU.
+_target_: pytorch_lightning.Trainer
+accelerator: cpu

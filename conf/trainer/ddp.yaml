@@ -1,0 +1,5 @@
+# Every GPU of this machine, for adapt=.
+_target_: pytorch_lightning.Trainer
+accelerator: cuda
+devices: auto
+strategy: ddp

@@ -1,0 +1,3 @@
+# One CUDA device.
+_target_: pytorch_lightning.Trainer
+accelerator: cuda

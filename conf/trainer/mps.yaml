@@ -1,0 +1,3 @@
+# Apple's GPU.
+_target_: pytorch_lightning.Trainer
+accelerator: mps

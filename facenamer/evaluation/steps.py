@@ -1,0 +1,36 @@
+"""Scoring a method while it iterates, by the same measures as its finished run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from facenamer.episode import Hints, Naming, Show
+from facenamer.evaluation.faces import name_figures
+from facenamer.evaluation.scoring import listed_cast
+from facenamer.evaluation.truth import TrueFaces, read_truth, true_faces
+from facenamer.labels import BY_NUMBER, BY_PLACE
+from facenamer.naming.corrections import NamerView, with_last_word
+from facenamer.naming.steps import Figures
+from facenamer.run import Run
+from facenamer.settings import Settings
+
+LOGGED = ("accuracy", "paper_accuracy", "named_precision", "named_recall")
+
+
+@dataclass(eq=False)
+class StepScorer:
+    truth: Path
+    show: Show  # with its hinted names
+    settings: Settings
+    hints: Hints
+
+    def __call__(self, naming: Naming) -> Figures:
+        """Of a namer's own answer, before the user's corrections are laid over it."""
+        whole = with_last_word(NamerView(self.show, self.hints).widen(naming), self.hints)
+        run = Run(Path(), self.settings, self.show, whole, self.hints)
+        figures = name_figures(run, self._faces, listed_cast(run))
+        return {name: figures[name] for name in LOGGED}
+
+    @cached_property
+    def _faces(self) -> TrueFaces:
+        return true_faces(*read_truth(self.truth, self.show, BY_NUMBER, BY_PLACE), self.show)

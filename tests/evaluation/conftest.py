@@ -19,4 +19,6 @@ def made_up(tmp_path_factory):
     given = (np.array([show.names.index(names[row]) for row in rows]) + (rows % 5 == 0)) % len(show.names)
     sureness = np.random.default_rng(0).uniform(0.3, 1, (len(rows), 1))
     probability = np.eye(len(show.names))[given] * sureness + (1 - sureness) / len(show.names)
-    return Run(home / "run", Settings(input=folder), show, Naming(show.names, probability, given)), truth
+    return Run(
+        home / "run", Settings(input=folder, min_confidence=0), show, Naming(show.names, probability, given)
+    ), truth

@@ -9,6 +9,7 @@ defaults:
   - decoder: null
   - detector: null
   - embedder: null
+  - voice_model: null
   - preset: null
   - trainer: default
   - logger: null

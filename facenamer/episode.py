@@ -33,11 +33,28 @@ class EpisodeFiles:
 
 
 @dataclass(frozen=True, eq=False)
+class Voices:
+    """A row for each short piece of speech in a video, in order of time. No two overlap."""
+
+    model: str  # the network and its weights; only descriptors of the same one can be compared
+    start_s: Floats  # [piece]
+    end_s: Floats  # [piece]
+    descriptor: Floats  # [piece, dim], of length 1
+
+    def __repr__(self) -> str:
+        return f"<Voices: {len(self)} pieces of speech, by {self.model}>"
+
+    def __len__(self) -> int:
+        return len(self.start_s)
+
+
+@dataclass(frozen=True, eq=False)
 class Episode:
     id: str
     footage: Footage
     script: Script = field(default_factory=Script)
     video: Path | None = None
+    voices: Voices | None = None
 
     def __repr__(self) -> str:
         return f"<Episode {self.id}: {len(self.footage.tracks)} tracks, {len(self.script.lines)} lines>"
@@ -100,11 +117,28 @@ class Show:
 
 
 @dataclass(frozen=True, eq=False)
+class KnownVoices:
+    """Lines of named speakers, from a saved model."""
+
+    model: str  # as in Voices
+    name: tuple[str, ...]  # [line]
+    descriptor: Floats  # [line, dim]
+    speech_s: Floats  # [line]
+
+    def __repr__(self) -> str:
+        return f"<KnownVoices: {len(self.name)} lines of {len(set(self.name))} names>"
+
+    def fits(self, voices: Voices) -> bool:
+        return self.model == voices.model and self.descriptor.shape[1] == voices.descriptor.shape[1]
+
+
+@dataclass(frozen=True, eq=False)
 class Exemplars:
     """Named faces from outside the show's tracks: cast photos, or a saved model."""
 
     name: tuple[str, ...]  # [exemplar]; `unknown` for a face that is nobody of the cast
     descriptor: Floats  # [exemplar, dim]
+    voices: KnownVoices | None = None
 
     def __repr__(self) -> str:
         return f"<Exemplars: {len(self.name)} faces of {len(set(self.name))} names>"
@@ -158,15 +192,25 @@ class Reason:
     kind: str = ""  # "speaks", "introduces", "addressed", "talked about" or "acts"; empty when not known
 
 
+@dataclass(frozen=True)
+class Turn:
+    """What a namer says of a line besides its speaker."""
+
+    confidence: float = 0.0  # the probability that the speaker is right; 0 where none is given
+    by_voice: bool = False  # without the sound, this speaker would not have been given
+    addressee: str = ""  # empty when not known
+
+
 @dataclass(frozen=True, eq=False)
 class Naming:
     names: tuple[str, ...]  # Show.names: `unknown` is last
     probability: Floats  # [track, name], each row summing to 1
     group: Ints  # [track], the person, named or not, across episodes
     reasons: Mapping[str, tuple[Reason, ...]] = field(default_factory=dict)  # by name, the strongest first
-    speakers: tuple[tuple[str, ...], ...] = ()  # [episode][line], told from faces; "" where they do not say
+    speakers: tuple[tuple[str, ...], ...] = ()  # [episode][line], "" where faces and voices do not say
     seeds: tuple[int, ...] = ()  # rows whose true name the method was given; metrics leave them out
     extra: Floats | None = None  # [track], the probability that a face without a name is no character; None means 1
+    turns: tuple[tuple[Turn, ...], ...] = ()  # [episode][line], or empty
 
     def __post_init__(self) -> None:
         if self.probability.shape != (len(self.group), len(self.names)):

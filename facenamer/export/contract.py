@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from facenamer.appearances.scenes import find_scenes
+from facenamer.episode import Turn
 from facenamer.run import Run
+from facenamer.script import UNKNOWN, Line
 
 Columns = dict[str, Any]
 
@@ -53,12 +56,30 @@ def all_face_columns(run: Run) -> Columns:
 
 
 def line_columns(run: Run) -> Columns:
-    rows = [
-        (episode.id, round(line.start_s, 3), round(line.end_s, 3), line.text, speaker)
-        for index, episode in enumerate(run.show.episodes)
-        for line, speaker in zip(episode.script.lines, run.speakers(index), strict=True)
-    ]
-    return _transpose(("episode", "start_s", "end_s", "text", "speaker"), rows)
+    scenes = find_scenes(run.show)
+    scene = iter(scenes.number[scenes.of_line].tolist())
+    rows = []
+    for index, episode in enumerate(run.show.episodes):
+        lines = episode.script.lines
+        turns = run.naming.turns[index] if run.naming.turns else [None] * len(lines)
+        for row, (line, speaker, turn) in enumerate(zip(lines, run.speakers(index), turns, strict=True)):
+            confidence, source = _grounds(line, turn, (index, row) in run.hints.speakers) if speaker else (0.0, "")
+            addressee = turn.addressee if turn and turn.addressee not in (speaker, UNKNOWN) else ""
+            times_s = (round(line.start_s, 3), round(line.end_s, 3))
+            rows.append((episode.id, *times_s, line.text, speaker, confidence, source, next(scene), addressee))
+    names = ("episode", "start_s", "end_s", "text", "speaker", "confidence", "source", "scene", "addressee")
+    return _transpose(names, rows)
+
+
+def _grounds(line: Line, turn: Turn | None, is_corrected: bool) -> tuple[float | None, str]:
+    """How likely a line's speaker is to be right, if the method says, and where the name comes from."""
+    if is_corrected:
+        return 1.0, "person"
+    if line.speaker:
+        return round(line.speaker_confidence or 1.0, 4), "text"
+    if turn is None:
+        return None, "face"
+    return round(turn.confidence, 4), "voice" if turn.by_voice else "face"
 
 
 def mention_columns(run: Run) -> Columns:

@@ -5,12 +5,14 @@ import importlib.util
 import logging
 import os
 import socket
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import ClassVar
 
 from facenamer.errors import InputError
@@ -96,8 +98,11 @@ def from_hub(repository: str, name: str) -> Path:
 
 
 @cache
-def from_url(url: str, sha256: str) -> Path:
-    """A checked download, kept where facenet-pytorch keeps its own, so that neither downloads a file twice."""
+def from_url(url: str, sha256: str, requirement: str | None = None) -> Path:
+    """A checked download, kept where facenet-pytorch keeps its own, so that neither downloads a file twice.
+
+    A wheel that meets `requirement` is fetched by pip where there is one, since pip knows the user's mirror.
+    """
     from filelock import FileLock
     from huggingface_hub import constants
 
@@ -108,7 +113,12 @@ def from_url(url: str, sha256: str) -> Path:
     if constants.HF_HUB_OFFLINE:
         raise OSError("HF_HUB_OFFLINE forbids the download")
     with FileLock(f"{path}.lock"):
-        if not _has_checksum(path, sha256):  # another run may have fetched it meanwhile
+        if _has_checksum(path, sha256):  # another run may have fetched it meanwhile
+            return path
+        log.info("Downloading %s to %s", path.name, path.parent)
+        if requirement and importlib.util.find_spec("pip"):
+            _download_wheel(requirement, path, sha256)
+        else:
             _download(url, path, sha256)
     return path
 
@@ -127,7 +137,6 @@ def _download(url: str, path: Path, sha256: str) -> None:
 
     for leftover in path.parent.glob(f"{path.name}.*.partial"):  # of a run that was killed
         leftover.unlink()
-    log.info("Downloading %s to %s", path.name, path.parent)
     usual_timeout = socket.getdefaulttimeout()
     socket.setdefaulttimeout(DOWNLOAD_TIMEOUT_S)  # torch sets none, and a firewall may never answer
     try:
@@ -138,6 +147,19 @@ def _download(url: str, path: Path, sha256: str) -> None:
         raise OSError(f"the download failed: {getattr(error, 'reason', error)}") from error
     finally:
         socket.setdefaulttimeout(usual_timeout)
+
+
+def _download_wheel(requirement: str, path: Path, sha256: str) -> None:
+    """Nothing is installed or built."""
+    options = ["--no-deps", "--only-binary=:all:", "--no-input", "--retries=1", f"--timeout={DOWNLOAD_TIMEOUT_S}"]
+    with TemporaryDirectory(dir=path.parent) as folder:
+        command = [sys.executable, "-P", "-m", "pip", "download", *options, "--dest", folder, requirement]
+        if subprocess.run(command, capture_output=True, check=False).returncode:
+            raise OSError(f"pip could not download {requirement}")
+        wheel = next((each for each in Path(folder).iterdir() if _has_checksum(each, sha256)), None)
+        if wheel is None:
+            raise OSError(f"the {requirement} that pip found is not the published file")
+        wheel.replace(path)
 
 
 def _first_line(error: Exception) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facenamer.episode import Exemplars, Hints, Show
+from facenamer.episode import Exemplars, Hints, KnownVoices, Show
 from facenamer.footage import Ints
 from facenamer.inputs.cast_photos import read_cast_photos
 from facenamer.labels import BY_NUMBER, BY_PLACE, first_forms, read_labels
@@ -38,14 +38,25 @@ def gather_hints(show: Show, settings: Settings, folder: Path, saved: Exemplars 
     hints = read_cast_photos(show, settings)
     if sources := [each for each in (saved, hints.exemplars) if each]:
         names = [name for each in sources for name in each.name]
-        spelling = first_forms(names, show)
+        voices = saved.voices if saved else None
+        spelling = first_forms([*names, *(voices.name if voices else ())], show)
+        if voices:
+            _note_other_voice_model(voices, show, settings)
+            voices = replace(voices, name=tuple(spelling[name] for name in voices.name))
         descriptors = np.concatenate([each.descriptor for each in sources])
         photos = tuple(replace(photo, name=spelling[photo.name]) for photo in hints.photos)
-        hints = Hints(exemplars=Exemplars(tuple(spelling[name] for name in names), descriptors), photos=photos)
+        hints = Hints(exemplars=Exemplars(tuple(spelling[name] for name in names), descriptors, voices), photos=photos)
     if settings.truth:
         hints = replace(hints, truth=read_labels(settings.truth, show))
     LabelFiles(folder, settings.labels).keep_copy()
     return with_user_labels(hints, with_hinted_names(show, hints), settings, folder)
+
+
+def _note_other_voice_model(known: KnownVoices, show: Show, settings: Settings) -> None:
+    if any(episode.voices and not known.fits(episode.voices) for episode in show.episodes):
+        log.warning(
+            "%s: its voices are not used, since another network described them: %s", settings.model, known.model
+        )
 
 
 def with_user_labels(hints: Hints, show: Show, settings: Settings, folder: Path) -> Hints:

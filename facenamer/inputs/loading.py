@@ -16,6 +16,7 @@ from facenamer.footage import Footage, comparable
 from facenamer.inputs.episodes import find_beside, find_episodes
 from facenamer.inputs.imported import load_imported
 from facenamer.inputs.mixed_shows import refuse_mixed_shows
+from facenamer.inputs.voices import with_sound
 from facenamer.progress import progress
 from facenamer.run.videos import source_checksum
 from facenamer.script import Character
@@ -83,7 +84,7 @@ def load(
         damage = episode.footage.source.damage and f"{episode.video}: {episode.footage.source.damage}"
         if faults := "; ".join(filter(None, [damage, text_problems.get(episode.id)])):
             problems[episode.id] = faults
-    return Loaded(show, settings, problems)
+    return Loaded(with_sound(show, settings), settings, problems)
 
 
 def _check_or_import(

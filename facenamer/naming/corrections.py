@@ -113,7 +113,14 @@ def with_names(naming: Naming, names: tuple[str, ...], new_name: Mapping[str, st
         probability[:, names.index(new_name.get(name, name))] += naming.probability[:, column]
     reasons = {new_name.get(name, name): lines for name, lines in naming.reasons.items() if lines}
     speakers = tuple(tuple(new_name.get(name, name) for name in episode) for episode in naming.speakers)
-    return replace(naming, names=names, probability=probability, reasons=reasons, speakers=speakers)
+    renamed = {old: new for old, new in new_name.items() if old != new}
+    turns = tuple(
+        tuple(
+            replace(turn, addressee=renamed[turn.addressee]) if turn.addressee in renamed else turn for turn in episode
+        )
+        for episode in naming.turns
+    )
+    return replace(naming, names=names, probability=probability, reasons=reasons, speakers=speakers, turns=turns)
 
 
 def with_last_word(naming: Naming, hints: Hints) -> Naming:

@@ -15,6 +15,7 @@ from facenamer.export.stale import mark_stale
 from facenamer.run import RUN_VERSION, Run, save_state
 from facenamer.run.folders import LOCK, MODEL, NAMING, RESULTS, STAGING, STATE, claim_output
 from facenamer.run.state import footage_file_name
+from facenamer.script import UNKNOWN
 from facenamer.support.files import atomic, write_text
 from facenamer.support.tables import write_table
 
@@ -62,7 +63,8 @@ def _write_results(run: Run, folder: Path) -> None:
     for name, columns in TABLES.items():
         with atomic(folder / f"{name}.csv") as scratch:
             write_table(scratch, columns(run))
-    save_model(run.show, run.naming, folder / MODEL)
+    doubted = {line for line, name in run.hints.speakers.items() if name == UNKNOWN}
+    save_model(run.show, run.naming, folder / MODEL, doubted)
     summary = {"version": RUN_VERSION, **describe_run(run), "problems": dict(run.problems), "notices": run.notices}
     write_text(folder / "run.json", json.dumps(summary, indent=2))
     write_text(folder / "config.yaml", yaml.safe_dump(run.settings.as_json()))

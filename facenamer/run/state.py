@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, with_config
 
-from facenamer.episode import Episode, Hints, Naming, Show
+from facenamer.episode import Episode, Hints, Naming, Show, Voices
 from facenamer.errors import InputError
 from facenamer.footage import Footage
 from facenamer.run.folders import NAMING, STATE, find_run
@@ -35,6 +35,7 @@ class StoredEpisode:
     footage: str  # the name of its file
     video: str | None
     script: Script
+    voices: Voices | None = None
 
 
 @with_config(ConfigDict(arbitrary_types_allowed=True))
@@ -60,7 +61,7 @@ def save_state(run: Run, folder: Path | None = None) -> None:
         file = footage_file_name(episode.footage)
         save_footage(episode.footage, folder / STATE / file)
         video = str(episode.video) if episode.video else None
-        episodes.append(StoredEpisode(episode.id, file, video, episode.script))
+        episodes.append(StoredEpisode(episode.id, file, video, episode.script, episode.voices))
     stored = StoredRun(
         settings=run.settings.as_json(),
         given_keys=tuple(sorted(run.settings.model_fields_set)),
@@ -106,7 +107,7 @@ def footage_file_name(footage: Footage) -> str:
 
 def _episode(folder: Path, stored: StoredEpisode) -> Episode:
     footage = load_footage(folder / STATE / Path(stored.footage).name)
-    return Episode(stored.id, footage, stored.script, Path(stored.video) if stored.video else None)
+    return Episode(stored.id, footage, stored.script, Path(stored.video) if stored.video else None, stored.voices)
 
 
 @cache

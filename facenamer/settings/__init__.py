@@ -25,6 +25,7 @@ class Settings(
     input: Path | None = Field(default=None, description="A video, or one show's folder.")
     output: Path | None = Field(default=None, description="The run's folder; by default one of its own for each input.")
     method: str = Field(default="dialogue", description="What names the tracks.")
+    voice_model: str = Field(default="resemblyzer", description="Network that describes voices, or none.")
     labels: Path | None = Field(default=None, description="Tracks that you have named, or where corrections are kept.")
     truth: Path | None = Field(default=None, description="True names, for metrics and tuning only.")
     model: Path | None = Field(default=None, description="An earlier run, whose character models name this input.")

@@ -20,7 +20,18 @@ from typing import Any
 
 from facenamer.errors import InputError
 
-KINDS = ("method", "likelihood", "bagging", "loss", "decoder", "detector", "embedder", "trainer", "logger")
+KINDS = (
+    "method",
+    "likelihood",
+    "bagging",
+    "loss",
+    "decoder",
+    "detector",
+    "embedder",
+    "voice_model",
+    "trainer",
+    "logger",
+)
 TARGET = "_target_"
 PACKAGE = Path(__file__).parents[1]
 # Inside the package in a wheel, and beside it in a checkout.

@@ -31,7 +31,7 @@ def test_subtitles_alone_name_the_show_and_fill_the_contracts_files(made):
     assert headers == {
         "tracks": "episode,track,start_s,end_s,name,confidence,group,named_by",
         "faces": "episode,track,time_s,x,y,w,h",
-        "lines": "episode,start_s,end_s,text,speaker",
+        "lines": "episode,start_s,end_s,text,speaker,confidence,source,scene,addressee",
         "mentions": "episode,start_s,name,reference",
     }
     assert "transcripts: ignore" in (run.folder / "config.yaml").read_text()

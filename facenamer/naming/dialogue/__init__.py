@@ -13,8 +13,9 @@ from torch import Tensor
 
 from facenamer.episode import Hints, Naming, Show
 from facenamer.footage import Ints
+from facenamer.naming.dialogue.attribution import attribute_lines
 from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
-from facenamer.naming.dialogue.explain import find_reasons, find_speakers
+from facenamer.naming.dialogue.explain import find_reasons
 from facenamer.naming.dialogue.likelihood import NOBODY
 from facenamer.naming.dialogue.membership import ExtraWeights, MembershipWeights, is_extra, of_tracks
 from facenamer.naming.dialogue.problem import Problem
@@ -55,12 +56,15 @@ def name_with(
     probability[shown, appearance_label[grouping.appearance[shown]]] += SAME_APPEARANCE
 
     extra = is_extra(grouping, problem.candidates.seconds, of_group, ExtraWeights(**weights["extra"]))
+    known_voices = hints.exemplars.voices if hints.exemplars else None
+    speakers, turns = attribute_lines(show, assignment.likelihood, of_group, known_voices)
     return Naming(
         show.names,
         probability,
         grouping.group.copy(),
         reasons=find_reasons(assignment.likelihood, of_group, show.names),
-        speakers=find_speakers(show, assignment.likelihood, of_group),
+        speakers=speakers,
+        turns=turns,
         extra=extra.masked_fill(given != NOBODY, 1).numpy()[grouping.group],
     )
 

@@ -13,6 +13,7 @@ from facenamer.episode import Episode, Show
 from facenamer.footage import Ints
 from facenamer.naming.dialogue.conversation import CHOICES, Conversation
 from facenamer.naming.dialogue.evidence import BUILT_IN, Clue, Evidence, Places
+from facenamer.naming.dialogue.hearing import Heard, hear_lines
 from facenamer.naming.dialogue.screen import Screen, pool_sightings
 from facenamer.naming.dialogue.spans import SCENE_S
 from facenamer.naming.dialogue.speakers import mean_nearby
@@ -68,8 +69,10 @@ class Presence(Table):
 
 @dataclass(frozen=True, eq=False)
 class Speakers:
-    chance: Tensor  # [line, person]
+    chance: Tensor  # [line, person], by the picture and the text
+    addressee: Tensor  # [line, person]
     group: Tensor  # [person]
+    heard: Heard | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +105,8 @@ class _EpisodeClues:
     places: Tensor  # [kind]
     epithets: Pointers
     speaker: Tensor  # [line, person]
+    addressee: Tensor  # [line, person]
+    heard: Heard | None
 
 
 def gather_clues(show: Show, group: Ints, weights: Weights, evidence: Sequence[Evidence] = BUILT_IN) -> Clues:
@@ -127,7 +132,7 @@ def gather_clues(show: Show, group: Ints, weights: Weights, evidence: Sequence[E
         epithets.append(_at_groups(found.epithets, group_of))
         presence.append(Presence(torch.full_like(group_of, index), group_of, found.exposure))
         places[index] = found.places
-        speakers[index] = Speakers(found.speaker, group_of)
+        speakers[index] = Speakers(found.speaker, found.addressee, group_of, found.heard)
     all_said = Said.joined(said)
     is_of_cast = all_said.name >= 0
     is_female = [each.female for index in speakers for each in show.episodes[index].script.epithets]
@@ -146,7 +151,8 @@ def gather_clues(show: Show, group: Ints, weights: Weights, evidence: Sequence[E
 
 
 def _read(episode: Episode, person: Ints, weights: Weights, evidence: Sequence[Evidence]) -> _EpisodeClues:
-    conversation = Conversation(Screen(pool_sightings(episode.footage), person), episode.script, weights)
+    heard = hear_lines(episode.script.lines, episode.voices) if episode.voices else None
+    conversation = Conversation(Screen(pool_sightings(episode.footage), person), episode.script, weights, heard)
     clues = [list(kind.clues(episode)) for kind in evidence]
     places = [kind.places(conversation) for kind in evidence]
     turns = conversation.turns
@@ -161,7 +167,9 @@ def _read(episode: Episode, person: Ints, weights: Weights, evidence: Sequence[E
         exposure=torch.stack([where.weight @ where.chance for where in places], dim=1),
         places=torch.stack([where.weight.sum() for where in places]),
         epithets=_point(addressed, [epithet.line for epithet in episode.script.epithets]),
-        speaker=conversation.speaker,
+        speaker=conversation.unheard_speaker,
+        addressee=conversation.addressee,
+        heard=heard,
     )
 
 

@@ -6,9 +6,11 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from facenamer.naming.dialogue.hearing import Heard
 from facenamer.naming.dialogue.screen import Screen
 from facenamer.naming.dialogue.spans import SCENE_S, SHOT_S, Choice, Spans, line_spans, log_share, shifted
 from facenamer.naming.dialogue.speakers import Turns, is_silent, mean_nearby, picture_features, with_voices
+from facenamer.naming.dialogue.voices import listen, reweighted
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.script import Script
 
@@ -27,9 +29,12 @@ class Conversation:
     screen: Screen
     script: Script  # with at least one line
     weights: Weights
+    heard: Heard | None = None
 
     @cached_property
     def spans(self) -> Spans:
+        if self.heard:
+            return Spans(self.screen, self.heard.start_s, self.heard.end_s)
         return line_spans(self.screen, self.script.lines)
 
     @cached_property
@@ -42,9 +47,17 @@ class Conversation:
         return Spans(self.screen, times_s[:, 0], times_s[:, 1])
 
     @cached_property
-    def speaker(self) -> Tensor:
-        """[line, person]"""
+    def unheard_speaker(self) -> Tensor:
+        """[line, person], by the picture and the text."""
         return with_voices(self.chance("speaker"), self.turns)
+
+    @cached_property
+    def speaker(self) -> Tensor:
+        """[line, person], also by what the line sounds like."""
+        prior = self.unheard_speaker
+        if not self.heard:
+            return prior
+        return reweighted(prior, listen(prior, self.heard.descriptor, self.heard.speech_s))
 
     @cached_property
     def addressee(self) -> Tensor:

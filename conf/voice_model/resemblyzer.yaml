@@ -1,0 +1,2 @@
+_target_: facenamer.sound.voices.Resemblyzer
+weights: ${weights}

@@ -1,0 +1,76 @@
+"""Who speaks each line, by what the lines sound like.
+
+Descriptors are centred, and scaled to a variance of 1. A line's is its speaker's voice plus noise:
+
+    voice ~ N(0, BETWEEN)        line ~ N(voice, noise)        noise ∝ 1 + SHORT_LINE_S / seconds of speech
+
+Given how likely each other line is to be a person's, that person's voice has a normal posterior. It predicts this line,
+and the ratio to what a stranger's voice predicts multiplies the line's prior. All lines do so at once, several times.
+A line never counts towards its own speaker's voice, so somebody who speaks once gains and loses nothing.
+"""
+
+import torch
+from torch import Tensor
+
+BETWEEN = 0.35  # the share of the descriptors' variance that lies between speakers
+SHORT_LINE_S = 1.0  # a line of this much speech is twice as noisy as a very long one
+DIMENSIONS = 25  # a descriptor's numbers are far from independent: they count as this many
+ENOUGH_LINES = 20  # nobody counts for more in the mean and variance, or a stranger would sound like the lead
+ROUNDS = 10
+MOST_LOG_RATIO = 12.0  # no voice is surer than this: a line may hold two, or be timed wrongly
+
+
+def listen(prior: Tensor, descriptor: Tensor, speech_s: Tensor) -> Tensor:
+    """[line, person]: the log ratio that a line's voice adds to its prior; 0 where `speech_s` [line] is 0.
+
+    What a row of `prior` lacks of 1 is the chance of a stranger. `descriptor` is [line, dim].
+    """
+    (heard,) = torch.where(speech_s > 0)
+    if len(heard) < 2:
+        return torch.zeros_like(prior)
+    descriptor = descriptor[heard]
+    reliability = speech_s[heard] / (speech_s[heard] + SHORT_LINE_S)
+    noise = (1 - BETWEEN) * reliability.mean() / reliability
+
+    def log_ratio(belief: Tensor) -> Tensor:
+        lines = belief.sum(0)
+        weight = reliability * (1 - belief @ (lines / (lines + ENOUGH_LINES)))
+        return voice_log_ratio(belief, _standardised(descriptor, weight / weight.sum()), noise)
+
+    belief = heard_prior = prior[heard]
+    for _ in range(ROUNDS):
+        # By halves, or two lines could trade speakers for ever.
+        belief = (belief + reweighted(heard_prior, log_ratio(belief))) / 2
+    return torch.zeros_like(prior).index_copy(0, heard, log_ratio(belief))
+
+
+def reweighted(prior: Tensor, log_ratio: Tensor) -> Tensor:
+    """[line, person]: the posterior. The stranger's ratio is 1."""
+    stranger = (1 - prior.sum(1, keepdim=True)).clamp(min=1e-6)
+    return torch.cat([prior.log() + log_ratio, stranger.log()], dim=1).softmax(1)[:, :-1]
+
+
+def voice_log_ratio(belief: Tensor, descriptor: Tensor, noise: Tensor) -> Tensor:
+    """[line, person]: how much better the voice of a person's other lines predicts a line than a stranger's does.
+
+    `belief` is [line, person], `descriptor` [line, dim] and `noise` [line]. No [line, person, dim] is ever built.
+    """
+    weight = belief / noise[:, None]
+    total = weight.T @ descriptor  # [person, dim]
+    precision = 1 / BETWEEN + weight.sum(0) - weight
+    own = descriptor.square().sum(1, keepdim=True)
+    with_total = descriptor @ total.T
+    with_voice = (with_total - weight * own) / precision
+    voice_square = (total.square().sum(1) - 2 * weight * with_total + weight.square() * own) / precision.square()
+
+    def log_density(distance_square: Tensor, variance: Tensor) -> Tensor:
+        return -DIMENSIONS / 2 * (distance_square / variance + variance.log())
+
+    as_person = log_density(own - 2 * with_voice + voice_square, noise[:, None] + 1 / precision)
+    as_stranger = log_density(own, noise[:, None] + BETWEEN)
+    return (as_person - as_stranger).clamp(-MOST_LOG_RATIO, MOST_LOG_RATIO)
+
+
+def _standardised(descriptor: Tensor, share: Tensor) -> Tensor:
+    centred = descriptor - share @ descriptor
+    return centred / (share @ centred.square().sum(1)).sqrt().clamp(min=1e-3)

@@ -71,6 +71,16 @@ def test_the_cascade_finds_what_stock_detect_finds():
         assert ((ours.landmarks - landmarks[match]).abs().amax((1, 2)) < 0.1 * (ours.box[:, 2] - ours.box[:, 0])).all()
 
 
+@pytest.mark.parametrize("window", [0, 240])
+def test_a_dim_face_is_found_as_surely_as_a_lit_one_even_beside_a_window(window):
+    lit = as_pictures([scene(0, ("grace", 80, 100))])
+    dim = lit // 10
+    dim[:, :, 200:] = window
+    found = Mtcnn().load(CPU).search(torch.cat([lit, dim]), torch.arange(2), 20)
+    assert found.frame.tolist() == [0, 1] and found.score.min() > 0.99
+    assert overlap(*found.box) > 0.8
+
+
 def test_batches_without_a_face_or_a_frame():
     pictures, detector = as_pictures([Image.new("RGB", (64, 48))] * 2), Mtcnn().load(CPU)
     for frames in (torch.arange(2), torch.arange(0)):

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from facenamer.faces.crops import crop
 from facenamer.faces.detections import Detections, join, squared, suppress
+from facenamer.faces.detectors.exposure import brighten_faces, brighten_pyramid, lift_shadows
 from facenamer.faces.detectors.mtcnn_nets import Net
 from facenamer.faces.detectors.pyramid import Pyramid, pyramid_for
 from facenamer.faces.runtime import Batcher
@@ -51,7 +52,7 @@ class MtcnnNetwork:
         return join([Detections.none(box.device), *self.crops(partial(self._place, pictures), frame, squared(box))])
 
     def _propose(self, pictures: Tensor, pyramid: Pyramid, frames: Tensor) -> tuple[Tensor, Tensor]:
-        windows = self.pnet(pyramid(pictures, frames))
+        windows = self.pnet(brighten_pyramid(pyramid(pictures, frames)))
         score = windows[..., 0].sigmoid() * pyramid.inside
         which, row, column = (score > PROPOSED_SCORE).nonzero().unbind(1)
         # Neighbouring windows see the same face, so only a peak among them goes on.
@@ -62,19 +63,13 @@ class MtcnnNetwork:
         return frames[which], squared(_shifted(pyramid.box[row, column], windows[which, row, column]))
 
     def _sift(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Tensor:
-        return self.rnet(crop(pictures, frame, square, 24, taps=1))
+        return self.rnet(brighten_faces(crop(pictures, frame, square, 24, taps=1)))
 
     def _place(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Detections:
-        placed = self.onet(_lifted(crop(pictures, frame, square, 48)))
+        pixels = crop(pictures, frame, square, 48).contiguous(memory_format=torch.channels_last)
+        placed = self.onet(lift_shadows(brighten_faces(pixels)))
         landmarks = torch.lerp(square[:, None, :2], square[:, None, 2:], placed[:, 5:].view(-1, 2, 5).mT)
         return Detections(frame, _shifted(square, placed), placed[:, 0].sigmoid(), landmarks)
-
-
-def _lifted(crops: Tensor) -> Tensor:
-    """Dark crops, brightened by a gamma. As they are, dark skin in dim light scores too low to be kept."""
-    light = crops.add_(0.5).mul_(1 / 256)
-    gamma = (-0.85 / light.mean((1, 2, 3), keepdim=True).log()).clamp_(0.5, 1)
-    return light.contiguous(memory_format=torch.channels_last).log_().mul_(gamma).exp_().mul_(256).sub_(0.5)
 
 
 def _shifted(box: Tensor, output: Tensor) -> Tensor:

@@ -40,19 +40,19 @@ class Slot:
         self.folder = cache_folder(cache)
         self.file = self.folder / "footage" / f"{content}-{recipe.key(kind)}.npz"
         self.tracks = self.folder / "tracks" / f"{content}-{recipe.tracks_key(kind)}"
-        older_key = recipe.key_of_release_0_1(kind)
-        self.older_file = self.file.with_name(f"{content}-{older_key}.npz") if older_key else None
+        older_keys = (recipe.key(kind, version=1), recipe.key_of_release_0_1(kind))
+        self.older_files = [self.file.with_name(f"{content}-{key}.npz") for key in older_keys if key]
 
     def is_filled(self) -> bool:
-        return any(file and file.exists() for file in (self.file, self.older_file))
+        return any(file.exists() for file in (self.file, *self.older_files))
 
     def load(self) -> Footage | None:
         """None when it is missing or damaged."""
         if footage := _load(self.file):
             return footage
-        older = _load(self.older_file) if self.older_file else None
-        # That release took field-coded video for damaged, and lost half of its frames.
-        return None if older and older.source.damage.startswith("damaged") else older
+        older = (footage for file in self.older_files if (footage := _load(file)))
+        # Release 0.1 took field-coded video for damaged, and lost half of its frames.
+        return next((footage for footage in older if not footage.source.damage.startswith("damaged")), None)
 
     def save(self, footage: Footage) -> None:
         with self.writing():

@@ -16,7 +16,7 @@ from facenamer.settings.extraction import ExtractionSettings
 from facenamer.settings.parts import Part
 from facenamer.support.cache_folder import checksum
 
-EXTRACTION_VERSION = 1  # rises with every change that gives other tracks or descriptors
+EXTRACTION_VERSION = 2  # rises with every change that gives other tracks or descriptors
 # Of the built-in parts. They change no result, or enter the key as the label and checksum of the weights.
 UNKEYED_ARGUMENTS = ("hardware_decoding", "weights", "pretrained")
 PROTOCOLS: dict[str, dict[str, Any]] = {
@@ -82,15 +82,15 @@ class Recipe:
         has_own_parts = any(part.kind in parts for part in settings.own_parts())
         return Recipe(preset, built["detector"], embedder, label, identities, has_own_parts)
 
-    def tracks_key(self, kind: str = "video") -> str:
+    def tracks_key(self, kind: str = "video", version: int = EXTRACTION_VERSION) -> str:
         """Of shots and tracks. `kind` is how the file is read: FFmpeg would take a photo for a video of one frame."""
         decoder, detector = self.identities["decoder"], self.identities["detector"]
-        return f"tracks-{_digest([EXTRACTION_VERSION, kind, asdict(self.preset), decoder, detector])}"
+        return f"tracks-{_digest([version, kind, asdict(self.preset), decoder, detector])}"
 
-    def key(self, kind: str = "video") -> str:
+    def key(self, kind: str = "video", version: int = EXTRACTION_VERSION) -> str:
         """Of the whole footage."""
         name = re.sub(r"\W", "_", self.embedder_label.partition(":")[0])[-40:]
-        return f"{name}-{_digest([self.tracks_key(kind), self.embedder_label, self.identities['embedder']])}"
+        return f"{name}-{_digest([self.tracks_key(kind, version), self.embedder_label, self.identities['embedder']])}"
 
     def key_of_release_0_1(self, kind: str = "video") -> str | None:
         """Where that release kept the same footage, if it could make it."""
@@ -99,7 +99,7 @@ class Recipe:
         names = {part: identity["name"] for part, identity in self.identities.items()}
         own_weights = {each["name"]: each["sha256"] for each in self.identities.values() if "sha256" in each}
         recipe = {**names, "preset": asdict(self.preset), "own_weights": own_weights}
-        return f"{names['embedder']}-{_digest([EXTRACTION_VERSION, kind, recipe])}"
+        return f"{names['embedder']}-{_digest([1, kind, recipe])}"
 
 
 def build_part(part: Part) -> Any:

@@ -18,6 +18,7 @@ from facenamer.extraction.tracking import Tracker
 from facenamer.faces.linking import LONGEST_GAP_S
 from facenamer.faces.runtime import is_out_of_memory
 from facenamer.video.decoding import Frame, Segment
+from facenamer.video.dissolves import with_dissolves
 from facenamer.video.shots import COLOUR_BINS, CONTEXT, LAYOUT_DIM, ShotFrame, Signature, with_cuts
 
 BLOCK_BYTES = 160 << 20  # the same on every device, since where a block ends has a slight effect on the tracks
@@ -88,7 +89,8 @@ class Scanner:
         tracker = Tracker(self.networks, detector.kept_score, preset.min_face_px(*self.size), self.timer)
         sampler = Sampler(self.networks, preset.samples)
         recorder = _Recorder()
-        for block in blocks(map(recorder.note, with_cuts(self._frames(segment, threads))), preset, buffer):
+        frames = with_dissolves(with_cuts(self._frames(segment, threads)))
+        for block in blocks(map(recorder.note, frames), preset, buffer):
             pictures = block.pictures.to(self.networks.device, non_blocking=buffer.is_pinned())
             faces, track = tracker.step(block, pictures)
             with self.timer("describe"):

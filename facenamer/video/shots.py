@@ -46,16 +46,18 @@ class Signature:
 
     layout: Floats  # [cell * colour], centred, and of unit length unless the picture is nearly flat
     colours: Floats  # [bin], the square root of a histogram, so of unit length
+    taps: Pixels | None = None  # [row, column, 4], the pixels that were read; not stored
 
     @staticmethod
     def of(pixels: Pixels) -> "Signature":
-        rows, columns = _tap_places(*pixels.shape[:2])
+        rows, columns = tap_places(*pixels.shape[:2])
         read = pixels.view(np.uint32)[rows[:, None], columns, 0].view(np.uint8)
         taps = np.sqrt(read * np.float32(1 / 256))  # dark scenes have cuts too
         layout = (DOWN @ taps @ ACROSS).ravel()
         red, green, blue, _ = (taps[::2] * LEVELS).astype(np.uint8).reshape(-1, 8).T[:4]
         counts = np.bincount((red * LEVELS + green) * LEVELS + blue, minlength=COLOUR_BINS)
-        return Signature(layout / np.sqrt(layout @ layout + FLAT), np.sqrt(counts / len(red), dtype=np.float32))
+        colours = np.sqrt(counts / len(red), dtype=np.float32)
+        return Signature(layout / np.sqrt(layout @ layout + FLAT), colours, read.reshape(len(rows), len(columns), 4))
 
     def change_from(self, other: "Signature") -> float:
         """0 for the same picture, and about 1 for unrelated ones."""
@@ -67,7 +69,7 @@ class Signature:
 
 
 @cache
-def _tap_places(height: int, width: int) -> list[Ints]:
+def tap_places(height: int, width: int) -> list[Ints]:
     return [
         (2 * np.arange(n * TAPS) + 1) * side // (2 * n * TAPS) for n, side in zip(GRID, (height, width), strict=True)
     ]

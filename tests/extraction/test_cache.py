@@ -196,3 +196,10 @@ def test_footage_of_release_0_1_is_read_unless_it_may_have_lost_fields(settings,
     again = extract(RELEASED / "clip.mp4", settings)
     assert scanned == [0] and again.source.damage == ""
     assert_same(again, footage)
+
+
+def test_footage_of_version_1_is_read(settings, scanned):
+    (released,) = (RELEASED / "footage").iterdir()
+    (settings.cache / "footage").mkdir(parents=True)
+    shutil.copy(released, settings.cache / "footage" / f"{released.stem[:-12]}189f75be79bf.npz")
+    assert len(extract(RELEASED / "clip.mp4", settings).tracks) == 1 and not scanned

@@ -10,7 +10,7 @@ from PIL import Image
 from facenamer.errors import InputError
 from facenamer.extraction import describe_photos, extract, networks, scanning
 from facenamer.extraction.tracking import Tracker
-from tests.extraction.videos import conversation, head, person_at, scene, write_video
+from tests.extraction.videos import conversation, grainy, head, person_at, scene, write_video
 from tests.faces.test_networks import write_onnx
 from tests.video.test_decoding import needs_decord
 
@@ -87,6 +87,16 @@ def test_a_track_goes_on_across_segments_and_back_from_where_it_was_found(tmp_pa
     video = write_video(tmp_path / "late.mp4", lambda s: scene(0, *[("grace", 100 + 5 * s, 100)] * int(s > 0.9)), 9)
     tracks = extract(video, settings).tracks
     assert tracks.start_s == pytest.approx([0.92], abs=0.13) and tracks.end_s == pytest.approx([9])
+
+
+def test_two_people_in_one_place_across_a_dissolve_are_two_tracks(tmp_path, settings):
+    early, late = grainy(0).copy(), grainy(1).copy()
+    early.paste(head("grace", 100), (110, 50))
+    late.paste(head("eileen", 100), (110, 50))
+    video = write_video(tmp_path / "dissolve.mp4", lambda s: Image.blend(early, late, np.clip(s - 1.5, 0, 1)), 4)
+    footage = extract(video, settings)
+    assert footage.shots.start_s == pytest.approx([0, 2], abs=0.25)
+    assert footage.track_shot.tolist() == [0, 1]
 
 
 def test_a_crowd(tmp_path, settings):

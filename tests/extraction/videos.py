@@ -32,6 +32,13 @@ def backdrop(seed, size=(WIDTH, HEIGHT)):
 
 
 @cache
+def grainy(seed, size=(WIDTH, HEIGHT)):
+    """A backdrop with fine detail, as real pictures have."""
+    grain = np.random.default_rng(seed).integers(-30, 30, (size[1] // 4, size[0] // 4, 1)).repeat(4, 0).repeat(4, 1)
+    return Image.fromarray((np.array(backdrop(seed, size)) + grain).clip(0, 255).astype(np.uint8))
+
+
+@cache
 def head(who, side):
     """A square public-domain portrait whose face is in the middle, and about half as wide."""
     if who == "grace":

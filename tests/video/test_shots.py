@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
 from facenamer.video.decoding import Frame
+from facenamer.video.dissolves import with_dissolves
 from facenamer.video.scenes import find_scenes
 from facenamer.video.shots import with_cuts
-from tests.extraction.videos import backdrop, scene
+from tests.extraction.videos import backdrop, grainy, scene
 
 
 def cuts_of(pictures):
     frames = (Frame(n / 8, (n + 1) / 8, np.array(picture.convert("RGBA"))) for n, picture in enumerate(pictures))
-    return [n for n, (_, _, cut) in enumerate(with_cuts(frames)) if cut]
+    return [n for n, (_, _, cut) in enumerate(with_dissolves(with_cuts(frames))) if cut]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,22 @@ def test_a_flash_a_caption_and_a_pan_are_no_cuts():
     assert cuts_of([still] * 5 + [Image.new("RGB", still.size, "white")] + [still] * 5) == []
     assert cuts_of([still] * 5 + [captioned] * 5) == []
     assert cuts_of([wide.crop((x, 0, x + 320, 192)) for x in range(0, 880, 40)]) == []
+
+
+@pytest.mark.parametrize("length", [4, 8, 16])
+def test_a_dissolve_is_one_cut_near_its_middle(length):
+    shares = np.clip((np.arange(40) - 20) / length + 0.5, 0, 1)
+    (cut,) = cuts_of([Image.blend(grainy(0), grainy(1), share) for share in shares])
+    assert abs(cut - 20) <= length / 4
+
+
+@pytest.mark.parametrize("step", [4, 12, 30])
+def test_a_pan_a_change_of_focus_and_dimming_are_no_dissolves(step):
+    wide, still = grainy(4, (1200, 192)), grainy(0)
+    assert cuts_of([wide.crop((x, 0, x + 320, 192)) for x in range(0, 880, step)]) == []
+    swell = np.sin(np.linspace(0, np.pi, 8 + step))
+    assert cuts_of([still.filter(ImageFilter.GaussianBlur(5 * float(amount))) for amount in swell]) == []
+    assert cuts_of([ImageEnhance.Brightness(still).enhance(1 - 0.4 * amount) for amount in swell]) == []
 
 
 def test_scenes_end_where_colours_change_and_no_setup_returns():

@@ -27,17 +27,18 @@ LEAST_HEARD_CHANCE = 0.6
 # A nameless face with this many lines has a voice of its own. Smaller groups are often stray faces of the cast.
 GUEST_LINES = 5
 MOST_GUESTS = 200
+REGULAR_LINES = 10  # with so many, a person speaks off screen half as often as a lead
 
 
 def attribute_lines(
     show: Show, likelihood: Likelihood, of_group: Tensor, known: KnownVoices | None = None
 ) -> tuple[tuple[tuple[str, ...], ...], tuple[tuple[Turn, ...], ...]]:
     """[episode][line] each: the speaker or "", and the rest. `of_group` [group, name + unknown] names the groups."""
-    lines = _Lines(show, likelihood, of_group)
+    lines = _Lines(show, likelihood, of_group, known)
     cast = len(show.cast)
     unheard = _decide(lines.speaker(torch.tensor(0.0))[:, :cast], torch.tensor(LEAST_CHANCE))[1]
     prior = lines.speaker(OFF_SCREEN * lines.is_heard)
-    speaker = reweighted(prior, lines.voice_log_ratio(prior, known))[:, :cast]
+    speaker = lines.by_voice(prior)[:, :cast]
     confidence, name = _decide(speaker, torch.where(lines.is_heard, LEAST_HEARD_CHANCE, LEAST_CHANCE))
     addressee = _decide(lines.addressee(name), torch.tensor(LEAST_CHANCE))[1]
     by_voice = (name != unheard) & (name != cast) & lines.is_heard[:, 0]
@@ -61,9 +62,11 @@ class _Lines:
     Distributions are [line, person], over the cast and then the guests. What a row lacks of 1 is a stranger's.
     """
 
-    def __init__(self, show: Show, likelihood: Likelihood, of_group: Tensor) -> None:
+    def __init__(self, show: Show, likelihood: Likelihood, of_group: Tensor, known: KnownVoices | None) -> None:
         self.show = show
         self.likelihood = likelihood
+        voices = next((episode.voices for episode in show.episodes if episode.voices), None)
+        self.known = known if known and voices and known.fits(voices) else None
         self.first_line = np.cumsum([0, *(len(episode.script.lines) for episode in show.episodes)]).tolist()
         self.is_heard = torch.zeros(self.first_line[-1], 1, dtype=torch.bool)
         heard_lines = torch.zeros(len(of_group))
@@ -77,30 +80,36 @@ class _Lines:
         self.shape = (self.first_line[-1], self.of_group.shape[1])
 
     def speaker(self, off_screen: Tensor) -> Tensor:
-        """By faces, mentions and tags. `off_screen` [line, 1] is shared evenly among the people and a stranger."""
+        """By faces, mentions and tags. `off_screen` [line, 1] is shared among the people and a stranger."""
         seen = torch.zeros(self.shape)
         for rows, speakers in self._episodes():
             seen[rows] = speakers.chance @ self.of_group[speakers.group]
-        seen = (1 - off_screen) * seen + off_screen / (self.shape[1] + 1)
+        seen = (1 - off_screen) * seen + off_screen * self._off_screen_share(seen)
         odds = torch.tensor([ODDS_OF_SPEAKING.get(kind, 1.0) for kind in range(len(self.likelihood.clues.kinds))])
         chance = reweighted(seen, self._summed(odds.log()))
         return self._tagged + (1 - self._tagged.sum(1, keepdim=True)) * chance
 
-    def voice_log_ratio(self, speaker: Tensor, known: KnownVoices | None) -> Tensor:
-        """A saved model's lines join the show's own, if the same network described them."""
+    def _off_screen_share(self, seen: Tensor) -> Tensor:
+        """[person]. Names that never speak get none, or they would all share in a narrator's voice."""
+        lines = seen.sum(0)
+        weight = lines / (lines + REGULAR_LINES) + (self._tagged * (1 - seen)).sum(0) + self._known_speaker.any(0)
+        return weight / (weight.sum() + 1)
+
+    def by_voice(self, speaker: Tensor) -> Tensor:
+        """The posterior. A saved model's lines join the show's own."""
         episodes = [(rows, speakers.heard) for rows, speakers in self._episodes() if speakers.heard]
         if not episodes:
-            return torch.zeros(self.shape)
+            return speaker
         line = torch.cat([torch.arange(rows.start, rows.stop) for rows, _ in episodes])
-        prior = [speaker[line]]
+        prior = torch.cat([speaker[line], self._known_speaker])
         descriptor = [heard.descriptor for _, heard in episodes]
         speech_s = [heard.speech_s for _, heard in episodes]
-        if known and known.fits(next(episode.voices for episode in self.show.episodes if episode.voices)):
-            prior.append(self._certain(known.name))
-            descriptor.append(torch.from_numpy(known.descriptor).float())
-            speech_s.append(torch.from_numpy(known.speech_s).float())
-        log_ratio = listen(torch.cat(prior), torch.cat(descriptor), torch.cat(speech_s))
-        return torch.zeros(self.shape).index_copy(0, line, log_ratio[: len(line)])
+        if self.known:
+            descriptor.append(torch.from_numpy(self.known.descriptor).float())
+            speech_s.append(torch.from_numpy(self.known.speech_s).float())
+        is_bound = self._tagged.any(0) | self._known_speaker.any(0)
+        posterior = listen(prior, torch.cat(descriptor), torch.cat(speech_s), is_bound)
+        return speaker.index_copy(0, line, posterior[: len(line)])
 
     def addressee(self, given: Tensor) -> Tensor:
         """[line, name]: whoever is addressed by name, or else by the faces, but never the speaker `given` [line]."""
@@ -129,6 +138,11 @@ class _Lines:
         column = {name: index for index, name in enumerate(self.show.names[:-1])}
         index = torch.tensor([column.get(name, self.shape[1]) for name in names], dtype=torch.long)
         return torch.eye(self.shape[1] + 1)[index, :-1]
+
+    @cached_property
+    def _known_speaker(self) -> Tensor:
+        """[saved line, person]"""
+        return self._certain(self.known.name if self.known else ())
 
     @cached_property
     def _tagged(self) -> Tensor:

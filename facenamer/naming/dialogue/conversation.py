@@ -10,7 +10,7 @@ from facenamer.naming.dialogue.hearing import Heard
 from facenamer.naming.dialogue.screen import Screen
 from facenamer.naming.dialogue.spans import SCENE_S, SHOT_S, Choice, Spans, line_spans, log_share, shifted
 from facenamer.naming.dialogue.speakers import Turns, is_silent, mean_nearby, picture_features, with_voices
-from facenamer.naming.dialogue.voices import listen, reweighted
+from facenamer.naming.dialogue.voices import listen
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.script import Script
 
@@ -54,10 +54,9 @@ class Conversation:
     @cached_property
     def speaker(self) -> Tensor:
         """[line, person], also by what the line sounds like."""
-        prior = self.unheard_speaker
         if not self.heard:
-            return prior
-        return reweighted(prior, listen(prior, self.heard.descriptor, self.heard.speech_s))
+            return self.unheard_speaker
+        return listen(self.unheard_speaker, self.heard.descriptor, self.heard.speech_s)
 
     @cached_property
     def addressee(self) -> Tensor:

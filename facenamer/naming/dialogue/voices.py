@@ -7,7 +7,12 @@ Descriptors are centred, and scaled to a variance of 1. A line's is its speaker'
 Given how likely each other line is to be a person's, that person's voice has a normal posterior. It predicts this line,
 and the ratio to what a stranger's voice predicts multiplies the line's prior. All lines do so at once, several times.
 A line never counts towards its own speaker's voice, so somebody who speaks once gains and loses nothing.
+
+A narrator's lines sound alike too, so they would all go to whoever's voice is least known. A voice whose lines do not
+point at its person is therefore given to a further, unseen one, and the rounds are run again.
 """
+
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -17,31 +22,53 @@ SHORT_LINE_S = 1.0  # a line of this much speech is twice as noisy as a very lon
 DIMENSIONS = 25  # a descriptor's numbers are far from independent: they count as this many
 ENOUGH_LINES = 20  # nobody counts for more in the mean and variance, or a stranger would sound like the lead
 ROUNDS = 10
+UNSEEN_SHARE = 0.2  # of a person's own lines, those in which the picture does not point at them
+LEAST_TIE = -2.0  # a log ratio: most voices do belong to somebody who is seen
 MOST_LOG_RATIO = 12.0  # no voice is surer than this: a line may hold two, or be timed wrongly
 
 
-def listen(prior: Tensor, descriptor: Tensor, speech_s: Tensor) -> Tensor:
-    """[line, person]: the log ratio that a line's voice adds to its prior; 0 where `speech_s` [line] is 0.
+def listen(prior: Tensor, descriptor: Tensor, speech_s: Tensor, is_bound: Tensor | None = None) -> Tensor:
+    """[line, person]: the posterior. A line whose `speech_s` [line] is 0 keeps its prior.
 
-    What a row of `prior` lacks of 1 is the chance of a stranger. `descriptor` is [line, dim].
+    What a row lacks of 1 is the chance of a stranger. `descriptor` is [line, dim]. People who are `is_bound` [person]
+    have lines that are theirs for certain, so they keep their voice whatever the picture says.
     """
     (heard,) = torch.where(speech_s > 0)
     if len(heard) < 2:
-        return torch.zeros_like(prior)
-    descriptor = descriptor[heard]
-    reliability = speech_s[heard] / (speech_s[heard] + SHORT_LINE_S)
+        return prior
+    settle = partial(_settled, descriptor[heard], speech_s[heard])
+    seen = prior[heard]
+    belief = settle(seen, seen)
+    is_unseen = _tie(seen, belief) < LEAST_TIE
+    if is_bound is not None:
+        is_unseen &= ~is_bound
+    if is_unseen.any():
+        unseen = belief[:, is_unseen]
+        share = unseen.mean(0).expand_as(unseen)
+        start = torch.cat([seen * (1 - unseen.sum(1, keepdim=True)), unseen], dim=1)
+        belief = settle(torch.cat([seen * (1 - share.sum(1, keepdim=True)), share], dim=1), start)
+    return prior.index_copy(0, heard, belief[:, : prior.shape[1]])
+
+
+def _settled(descriptor: Tensor, speech_s: Tensor, prior: Tensor, belief: Tensor) -> Tensor:
+    """[line, person]: the posterior that the rounds reach from `belief`."""
+    reliability = speech_s / (speech_s + SHORT_LINE_S)
     noise = (1 - BETWEEN) * reliability.mean() / reliability
 
-    def log_ratio(belief: Tensor) -> Tensor:
+    def posterior(belief: Tensor) -> Tensor:
         lines = belief.sum(0)
         weight = reliability * (1 - belief @ (lines / (lines + ENOUGH_LINES)))
-        return voice_log_ratio(belief, _standardised(descriptor, weight / weight.sum()), noise)
+        return reweighted(prior, voice_log_ratio(belief, _standardised(descriptor, weight / weight.sum()), noise))
 
-    belief = heard_prior = prior[heard]
     for _ in range(ROUNDS):
-        # By halves, or two lines could trade speakers for ever.
-        belief = (belief + reweighted(heard_prior, log_ratio(belief))) / 2
-    return torch.zeros_like(prior).index_copy(0, heard, log_ratio(belief))
+        belief = (belief + posterior(belief)) / 2  # by halves, or two lines could trade speakers for ever
+    return posterior(belief)
+
+
+def _tie(prior: Tensor, belief: Tensor) -> Tensor:
+    """[person]: the log ratio that the lines of a voice point at its person, and not just as any lines do."""
+    lift = prior / prior.mean(0).clamp(min=1e-9)
+    return (belief * (UNSEEN_SHARE + (1 - UNSEEN_SHARE) * lift).log()).sum(0)
 
 
 def reweighted(prior: Tensor, log_ratio: Tensor) -> Tensor:

@@ -79,6 +79,15 @@ def test_the_ratio_is_that_of_each_lines_own_predictive_density(seed, lines, peo
     np.testing.assert_allclose(found, expected.clip(-voices.MOST_LOG_RATIO, voices.MOST_LOG_RATIO), atol=1e-8)
 
 
+def test_a_narrator_does_not_take_the_face_of_somebody_who_says_little():
+    speakers = np.array(["Alba", "Boris", "Alba", "Boris", "Zed"] * 30, object)
+    speakers[:4] = "Chandra"
+    shown = np.where(speakers == "Zed", np.roll(speakers, 1), speakers)
+    prior = torch.from_numpy(0.02 + 0.9 * (shown[:, None] == ["Alba", "Boris", "Chandra"])).float()
+    posterior = voices.listen(prior, torch.from_numpy(sounds(speakers, 0)).float(), torch.full((150,), 2.0))
+    np.testing.assert_allclose(posterior, speakers[:, None] == ["Alba", "Boris", "Chandra"], atol=0.1)
+
+
 def test_a_change_of_speaker_inside_a_cue_moves_to_the_pause():
     pieces = Voices("", np.array([1, 2, 4.5, 9]), np.array([2, 3, 6, 10.0]), np.eye(4))
     lines = [Line(0, 7, "Will you come?"), Line(0, 7, "I think I will."), Line(7, 8, "Unheard"), Line(9.5, 11, "Late")]
@@ -105,6 +114,7 @@ def test_lines_stay_inside_their_cues_and_hear_no_more_than_is_said(edges, cues)
 
 def test_a_voice_that_is_tagged_in_one_episode_is_known_off_screen_in_another(narrated):
     show, speakers = narrated
+    show = replace(show, cast=(*show.cast, *(Character(f"Silent {number}") for number in range(8))))
     given = np.array(run_of(show).naming.speakers)
     assert np.mean(given == speakers) > 0.95
     assert np.mean(given[1, 5::8] == "Zed") >= 0.8

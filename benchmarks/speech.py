@@ -22,7 +22,7 @@ from facenamer.sound.recognition import transcribe
 from facenamer.sound.silero import speech_probability
 from facenamer.sound.whisper import Whisper
 from facenamer.text import read_cast
-from facenamer.video.probe import open_container
+from facenamer.video.probe import open_container, probe
 
 REEL = Path(__file__).resolve().parents[2] / "shared/data/reel"
 Transcriber = Callable[[Floats], str]
@@ -67,9 +67,11 @@ if __name__ == "__main__":
     with (REEL / "truth/house.words.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if float(row["end_s"]) <= arguments.seconds]
     said = words(" ".join(row["text"] for row in rows))
-    with open_container(REEL / "house/house.mp4") as container:
-        sound = np.concatenate(list(read_samples(container, dialogue_track(container))))
-    sound = sound[: round(float(rows[-1]["end_s"]) * RATE_HZ)]
+    video = REEL / "house/house.mp4"
+    end_s = float(rows[-1]["end_s"])
+    with open_container(video) as container:
+        sound = np.concatenate(list(read_samples(dialogue_track(container), probe(video), end_s)))
+    sound = sound[: round(end_s * RATE_HZ)]
     tools = {"transformers' pipeline": stock(arguments.model), "facenamer": ours(arguments.model)}
     if arguments.faster_whisper:
         tools["faster-whisper"] = faster_whisper(arguments.faster_whisper)

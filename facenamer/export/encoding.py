@@ -3,12 +3,12 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
 
 import av
 from av.container import OutputContainer
 
 from facenamer.footage import Floats
+from facenamer.sound.soundtrack import TimedPacket
 from facenamer.video import VideoInfo
 
 TICK_S = Fraction(1, 90_000)
@@ -18,11 +18,6 @@ AAC_OPTIONS = {"b": "160k", "aac_coder": "fast"}
 BT709 = 1
 UNSPECIFIED = 2
 BT601 = 6
-
-
-class TimedPacket(NamedTuple):
-    time_s: float
-    packet: av.Packet
 
 
 def add_picture_stream(output: OutputContainer, like: VideoInfo, matrix: int = BT601) -> av.VideoStream:

@@ -22,12 +22,12 @@ from facenamer.export.encoding import (
     interleave,
 )
 from facenamer.export.frame_boxes import ROUNDING_S, frame_boxes
-from facenamer.export.soundtrack import SoundReader, sound_packets
 from facenamer.export.view import EpisodeView, views
 from facenamer.footage import Floats
 from facenamer.progress import progress
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
+from facenamer.sound.soundtrack import SoundReader, sound_packets
 from facenamer.support.files import atomic
 from facenamer.video import VideoInfo, every_frame, probe
 from facenamer.video.probe import open_container

@@ -22,11 +22,11 @@ from facenamer.errors import InputError
 from facenamer.export import EXPORTS, Options, encoding
 from facenamer.export.cuts import cuts_of
 from facenamer.export.encoding import BT601, BT709, UNSPECIFIED
-from facenamer.export.soundtrack import SoundReader
 from facenamer.export.view import file_name, views
 from facenamer.footage import Floats
 from facenamer.progress import progress
 from facenamer.run import Run
+from facenamer.sound.soundtrack import SoundReader
 from facenamer.support.files import atomic
 from facenamer.video import VideoInfo, frames_at, probe
 from facenamer.video.frames import decoded_at

@@ -11,10 +11,10 @@ from PIL import Image
 
 from facenamer.episode import Episode
 from facenamer.errors import InputError
-from facenamer.export.soundtrack import SoundReader
 from facenamer.report.summary import rounded
 from facenamer.run import Run
 from facenamer.run.videos import video_fault
+from facenamer.sound.soundtrack import SoundReader
 from facenamer.video import frames_at, probe
 from facenamer.video.probe import open_container
 

@@ -12,7 +12,9 @@ from facenamer.footage import Floats
 from facenamer.sound.activity import Samples, speech_activity
 from facenamer.sound.audio import dialogue_track, read_samples
 from facenamer.text.languages import language_code
-from facenamer.video.probe import open_container
+from facenamer.video.probe import open_container, probe
+
+OUTLASTS_S = 600.0  # sound may go on so long after the footage, which for imported tracks ends with the last face
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ def hear(episode: Episode, language: str | None, cache: Path | None) -> Sound | 
     """None without sound that can be read."""
     with suppress(InputError):
         if episode.video and (track := _track(episode.video, language)) is not None:
-            samples = partial(_samples, episode.video, track)
+            samples = partial(_samples, episode.video, track, episode.footage.source.duration_s + OUTLASTS_S)
             return Sound(track, samples, speech_activity(samples, episode.footage.source, track, cache))
     return None
 
@@ -39,6 +41,6 @@ def _track(video: Path, language: str | None) -> int | None:
         return None if stream is None else int(stream.index)
 
 
-def _samples(video: Path, track: int) -> Iterator[Floats]:
+def _samples(video: Path, track: int, longest_s: float) -> Iterator[Floats]:
     with open_container(video) as container:
-        yield from read_samples(container, container.streams[track])
+        yield from read_samples(container.streams[track], probe(video), longest_s)  # type: ignore[arg-type]

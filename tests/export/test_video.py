@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from facenamer.errors import InputError
-from facenamer.export import export_run, soundtrack, supercut
+from facenamer.export import export_run, supercut
+from facenamer.sound import soundtrack
 from facenamer.video import probe
 from tests.export.videos import pitch_at, pitch_heard, read_video, with_episode, with_video, write_video
 

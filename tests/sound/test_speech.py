@@ -11,15 +11,20 @@ from facenamer.footage import Source
 from facenamer.sound.activity import speech_activity
 from facenamer.sound.audio import RATE_HZ, dialogue_track, read_samples
 from facenamer.sound.silero import WINDOW, speech_probability
+from facenamer.video import probe
 
 
 def write_sound(path, layout, pieces, titles=("",)):
     """`pieces` holds a start in seconds and samples, [channel, sample], at RATE_HZ."""
     with av.open(path, "w") as container:
         streams = [container.add_stream("flac", rate=RATE_HZ, layout=layout) for _ in titles]
+        picture = container.add_stream("ffv1", width=16, height=16, rate=1)
         for stream, title in zip(streams, titles, strict=True):
             stream.metadata["title"] = title
             stream.codec_context.options = {"frame_size": "1000"}
+        still = av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))
+        still.pts = pieces[0][0]
+        container.mux([*picture.encode(still), *picture.encode()])
         for stream in streams:
             for start_s, samples in pieces:
                 frame = av.AudioFrame.from_ndarray(np.int16(32767 * samples).T.reshape(1, -1).copy(), "s16", layout)
@@ -31,13 +36,24 @@ def write_sound(path, layout, pieces, titles=("",)):
 
 def read(path):
     with av.open(path) as container:
-        return np.concatenate(list(read_samples(container, dialogue_track(container))))
+        return np.concatenate(list(read_samples(dialogue_track(container), probe(path), 60)))
 
 
 def test_samples_keep_a_players_clock_across_a_gap(tmp_path):
     second = np.full((1, RATE_HZ), 0.5)
     samples = read(write_sound(tmp_path / "a.mkv", "mono", [(10, second), (13, second)]))
     np.testing.assert_allclose(samples[RATE_HZ // 2 :: RATE_HZ], [0.5, 0, 0, 0.5], atol=0.01)
+
+
+def test_a_wild_timestamp_makes_no_days_of_silence(tmp_path):
+    second = np.full((1, RATE_HZ), 0.5)
+    assert len(read(write_sound(tmp_path / "a.mkv", "mono", [(0, second), (100_000, second)]))) == 60 * RATE_HZ
+
+
+def test_stereo_sound_gives_both_sides(tmp_path):
+    channels = np.random.default_rng(0).uniform(-0.3, 0.3, (2, RATE_HZ))
+    samples = read(write_sound(tmp_path / "a.mkv", "stereo", [(0, channels)]))
+    assert np.corrcoef(samples, channels.sum(0))[0, 1] > 0.999
 
 
 def test_surround_sound_gives_its_centre(tmp_path):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import av
 import numpy as np
 
-from facenamer.export.encoding import TimedPacket
 from facenamer.footage import Floats
 from facenamer.video import VideoInfo
 from facenamer.video.packets import JUMP_S
@@ -15,6 +14,11 @@ from facenamer.video.packets import JUMP_S
 LEAD_S = 0.3  # decoded before a wanted moment, since a frame of sound builds on those before it
 SEEK_BEYOND_S = 20.0
 JITTER_S = 0.04  # a timestamp this near the last block's end continues it
+
+
+class TimedPacket(NamedTuple):
+    time_s: float
+    packet: av.Packet
 
 
 def sound_packets(stream: av.AudioStream, info: VideoInfo) -> Iterator[TimedPacket]:
@@ -53,6 +57,7 @@ class SoundReader:
         self._wanted_s = 0.0
         self._blocks = self._decode()
         self._held: Block | None = None
+        self.decoded = 0  # the number after the last sample that has been decoded
 
     def read(self, first: int, count: int) -> Floats:
         """[sample, channel], silent where the stream has nothing."""
@@ -63,6 +68,7 @@ class SoundReader:
         samples = np.zeros((count, self._layout.nb_channels), np.float32)
         stop = first + count
         while block := self._held or next(self._blocks, None):
+            self.decoded = block.stop
             start = max(block.first, first)
             end = min(block.stop, stop)
             if start < end:
@@ -85,10 +91,13 @@ class SoundReader:
             length_s = float((packet.duration or 0) * packet.time_base)
             if time_s + length_s < self._wanted_s - LEAD_S:
                 continue
+            frames = _frames(packet)
+            if not frames:  # as from an encoder's lead-in, whose time would put all that follows early
+                continue
             first = round(time_s * self._rate)
             if due is None or abs(first - due) > JITTER_S * self._rate:
                 due = first
-            for frame in _frames(packet):
+            for frame in frames:
                 # Broadcasts change between stereo and surround sound, and a resampler takes only one form.
                 if (frame.format.name, frame.layout.name, frame.sample_rate) != form:
                     form = (frame.format.name, frame.layout.name, frame.sample_rate)

@@ -84,6 +84,7 @@ def test_a_cue_for_each_highlighted_word_counts_once(highlight):
         ("Darsteller;Rolle\n", "{0};{1}"),
         ("Character\tPortrayed by\tSeasons\n", "{1}\t{0}\tMain"),
         ("id,name,character,order\n", '7,"{0}","{1}",0'),
+        ("actor,character\n", '"{0}\n(2009)",{1}'),
         ("", "{0} ... {1} 279 episodes, 2007-2019"),
         ("Series Cast\n", "{0}\t{0}\t...\t{1} (uncredited) 1 episode, 2009"),
         ("", '"{0}\xa0... {1} 279\xa0episodes, 2007-2019"'),

@@ -20,12 +20,14 @@ _HEADER = re.compile(r"(?i)sep=.?|(?:names?|characters?|cast(?: list)?):?(?:\s*[
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _SEPARATOR_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|[;\t]|: | [/|] ')
 _REMARK_OUTSIDE_QUOTES = re.compile(r'("[^"]*")| (?:#|[-–—]) .*')
+_QUOTED_CELL = re.compile(r'(?<![^\n,;\t]) ?"(?:[^"]|""){1,400}"(?![^\n,;\t])')
 _MAX_LINE_CHARACTERS = 20 * MAX_NAME_CHARACTERS
 
 
 def read_cast(path: Path, said: SaidNames | None = None) -> tuple[Character, ...]:
     """Lines with one first form are one character. `said` tells characters from actors in a pasted list."""
     text = unicodedata.normalize("NFC", read_limited(path, MAX_CAST_BYTES)).replace("\xa0", " ")
+    text = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "/"), text)  # a spreadsheet's cell of several lines
     rows = [row.strip() for row in text.split("\n")]
     rows = [_BULLET.sub("", row) for row in rows if row and not row.startswith("#")]
     check_count(path, max(map(len, rows), default=0), _MAX_LINE_CHARACTERS, "characters in one line")

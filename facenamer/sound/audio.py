@@ -12,6 +12,7 @@ from facenamer.sound.soundtrack import SoundReader
 from facenamer.video import VideoInfo
 
 RATE_HZ = 16_000
+EMPTY_CENTRE = 0.01  # beside the sides: stereo that is stored as surround leaves only noise there
 
 
 def dialogue_track(container: Any, preferred: set[int] | None = None) -> Any | None:
@@ -46,4 +47,5 @@ def read_samples(stream: av.AudioStream, info: VideoInfo, longest_s: float) -> I
 def _dialogue_channel(samples: Floats) -> Floats:
     """From [sample, (left, right, centre)]. Surround sound has its dialogue in the centre, and stereo has none."""
     left, right, centre = samples.T
-    return centre.copy() if centre.any() else (left + right) * math.sqrt(0.5)
+    sides = (left + right) * math.sqrt(0.5)
+    return centre.copy() if np.abs(centre).max() > EMPTY_CENTRE * np.abs(sides).max() else sides

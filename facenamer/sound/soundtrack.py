@@ -103,12 +103,20 @@ class SoundReader:
                     form = (frame.format.name, frame.layout.name, frame.sample_rate)
                     resampler = av.AudioResampler("flt", self._layout, self._rate)
                 frame.pts = None
-                for converted in resampler.resample(frame):
+                for converted in _resampled(resampler, frame):
                     block = Block(
                         due, np.asarray(converted.to_ndarray(), np.float32).reshape(-1, self._layout.nb_channels)
                     )
                     due = block.stop
                     yield block
+
+
+def _resampled(resampler: av.AudioResampler, frame: av.AudioFrame) -> list[av.AudioFrame]:
+    """None for channels that FFmpeg cannot mix, such as nine without names."""
+    try:
+        return resampler.resample(frame)
+    except av.FFmpegError:
+        return []
 
 
 def _frames(packet: av.Packet) -> list[av.AudioFrame]:

@@ -14,10 +14,10 @@ from facenamer.sound.silero import WINDOW, speech_probability
 from facenamer.video import probe
 
 
-def write_sound(path, layout, pieces, titles=("",)):
+def write_sound(path, layout, pieces, titles=("",), codec="flac"):
     """`pieces` holds a start in seconds and samples, [channel, sample], at RATE_HZ."""
     with av.open(path, "w") as container:
-        streams = [container.add_stream("flac", rate=RATE_HZ, layout=layout) for _ in titles]
+        streams = [container.add_stream(codec, rate=RATE_HZ, layout=layout) for _ in titles]
         picture = container.add_stream("ffv1", width=16, height=16, rate=1)
         for stream, title in zip(streams, titles, strict=True):
             stream.metadata["title"] = title
@@ -50,10 +50,18 @@ def test_a_wild_timestamp_makes_no_days_of_silence(tmp_path):
     assert len(read(write_sound(tmp_path / "a.mkv", "mono", [(0, second), (100_000, second)]))) == 60 * RATE_HZ
 
 
-def test_stereo_sound_gives_both_sides(tmp_path):
-    channels = np.random.default_rng(0).uniform(-0.3, 0.3, (2, RATE_HZ))
-    samples = read(write_sound(tmp_path / "a.mkv", "stereo", [(0, channels)]))
+@pytest.mark.parametrize(("layout", "count"), [("stereo", 2), ("5.1", 6)])
+def test_stereo_sound_gives_both_sides(tmp_path, layout, count):
+    channels = np.random.default_rng(0).uniform(-0.3, 0.3, (count, RATE_HZ))
+    channels[2:] /= 1000
+    samples = read(write_sound(tmp_path / "a.mkv", layout, [(0, channels)]))
     assert np.corrcoef(samples, channels.sum(0))[0, 1] > 0.999
+
+
+def test_channels_that_cannot_be_mixed_are_no_sound(tmp_path):
+    path = write_sound(tmp_path / "a.mkv", "9 channels", [(0, np.full((9, RATE_HZ), 0.5))], codec="pcm_s16le")
+    with av.open(path) as container:
+        assert not list(read_samples(dialogue_track(container), probe(path), 60))
 
 
 def test_surround_sound_gives_its_centre(tmp_path):

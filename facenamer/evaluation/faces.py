@@ -65,12 +65,8 @@ def score_faces(run: Run, truth: TrueFaces, listed: Sequence[Character] = (), to
     answers = _answers(run, truth, listed)[is_scored]
 
     curve = metrics.refusal_curve(answers.right, answers.confidence)
-    figures = _name_figures(answers, curve)
+    figures = _name_figures(answers, curve) | _group_figures(run, faces)
     is_found = faces.row >= 0
-    if faces.person is not None:
-        is_known = is_found & (faces.person != "")
-        group = run.naming.group[faces.row[is_known]]
-        figures["group_nmi"] = metrics.normalized_mutual_information(faces.person[is_known], group)
     if truth.by_place:
         figures["faces_found"] = share(is_found)
         figures["non_faces_kept"] = share(truth.row[~is_told & (truth.name == NOT_A_FACE)] >= 0)
@@ -90,9 +86,19 @@ def score_faces(run: Run, truth: TrueFaces, listed: Sequence[Character] = (), to
 
 
 def name_figures(run: Run, truth: TrueFaces, listed: Sequence[Character] = ()) -> dict[str, float]:
-    """Those of `score_faces` that are about names alone, without its tables."""
-    answers = _answers(run, truth, listed)[~_is_told(run, truth) & (truth.name != NOT_A_FACE)]
-    return _name_figures(answers, metrics.refusal_curve(answers.right, answers.confidence))
+    """Those of `score_faces` that are about names and groups, without its tables."""
+    is_scored = ~_is_told(run, truth) & (truth.name != NOT_A_FACE)
+    answers = _answers(run, truth, listed)[is_scored]
+    curve = metrics.refusal_curve(answers.right, answers.confidence)
+    return _name_figures(answers, curve) | _group_figures(run, truth[is_scored])
+
+
+def _group_figures(run: Run, faces: TrueFaces) -> dict[str, float]:
+    if faces.person is None:
+        return {}
+    is_known = (faces.row >= 0) & (faces.person != "")
+    group = run.naming.group[faces.row[is_known]]
+    return {"group_nmi": metrics.normalized_mutual_information(faces.person[is_known], group)}
 
 
 def _is_told(run: Run, truth: TrueFaces) -> Bools:

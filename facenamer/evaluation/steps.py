@@ -14,7 +14,7 @@ from facenamer.naming.steps import Figures
 from facenamer.run import Run
 from facenamer.settings import Settings
 
-LOGGED = ("accuracy", "paper_accuracy", "named_precision", "named_recall")
+LOGGED = ("accuracy", "paper_accuracy", "named_precision", "named_recall", "group_nmi")
 
 
 @dataclass(eq=False)
@@ -26,10 +26,13 @@ class StepScorer:
 
     def __call__(self, naming: Naming) -> Figures:
         """Of a namer's own answer, before the user's corrections are laid over it."""
-        whole = with_last_word(NamerView(self.show, self.hints).widen(naming), self.hints)
-        run = Run(Path(), self.settings, self.show, whole, self.hints)
+        return self.of_whole(with_last_word(NamerView(self.show, self.hints).widen(naming), self.hints))
+
+    def of_whole(self, naming: Naming) -> Figures:
+        """Of what `name_show` gives."""
+        run = Run(Path(), self.settings, self.show, naming, self.hints)
         figures = name_figures(run, self._faces, listed_cast(run))
-        return {name: figures[name] for name in LOGGED}
+        return {name: figures[name] for name in LOGGED if name in figures}
 
     @cached_property
     def _faces(self) -> TrueFaces:

@@ -5,20 +5,11 @@ from pathlib import Path
 
 import pytorch_lightning as pl
 
-from facenamer.naming.steps import Step, scorer
+from facenamer.naming.steps import Step, scorer, solver_arguments
 from facenamer.settings import Settings
 from facenamer.support.lightning import fit
 
 LOGS = "logs"
-# A solver has no gradients, and runs in one process at full precision. The Trainer's other arguments are for `adapt`.
-SOLVER_ARGUMENTS = {
-    "max_epochs",
-    "max_time",
-    "fast_dev_run",
-    "callbacks",
-    "deterministic",
-    "enable_progress_bar",
-}
 
 
 class Solving(pl.LightningModule):
@@ -51,7 +42,7 @@ def solve(
 ) -> None:
     """`trainer.max_epochs` and `trainer.max_steps` overrule `most_steps`."""
     given = settings.part("trainer").built_arguments()
-    arguments = {key: value for key, value in given.items() if key in SOLVER_ARGUMENTS and value is not None}
-    limits = [given[key] for key in ("max_epochs", "max_steps") if given.get(key) not in (None, -1)]
-    arguments |= {"max_epochs": min(limits, default=most_steps), "devices": 1}
+    arguments = {key: given[key] for key in solver_arguments(settings)}
+    limits = [arguments.pop(key, None) for key in ("max_epochs", "max_steps")]
+    arguments |= {"max_epochs": min(set(limits) - {None, -1}, default=most_steps), "devices": 1}
     fit(module, settings, arguments, logs=LOGS, callbacks=list(callbacks), resume=resume)

@@ -6,9 +6,21 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from facenamer.episode import Naming
+from facenamer.settings import Settings
 
 Figures = dict[str, float]
 Scorer = Callable[[Naming], Figures]
+
+# A solver has no gradients, and runs in one process at full precision.
+SOLVER_ARGUMENTS = {
+    "max_epochs",
+    "max_steps",
+    "max_time",
+    "fast_dev_run",
+    "callbacks",
+    "deterministic",
+    "enable_progress_bar",
+}
 
 _scorer: ContextVar[Scorer | None] = ContextVar("scorer", default=None)
 
@@ -17,6 +29,11 @@ _scorer: ContextVar[Scorer | None] = ContextVar("scorer", default=None)
 class Step:
     figures: Figures  # the method's own, such as its objective
     naming: Callable[[], Naming]  # the names if it stopped here; worked out only to be scored
+
+
+def solver_arguments(settings: Settings) -> set[str]:
+    """Those of the Trainer's given arguments that a solver obeys. With `adapt`, they are all meant for that."""
+    return set() if settings.adapt != "none" else SOLVER_ARGUMENTS & settings.part("trainer").arguments.keys()
 
 
 def scorer() -> Scorer | None:

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 # These say where and how fast one command works, and not what comes of it.
 NEVER_KEPT = {"input", "output", "cache", "device", "decode_workers", "hardware_decoding", "mil_resume"}
 NEVER_KEPT |= WorkerSettings.model_fields.keys() - {"seed"}
-NEVER_KEPT |= {"trainer.devices", "trainer.strategy", "logger", "published"}
+NEVER_KEPT |= {"trainer.devices", "trainer.strategy", "logger", "published", "adapt_resume"}
 NEEDED_FILES = {"model", "truth"}
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,9 +24,13 @@ from facenamer.pipeline.notices import recording
 from facenamer.pipeline.shortfall import explain_few_names
 from facenamer.pipeline.writing import write_run
 from facenamer.run import Run
-from facenamer.run.folders import MODEL, check_output, claim_output, clear_leftovers, default_output, find_run
+from facenamer.run.folders import MODEL, TUNED, check_output, claim_output, clear_leftovers, default_output, find_run
 from facenamer.script import Character
 from facenamer.settings import Settings
+from facenamer.training.adaptation.labels import is_tuned
+
+if TYPE_CHECKING:
+    from facenamer.training.adaptation.stored import TunedEmbedder
 
 
 def load_show(path: Path | str, settings: Settings | None = None) -> Show:
@@ -43,19 +48,32 @@ def name_job(settings: Settings) -> Run:
         _check(settings)
         check_hint_files(settings)
         embedder, known, saved = _saved_model(settings.model) if settings.model else (None, (), None)
-        pinned, kept = reusable_footage(settings, earlier, embedder) if earlier else (settings, {})
+        tuned = _saved_tuned_embedder(settings.model, embedder) if settings.model and embedder else None
+        embedder = tuned.base if tuned else embedder
+        # A tuned run's descriptors are no longer those of extraction.
+        is_reusable = earlier and not is_tuned(earlier.show.episodes[0].footage.source.embedder)
+        pinned, kept = reusable_footage(settings, earlier, embedder) if earlier and is_reusable else (settings, {})
         loaded = load(path, pinned.changed(output=folder), embedder=embedder, known=known, extracted=kept)
         claim_output(folder)
         note_other_corrections(path, folder, settings)
         hints = gather_hints(loaded.show, loaded.settings, folder, saved)
         show = with_hinted_names(loaded.show, hints)
         resolved = loaded.settings.as_given(settings.model_fields_set)
+        if tuned or resolved.adapt != "none":
+            from facenamer.pipeline.adapting import with_tuned_embedder
+
+            described = with_tuned_embedder(show, hints, resolved, tuned)
+            show, hints, tuned = described.show, described.hints, described.embedder
         run = Run(folder, resolved, show, _name(show, resolved, hints), hints, loaded.problems)
         if earlier and earlier.first_group is not None:
             run = following(run, earlier)
         explain_few_names(run)
     run = replace(run, notices=tuple(notices), first_group=run.naming.group)
     write_run(run)
+    if tuned:
+        tuned.save(folder / TUNED)
+    else:
+        (folder / TUNED).unlink(missing_ok=True)
     clear_leftovers(folder)
     return run
 
@@ -93,7 +111,19 @@ def _name(show: Show, settings: Settings, hints: Hints) -> Naming:
 def _saved_model(path: Path) -> tuple[str, tuple[Character, ...], Exemplars]:
     from facenamer.naming.model import load_model
 
-    return load_model(path if path.is_file() else find_run(path) / MODEL)
+    return load_model(_model_file(path))
+
+
+def _saved_tuned_embedder(model: Path, label: str) -> "TunedEmbedder | None":
+    if not is_tuned(label):
+        return None
+    from facenamer.training.adaptation.stored import TunedEmbedder
+
+    return TunedEmbedder.load(_model_file(model).with_name(TUNED), label)
+
+
+def _model_file(path: Path) -> Path:
+    return path if path.is_file() else find_run(path) / MODEL
 
 
 def _places(settings: Settings, default_suffix: str = "") -> tuple[Path, Path]:
@@ -111,6 +141,10 @@ def _check(settings: Settings) -> None:
     """Fail now, and not after the extraction."""
     for part in settings.own_parts():
         part.check()
+    if settings.model and settings.adapt != "none":
+        raise InputError(
+            f"adapt={settings.adapt}: a saved model's faces cannot be described again; give model=null or adapt=none"
+        )
     if settings.device not in ("auto", "cpu") and settings.cluster == "none":
         from facenamer.support.device import pick_device
 

@@ -17,6 +17,7 @@ NAMING = f"{STATE}/naming.npz"
 STAGING = f"{STATE}/.partial-run"  # the next run, until it is whole
 SWEEP = f"{STATE}/sweep"  # in a sweep's job: when that sweep started, in nanoseconds
 MODEL = "model.npz"
+TUNED = "embedder.safetensors"  # beside the model, if its faces were described by a tuned embedder
 OUR_FOLDERS = (STATE, "exports", "checkpoints", "evaluation")
 RESULTS = ("tracks.csv", "faces.csv", "lines.csv", "mentions.csv", "config.yaml", "run.json", "report.html", MODEL)
 

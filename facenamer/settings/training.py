@@ -1,4 +1,7 @@
-"""Settings of experiments, and of every method that is trained in steps."""
+"""Settings of experiments, of tuning the embedder, and of every method that is trained in steps."""
+
+from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,6 +19,21 @@ class Published(BaseModel):
 
 
 class TrainingSettings(BaseSettings):
+    adapt: Literal["none", "tracks", "mil"] = Field(
+        default="none", description="Tune the embedder on the show: by its tracks, or by `loss` on the subtitles' bags."
+    )
+    adapt_layers: Literal["head", "all"] = Field(
+        default="head", description="What is tuned: a linear head on stored embeddings, or the whole network too."
+    )
+    adapt_lr: float = Field(
+        default=1e-3, gt=0, allow_inf_nan=False, description="The head's learning rate; the network's is a hundredth."
+    )
+    adapt_batch: int | None = Field(
+        default=None, ge=8, description="Faces in a batch on each device; else 256, or 64 for all layers on a CPU."
+    )
+    adapt_resume: Path | None = Field(
+        default=None, description="A checkpoint, or a run's folder, to go on tuning from."
+    )
     trainer: str = Field(
         default="default", description="Lightning's Trainer. Its arguments are keys, as in `trainer.max_epochs=5`."
     )

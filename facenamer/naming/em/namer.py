@@ -14,7 +14,7 @@ from facenamer.naming.em.fit import Fit, fit_after
 from facenamer.naming.em.statistics import describe_frames
 from facenamer.naming.exemplar import classify_tracks
 from facenamer.naming.grouping import group_tracks
-from facenamer.naming.steps import Step, scorer
+from facenamer.naming.steps import Step, scorer, solver_arguments
 from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.script import UNKNOWN
 from facenamer.settings import Settings
@@ -69,8 +69,7 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
 def _needs_trainer(settings: Settings) -> bool:
     """Importing Lightning takes longer than EM, so it is left out unless there is something for it to do."""
     wants_log = settings.logger != "none" and ("logger" in settings.model_fields_set or scorer() is not None)
-    has_arguments = settings.part("trainer").arguments.keys() != {"accelerator"}
-    return has_arguments or (wants_log and settings.output is not None)
+    return bool(solver_arguments(settings)) or (wants_log and settings.output is not None)
 
 
 def _last_under_trainer(fits: Iterator[Fit], naming: Callable[[Fit], Naming], settings: Settings) -> Fit:

@@ -13,6 +13,7 @@ from facenamer.errors import InputError
 from facenamer.naming.mil.labelling import label_tracks
 from facenamer.naming.mil.losses import Loss
 from facenamer.naming.mil.problem import Problem, build_problem
+from facenamer.naming.steps import solver_arguments
 from facenamer.progress import progress
 from facenamer.settings import Settings
 from facenamer.settings.mil import MilSettings
@@ -34,8 +35,6 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
         log.warning("Too few mentions for method=mil: no name has both a positive and a negative bag")
         return Naming(show.names, np.eye(len(show.names))[np.full(show.track_count, -1)], group)
 
-    from facenamer.naming.mil.training import train  # Lightning takes seconds to import
-
     tuned = tune(problem, answers, settings) if answers else settings
     learner = make_learner(problem, tuned)
 
@@ -43,7 +42,12 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
         probability = label_tracks(problem, instance_scores(learner, problem), tuned)
         return Naming(show.names, probability.cpu().numpy(), group, seeds=tuple(answers))
 
-    train(learner, problem, naming, tuned)
+    if settings.output or settings.mil_resume or solver_arguments(settings):
+        from facenamer.naming.mil.training import train  # Lightning takes seconds to import
+
+        train(learner, problem, naming, tuned)
+    else:
+        list(islice(learner.rounds(problem.bags, problem.labels), settings.mil_rounds))
     return naming()
 
 

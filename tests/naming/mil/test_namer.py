@@ -186,7 +186,7 @@ def test_cuda_agrees_with_the_cpu(made_up):
 
 
 def test_bbt_beats_the_paper(shared):
-    settings = Settings(method="mil", transcripts="ignore")
+    settings = Settings(method="mil", transcripts="ignore", min_confidence=0)
     show = load_show(shared / "data/kit/bbt", settings)
     scored = evaluate(Run(shared, settings, show, name_show(show, settings)), shared / "data/kit/truth/bbt.names.csv")
     assert scored.figures["paper_accuracy"] >= 0.67

@@ -1,0 +1,1 @@
+"""`adapt=`: tuning the face embedder on the show itself, with no labels. Importing this package loads no torch."""

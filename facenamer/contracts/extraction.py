@@ -88,6 +88,7 @@ def check_decoder(decoder: Any) -> None:
     assert np.diff(times_s).min() > 0, "times must rise"
     assert np.allclose([frame.until_s for frame in frames], [*times_s[1:], ends_s[-1]]), "until_s must be the next time"
     for time_s, _, pixels in frames:
+        assert isinstance(pixels, np.ndarray), "pixels must be a NumPy array when the device is the CPU"
         assert pixels.shape == (32, 64, 4) and pixels.dtype == np.uint8, "pixels must be uint8 [height, width, 4]"
         assert pixels[4, 24, 0] > 200 > pixels[4, 24, 2], "pixels must be upright, and red first"
         shown = round(pixels[24:, :, 1].mean() / GREY_STEP)

@@ -8,7 +8,7 @@ from torch import Tensor
 from facenamer.extraction.recipe import Recipe
 from facenamer.faces.alignment import placement, template
 from facenamer.faces.crops import warp
-from facenamer.faces.runtime import Batcher, in_few_shapes, keep_freed_memory
+from facenamer.faces.runtime import Batcher, in_few_shapes, keep_freed_memory, upload
 from facenamer.footage import Floats
 from facenamer.support.device import pick_device
 
@@ -34,8 +34,6 @@ class Networks:
         self.embedder = recipe.embedder.load(device)
         self.in_patch_batches = Batcher(device, on_cpu=32, on_gpu=2048)
         self._in_chip_batches = Batcher(device, on_cpu=8, on_gpu=256)
-        if device.type == "cuda":
-            torch.cuda.synchronize(device)  # the workers read the weights from streams of their own
 
     def cut_chips(self, pictures: Tensor, frame: Tensor, landmarks: Floats) -> Tensor:
         """One or more faces as the embedder takes them, in uint8 [face, rgb, size, size]."""
@@ -44,7 +42,7 @@ class Networks:
         def cut(frame: Tensor, to_picture: Tensor) -> Tensor:
             return warp(pictures, frame, to_picture, size).round_().byte()
 
-        to_picture = torch.from_numpy(placement(landmarks, template(self.embedder.landmarks, size))).to(self.device)
+        to_picture = upload(placement(landmarks, template(self.embedder.landmarks, size)), self.device)
         return torch.cat(self._in_chip_batches(cut, frame, to_picture))
 
     def blank_chips(self, count: int) -> Tensor:

@@ -28,9 +28,10 @@ def describe_photo(photo: Image.Image, recipe: Recipe, networks: Networks, sourc
 
     track = np.arange(len(found.frame))
     sampler = Sampler(networks, recipe.preset.samples)
-    sampler.add(pictures, found, track)
+    on_host = found.to_host()
+    sampler.add(pictures, on_host, track, np.zeros(1, np.intp))
     samples, portraits = sampler.finish(np.ones(len(track), bool))
-    frame, box, score, landmarks = (column.cpu().numpy() for column in found)
+    frame, box, score, landmarks = on_host
     scale = np.divide(photo.size, size, dtype=np.float32)
     sightings = Sightings(frame, track, box * np.tile(scale, 2), score, landmarks * scale, np.full_like(score, np.nan))
     zero = np.zeros(1)

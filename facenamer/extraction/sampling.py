@@ -13,7 +13,8 @@ from facenamer.extraction.scan import Portraits, Samples, concatenate
 from facenamer.faces.alignment import yaw_deg
 from facenamer.faces.clothing import BINS, clothing_counts
 from facenamer.faces.crops import crop
-from facenamer.faces.detections import Detections, squared
+from facenamer.faces.detections import HostDetections, squared
+from facenamer.faces.runtime import upload
 from facenamer.footage import Bools, Floats, Ints
 from facenamer.video.picture import Pixels
 
@@ -38,7 +39,7 @@ class _Head(NamedTuple):
 
 
 class Sampler:
-    """Collects the faces block by block, since the frames do not stay."""
+    """Collects the faces stack by stack, since the frames do not stay."""
 
     def __init__(self, networks: Networks, density: float) -> None:
         self.networks = networks
@@ -50,22 +51,22 @@ class Sampler:
         nothing = np.zeros(0, np.float32)
         self.samples = [Samples(self.seen, self.seen, nothing, nothing.reshape(0, 5, 2), nothing)]
 
-    def add(self, pictures: Tensor, faces: Detections, track: Ints, first_frame: int = 0) -> None:
-        """Take a block's faces, which are in order of time. `first_frame` is the number of its first picture."""
-        frame, box, score, landmarks = (column.cpu().numpy() for column in faces)
-        quality = face_quality(box, score, landmarks, pictures.shape[2], pictures.shape[1])
+    def add(self, pictures: Tensor, faces: HostDetections, track: Ints, frame_numbers: Ints) -> None:
+        """Take faces, each track's in order of time. `frame_numbers` [picture] count from a segment's start."""
+        quality = face_quality(faces.box, faces.score, faces.landmarks, pictures.shape[2], pictures.shape[1])
         rows = self._choose(track, quality)
         if not len(rows):
             return
-        track, quality = track[rows], quality[rows]
-        chosen = faces.take(torch.from_numpy(rows).to(pictures.device))
-        self.chips.append(self.networks.cut_chips(pictures, chosen.frame, landmarks[rows]))
-        self.samples.append(Samples(frame[rows] + first_frame, track, quality, landmarks[rows], quality[:0]))
-        np.add.at(self.clothing, track, clothing_counts(pictures, chosen.frame, chosen.box).cpu().numpy())
+        faces, track, quality = faces.take(rows), track[rows], quality[rows]
+        frame, box = (upload(column, pictures.device) for column in (faces.frame, faces.box))
+        self.chips.append(self.networks.cut_chips(pictures, frame, faces.landmarks))
+        self.samples.append(Samples(frame_numbers[faces.frame], track, quality, faces.landmarks, quality[:0]))
+        np.add.at(self.clothing, track, clothing_counts(pictures, frame, box).cpu().numpy())
 
         best = {int(track[row]): row for row in np.argsort(quality, kind="stable")}
         better = [row for t, row in best.items() if t not in self.heads or quality[row] > self.heads[t].quality]
-        heads = crop(pictures, chosen.frame[better], _head_box(chosen.box[better], pictures), THUMBNAIL_PX)
+        chosen = upload(np.array(better, np.int64), pictures.device)
+        heads = crop(pictures, frame[chosen], _head_box(box[chosen], pictures), THUMBNAIL_PX)
         for row, pixels in zip(better, heads.permute(0, 2, 3, 1).byte().cpu().numpy(), strict=True):
             self.heads[int(track[row])] = _Head(float(quality[row]), pixels)
 
@@ -73,7 +74,7 @@ class Sampler:
         """Only the wanted tracks [track] get embeddings and thumbnails."""
         every = concatenate(self.samples)
         rows = np.flatnonzero(wanted[every.track])
-        embedding = self.networks.embed(torch.cat(self.chips)[torch.from_numpy(rows).to(self.networks.device)])
+        embedding = self.networks.embed(torch.cat(self.chips)[upload(rows, self.networks.device)])
         samples = Samples(every.frame[rows], every.track[rows], every.quality[rows], every.landmarks[rows], embedding)
         thumbnails = tuple(_jpeg(self.heads[track].pixels) if keep else b"" for track, keep in enumerate(wanted))
         return samples, Portraits(self.clothing, thumbnails)

@@ -4,7 +4,7 @@ Frames and tracks are numbered from 0 within the segment.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -111,6 +111,18 @@ def concatenate(tables: Sequence[Table]) -> Table:
     """One table with the rows of all."""
     columns = ([getattr(table, column.name) for table in tables] for column in fields(tables[0]))
     return type(tables[0])(*(sum(each, ()) if isinstance(each[0], tuple) else np.concatenate(each) for each in columns))
+
+
+def take(table: Table, rows: Ints) -> Table:
+    """A table with those rows."""
+    columns = (getattr(table, column.name) for column in fields(table))
+    return type(table)(*(tuple(each[r] for r in rows) if isinstance(each, tuple) else each[rows] for each in columns))
+
+
+def of_tracks(table: Table, tracks: Ints) -> Table:
+    """The sightings or samples of some tracks, in rising order, which are numbered anew from 0."""
+    part = take(table, np.flatnonzero(np.isin(table.track, tracks)))
+    return replace(part, track=np.searchsorted(tracks, part.track))
 
 
 def are_faces(timeline: Timeline, sightings: Sightings, sure_score: float, tracks: int) -> Bools:

@@ -1,27 +1,31 @@
-"""One segment of a video from frames to a Scan, in one pass."""
+"""Segments of a video from frames to Scans, in one pass. Several can advance in step, so that each batch serves all."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 
 import numpy as np
 import torch
 
-from facenamer.extraction.blocks import blocks
+from facenamer.extraction.blocks import Stack, blocks
+from facenamer.extraction.buffers import FrameBuffer
+from facenamer.extraction.lanes import Lanes
 from facenamer.extraction.networks import Networks
 from facenamer.extraction.recipe import Recipe
 from facenamer.extraction.sampling import Sampler
-from facenamer.extraction.scan import Scan, Signatures, Timeline, are_faces
+from facenamer.extraction.scan import Scan, Sightings, Signatures, Timeline, are_faces, of_tracks, take
 from facenamer.extraction.timing import StageTimer
 from facenamer.extraction.tracking import Tracker
 from facenamer.faces.linking import LONGEST_GAP_S
-from facenamer.faces.runtime import is_out_of_memory
-from facenamer.video.decoding import Frame, Segment
+from facenamer.faces.runtime import is_out_of_memory, upload
+from facenamer.footage import Bools
+from facenamer.video.decoding import DevicePicture, Frame, Segment
 from facenamer.video.dissolves import with_dissolves
 from facenamer.video.shots import COLOUR_BINS, CONTEXT, LAYOUT_DIM, ShotFrame, Signature, with_cuts
 
 BLOCK_BYTES = 160 << 20  # the same on every device, since where a block ends has a slight effect on the tracks
+MOST_PIXELS = (1 << 31) - 1  # of a stack, which crops index with 32 bits
 LONGEST_BLOCK, SHORTEST_BLOCK = 256, 2  # frames
 
 
@@ -34,22 +38,33 @@ class Scanner:
         self.size = recipe.preset.working_size(*displayed_size)
         self.to_displayed = np.divide(displayed_size, self.size, dtype=np.float32)
         self.block_frames = min(max(BLOCK_BYTES // (4 * self.size[0] * self.size[1]), 6), LONGEST_BLOCK)
+        self.in_step = 1  # segments
+        self.lanes = Lanes(networks.device)
         self.timer = StageTimer()
         self.stop = threading.Event()
         self._thread = threading.local()
 
+    def advance_in_step(self, segments: int) -> None:
+        self.in_step = min(segments, MOST_PIXELS // (self.block_frames * self.size[0] * self.size[1]))
+
     @torch.inference_mode()
-    def scan(self, segment: Segment, threads: int) -> Scan:
-        """When the device cannot hold a block of frames, the segment starts again with shorter blocks."""
-        while True:
+    def scan(self, segments: Sequence[Segment], threads: int) -> list[Scan]:
+        """When the device cannot hold their frames, they start again: fewer at a time, and then in shorter blocks."""
+        scans: list[Scan] = []
+        while group := segments[len(scans) : len(scans) + self.in_step]:
             length = self.block_frames
             try:
                 with self.timer("decode"):
-                    return self._scan(segment, threads, self._buffer(length))
+                    scans += self._scan(group, threads, self._buffer(len(group) * length))
             except Exception as error:
-                if length <= SHORTEST_BLOCK or not is_out_of_memory(error):
+                if not is_out_of_memory(error) or (len(group) == 1 and length <= SHORTEST_BLOCK):
                     raise
-                self.block_frames = min(self.block_frames, max(length // 2, SHORTEST_BLOCK))
+                self._thread.buffer = None
+                if len(group) > 1:
+                    self.in_step = len(group) // 2
+                else:
+                    self.block_frames = min(self.block_frames, max(length // 2, SHORTEST_BLOCK))
+        return scans
 
     @torch.inference_mode()
     def embed_again(self, scan: Scan, segment: Segment, threads: int) -> Scan | None:
@@ -63,9 +78,10 @@ class Scanner:
                 if frame.time_s in missing_s:
                     missing_s.remove(frame.time_s)
                     rows = np.flatnonzero(sample_s == frame.time_s)
-                    pictures = torch.from_numpy(frame.pixels.copy())[None].to(chips.device)
+                    picture = self._on_device(frame)[None]
                     in_first = torch.zeros(len(rows), dtype=torch.long, device=chips.device)
-                    chips[rows.tolist()] = self.networks.cut_chips(pictures, in_first, scan.samples.landmarks[rows])
+                    cut = self.networks.cut_chips(picture, in_first, scan.samples.landmarks[rows])
+                    chips[upload(rows, chips.device)] = cut
         if missing_s:
             return None
         with self.timer("describe"):
@@ -78,39 +94,69 @@ class Scanner:
                 raise CancelledError
             yield frame
 
-    def _buffer(self, length: int) -> torch.Tensor:
-        if not hasattr(self._thread, "buffer"):
-            pinned = self.networks.device.type == "cuda"
-            self._thread.buffer = torch.empty(length, *self.size[::-1], 4, dtype=torch.uint8, pin_memory=pinned)
-        return self._thread.buffer[:length]
+    def _on_device(self, frame: Frame) -> torch.Tensor:
+        if isinstance(frame.pixels, DevicePicture):
+            return frame.pixels.pixels.contiguous()
+        return torch.from_numpy(frame.pixels.copy()).to(self.networks.device)
 
-    def _scan(self, segment: Segment, threads: int, buffer: torch.Tensor) -> Scan:
+    def _buffer(self, rows: int) -> torch.Tensor:
+        """A thread keeps its own, since fresh memory is slow to fill."""
+        buffer = getattr(self._thread, "buffer", None)
+        if buffer is None or len(buffer) < rows:
+            buffer = torch.empty(rows, *self.size[::-1], 4, dtype=torch.uint8, device=self.networks.device)
+            self._thread.buffer = buffer
+        return buffer[:rows]
+
+    def _scan(self, segments: Sequence[Segment], threads: int, pictures: torch.Tensor) -> list[Scan]:
         preset, detector = self.recipe.preset, self.recipe.detector
         tracker = Tracker(self.networks, detector.kept_score, preset.min_face_px(*self.size), self.timer)
         sampler = Sampler(self.networks, preset.samples)
-        recorder = _Recorder()
-        frames = with_dissolves(with_cuts(self._frames(segment, threads)))
-        for block in blocks(map(recorder.note, frames), preset, buffer):
-            pictures = block.pictures.to(self.networks.device, non_blocking=buffer.is_pinned())
-            faces, track = tracker.step(block, pictures)
+        recorders = [_Recorder() for _ in segments]
+        sources = []
+        for segment, recorder, rows in zip(segments, recorders, pictures.chunk(len(segments)), strict=True):
+            frames = with_dissolves(with_cuts(self._frames(segment, threads)))
+            sources.append(blocks(map(recorder.note, frames), preset, FrameBuffer(rows)))
+        while any(latest := self.lanes.map(lambda source: next(source, None), sources)):
+            stack = Stack.of(latest, pictures)
+            faces, track = tracker.step(stack)
             with self.timer("describe"):
-                sampler.add(pictures, faces, track, block.first_frame)
-            if buffer.is_pinned():  # the copy must have ended before the buffer is filled again
-                torch.cuda.current_stream().synchronize()
+                sampler.add(pictures, faces, track, stack.frame)
+        return self._scans(segments, recorders, tracker, sampler)
 
-        timeline, signatures = recorder.finish()
-        sightings, appearances = tracker.finish()
-        wanted = are_faces(timeline, sightings, detector.sure_score, tracker.linker.count)
-        # A weak track at the segment's edge may be the end of a good one next door.
+    def _scans(
+        self, segments: Sequence[Segment], recorders: list["_Recorder"], tracker: Tracker, sampler: Sampler
+    ) -> list[Scan]:
+        sightings, appearances, segment_of = tracker.finish()
+        scale = self.to_displayed
+        sightings = replace(sightings, box=sightings.box * np.tile(scale, 2), landmarks=sightings.landmarks * scale)
+        tracks_of = [np.flatnonzero(segment_of == number) for number in range(len(segments))]
+        wanted = np.zeros(len(segment_of), bool)
+        for segment, recorder, tracks in zip(segments, recorders, tracks_of, strict=True):
+            wanted[tracks] = self._are_wanted(segment, recorder.timeline(), of_tracks(sightings, tracks), len(tracks))
+        with self.timer("describe"):
+            samples, portraits = sampler.finish(wanted)
+        return [
+            Scan(
+                start_s=float(segment.start_s),
+                end_s=float(segment.end_s),
+                embedder_key=self.recipe.key(),
+                timeline=recorder.timeline(),
+                signatures=recorder.kept_signatures(),
+                sightings=of_tracks(sightings, tracks),
+                samples=of_tracks(samples, tracks),
+                portraits=take(portraits, tracks),
+                appearances=take(appearances, tracks),
+            )
+            for segment, recorder, tracks in zip(segments, recorders, tracks_of, strict=True)
+        ]
+
+    def _are_wanted(self, segment: Segment, timeline: Timeline, sightings: Sightings, tracks: int) -> Bools:
+        """[track]: it is a face, or lies at the segment's edge and may be the weak end of a good track next door."""
+        wanted = are_faces(timeline, sightings, self.recipe.detector.sure_score, tracks)
         at_edge = timeline.time_s < segment.start_s + LONGEST_GAP_S
         at_edge |= timeline.until_s > segment.end_s - LONGEST_GAP_S
         wanted[sightings.track[at_edge[sightings.frame]]] = True
-        with self.timer("describe"):
-            samples, portraits = sampler.finish(wanted)
-        scale = self.to_displayed
-        sightings = replace(sightings, box=sightings.box * np.tile(scale, 2), landmarks=sightings.landmarks * scale)
-        tables = (timeline, signatures, sightings, samples, portraits, appearances)
-        return Scan(float(segment.start_s), float(segment.end_s), self.recipe.key(), *tables)
+        return wanted
 
 
 class _Recorder:
@@ -125,12 +171,15 @@ class _Recorder:
         self.signatures.append(passing.signature)
         return passing
 
-    def finish(self) -> tuple[Timeline, Signatures]:
+    def timeline(self) -> Timeline:
         time_s, until_s, is_after_cut = np.array(self.rows).reshape(-1, 3).T
-        frames = np.arange(len(time_s))
-        edges = np.array([0, *np.flatnonzero(is_after_cut), len(frames)])
+        return Timeline(time_s, until_s, is_after_cut.astype(bool))
+
+    def kept_signatures(self) -> Signatures:
+        frames = np.arange(len(self.rows))
+        edges = np.array([0, *np.flatnonzero(self.timeline().is_after_cut), len(frames)])
         of_shots = [edges[:-1], (edges[:-1] + edges[1:]) // 2, edges[1:] - 1]
         kept = np.intersect1d(frames, np.concatenate([frames[: CONTEXT + 1], frames[-CONTEXT - 1 :], *of_shots]))
         layout = np.array([self.signatures[row].layout for row in kept], np.float32).reshape(-1, LAYOUT_DIM)
         colours = np.array([self.signatures[row].colours for row in kept], np.float32).reshape(-1, COLOUR_BINS)
-        return Timeline(time_s, until_s, is_after_cut.astype(bool)), Signatures(kept, layout, colours)
+        return Signatures(kept, layout, colours)

@@ -1,9 +1,14 @@
 """Detected faces as tensors, and the suppression of doubles."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
+
+from facenamer.footage import Bools, Floats, Ints
+
+Boxes = TypeVar("Boxes", Tensor, np.ndarray)
 
 
 class Detections(NamedTuple):
@@ -20,23 +25,52 @@ class Detections(NamedTuple):
         empty = torch.zeros(0, device=device)
         return Detections(empty.long(), empty.view(0, 4), empty, empty.view(0, 5, 2))
 
+    def to_host(self) -> "HostDetections":
+        """With one wait for the device. A float holds any row's number exactly."""
+        table = torch.column_stack([self.frame, self.box, self.score, self.landmarks.flatten(1)]).cpu().numpy()
+        return HostDetections(table[:, 0].astype(np.int64), table[:, 1:5], table[:, 5], table[:, 6:].reshape(-1, 5, 2))
 
-def join(parts: list[Detections]) -> Detections:
+
+class HostDetections(NamedTuple):
+    """The same, as NumPy arrays."""
+
+    frame: Ints
+    box: Floats
+    score: Floats
+    landmarks: Floats
+
+    def take(self, rows: Ints | Bools) -> "HostDetections":
+        return HostDetections(*(column[rows] for column in self))
+
+    @staticmethod
+    def none() -> "HostDetections":
+        empty = np.zeros(0, np.float32)
+        return HostDetections(empty.astype(np.int64), empty.reshape(0, 4), empty, empty.reshape(0, 5, 2))
+
+
+def join(parts: list[Detections], device: torch.device) -> Detections:
+    if len(parts) < 2:
+        return parts[0] if parts else Detections.none(device)
     return Detections(*map(torch.cat, zip(*parts, strict=True)))
 
 
-def overlap(first: Tensor, second: Tensor, of_smaller: bool = False) -> Tensor:
+def join_on_host(parts: list[HostDetections]) -> HostDetections:
+    return HostDetections(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def overlap(first: Boxes, second: Boxes, of_smaller: bool = False) -> Boxes:
     """For boxes [..., 4], the shared area over that of the union, or over that of the smaller box."""
-    shared = torch.minimum(first[..., 2:], second[..., 2:]) - torch.maximum(first[..., :2], second[..., :2])
-    both = shared.clamp_(min=0).prod(-1)
+    shared = first[..., 2:].clip(max=second[..., 2:]) - first[..., :2].clip(min=second[..., :2])
+    both = shared.clip(min=0).prod(-1)
     one, other = ((box[..., 2:] - box[..., :2]).prod(-1) for box in (first, second))
-    return both / (torch.minimum(one, other) if of_smaller else one + other - both)
+    return both / (one.clip(max=other) if of_smaller else one + other - both).clip(min=1e-6)
 
 
 def squared(box: Tensor, times: float = 1.0) -> Tensor:
     """The square around each box [face, 4], enlarged `times` times, in whole pixels."""
-    centre = (box[:, :2] + box[:, 2:]) / 2
-    half = (box[:, 2:] - box[:, :2]).amax(1, keepdim=True) * (times / 2)
+    near, far = box.split(2, 1)
+    centre = torch.lerp(near, far, 0.5)
+    half = (far - near).amax(1, keepdim=True) * (times / 2)
     return torch.cat([centre - half, centre + half], 1).round_()
 
 
@@ -60,14 +94,6 @@ def suppress(frame: Tensor, box: Tensor, score: Tensor, limit: float, of_smaller
         stays = torch.ones_like(stays).index_fill_(0, worse[stays[better]], False)
         if torch.equal(before, stays):
             return order[stays]
-
-
-def is_known(frame: Tensor, box: Tensor, known: Detections, limit: float) -> Tensor:
-    """For each box, whether a known face of its frame shares more than `limit` of the smaller one's area."""
-    frames, order = known.frame.sort()
-    row, other = _pairs(torch.searchsorted(frames, frame), torch.searchsorted(frames, frame, right=True))
-    clash = overlap(box[row], known.box[order[other]], of_smaller=True) > limit
-    return torch.zeros_like(frame, dtype=torch.bool).index_fill_(0, row[clash], True)
 
 
 def _pairs(start: Tensor, stop: Tensor) -> tuple[Tensor, Tensor]:

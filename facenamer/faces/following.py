@@ -1,43 +1,73 @@
 """Following faces from the frames that were searched into those that were not.
 
-All faces of a block step together, a frame at a time, so each step is one batch for the detector.
+The faces of all shots step together, a frame at a time. A step is one batch for the detector and one wait for its
+answer. What is decided between steps is a few numbers a face, and is worked out on the host.
 """
 
-import torch
+import numpy as np
 from torch import Tensor
 
-from facenamer.faces.detections import Detections, is_known, join, suppress
+from facenamer.faces.detections import HostDetections, join_on_host, overlap
 from facenamer.faces.protocols import DetectionNetwork
+from facenamer.faces.runtime import upload
+from facenamer.footage import Bools, Floats, Ints
+from facenamer.support.spans import ranges
 
 SAME_FACE = 0.5  # of the smaller box's area
 COASTING = 3  # frames through which a face may be unseen, as in a blur, and still be looked for
 
 
 def follow(
-    detector: DetectionNetwork, kept_score: float, pictures: Tensor, shot: Tensor, seeds: Detections, first: int
-) -> Detections:
-    """The seeds, and what they lead to within their shots [frame], forwards and backwards, from row `first` on."""
+    detector: DetectionNetwork, kept_score: float, pictures: Tensor, shot: Ints, is_open: Bools, seeds: HostDetections
+) -> HostDetections:
+    """The seeds, and what they lead to forwards and backwards, within their shots [frame] and the open rows [frame]."""
     known = seeds
+    shot = np.append(shot, -1)  # a step past either end lands here
+    is_open = np.append(is_open, False)
     for step in (1, -1):
         frame, box = seeds.frame, seeds.box
-        speed = torch.zeros_like(box)
-        misses = torch.zeros_like(frame)
-        while len(frame):
-            ahead = (frame + step).clamp(first, len(pictures) - 1)
+        speed = np.zeros_like(box)
+        misses = np.zeros_like(frame)
+        while True:
+            ahead = frame + step
             box = box + speed
-            goes_on = (ahead == frame + step) & (shot[ahead] == shot[frame]) & (misses <= COASTING)
-            rows = (goes_on & ~is_known(ahead, box, known, SAME_FACE)).nonzero()[:, 0]
-            frame, box, speed, misses = ahead[rows], box[rows], speed[rows], misses[rows]
-            if not len(frame):
+            goes_on = is_open[ahead] & (shot[ahead] == shot[frame]) & (misses <= COASTING)
+            goes_on &= ~is_known(ahead, box, known)
+            if not goes_on.any():
                 break
-            found = detector.refine(pictures, frame, box)
+            frame, box, speed, misses = ahead[goes_on], box[goes_on], speed[goes_on], misses[goes_on]
+            found = detector.refine(pictures, upload(frame, pictures.device), upload(box, pictures.device)).to_host()
             seen = found.score > kept_score
-            # Two followers may land on one face, or on one that is known already.
-            new = (seen & ~is_known(frame, found.box, known, SAME_FACE)).nonzero()[:, 0]
-            new = new[suppress(frame[new], found.box[new], found.score[new], SAME_FACE, of_smaller=True)]
-            known = join([known, found.take(new)])
-            surprise = (found.box - box).view(-1, 2, 2).mean(1).repeat(1, 2)
-            speed = torch.where(seen[:, None], 0.6 * (speed + surprise), speed)
-            box = torch.where(seen[:, None], found.box, box)
-            misses = torch.where(seen, COASTING + 1, misses + 1).index_fill_(0, new, 0)
-    return known.take(known.frame.argsort(stable=True))
+            new = _without_doubles(found, np.flatnonzero(seen & ~is_known(frame, found.box, known)))
+            known = join_on_host([known, found.take(new)])
+            surprise = np.tile((found.box - box).reshape(-1, 2, 2).mean(1), 2)
+            speed = np.where(seen[:, None], 0.6 * (speed + surprise), speed)
+            box = np.where(seen[:, None], found.box, box)
+            misses = np.where(seen, COASTING + 1, misses + 1)
+            misses[new] = 0
+    return known.take(np.argsort(known.frame, kind="stable"))
+
+
+def is_known(frame: Ints, box: Floats, known: HostDetections) -> Bools:
+    """For each box, whether it is a known face of its frame."""
+    row, _ = _same_faces(frame, box, known)
+    return np.bincount(row, minlength=len(frame)) > 0
+
+
+def _without_doubles(found: HostDetections, rows: Ints) -> Ints:
+    """Of followers that land on one face, the one that scores best stays."""
+    if len(rows) < 2:
+        return rows
+    rows = rows[np.argsort(-found.score[rows], kind="stable")]
+    ranked = found.take(rows)
+    rank, other_rank = _same_faces(ranked.frame, ranked.box, ranked)
+    return np.delete(rows, rank[other_rank < rank])
+
+
+def _same_faces(frame: Ints, box: Floats, others: HostDetections) -> tuple[Ints, Ints]:
+    """[pair] each: a row of the boxes, and a row of the others that is the same face in the same frame."""
+    order = np.argsort(others.frame, kind="stable")
+    first, stop = np.searchsorted(others.frame[order], [frame, frame + 1])
+    row, place = ranges(first, stop - first)
+    is_same = overlap(box[row], others.box[order[place]], of_smaller=True) > SAME_FACE
+    return row[is_same], order[place[is_same]]

@@ -1,5 +1,6 @@
 """Linking each frame's faces into tracks, by where a track was heading and by what it looked like."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -48,16 +49,12 @@ def pair_up(old: Endpoints, new: Endpoints) -> tuple[Ints, Ints]:
 
 
 class Linker:
-    """Gives track numbers to the faces of frames that come in order."""
+    """Gives track numbers to the faces of one shot's frames, which come in order."""
 
-    def __init__(self) -> None:
-        self.count = 0
+    def __init__(self, numbers: Iterator[int]) -> None:
+        self.numbers = numbers  # for new tracks
         self.open = np.zeros(0, np.intp)  # the tracks that may go on
         self.ends: Endpoints | None = None  # their last faces
-
-    def close_all(self) -> None:
-        self.open = self.open[:0]
-        self.ends = None
 
     def link(self, faces: Endpoints, previous_s: float) -> Ints:
         """Track numbers for one frame's faces. A track of the previous frame is open however long ago that was."""
@@ -79,8 +76,7 @@ class Linker:
             faces = faces._replace(speed=speed, appearance=appearance)
             faces = Endpoints(*map(np.concatenate, zip(faces, self.ends.take(waiting), strict=True)))
         fresh = np.flatnonzero(track < 0)
-        track[fresh] = self.count + np.arange(len(fresh))
-        self.count += len(fresh)
+        track[fresh] = np.fromiter(self.numbers, np.intp, len(fresh))
         self.open = np.concatenate([track, self.open[waiting]])
         self.ends = faces
         return track

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -46,6 +47,11 @@ def keep_freed_memory() -> None:
     torch.empty(31 << 20, dtype=torch.uint8)
 
 
+def upload(values: np.ndarray, device: torch.device) -> Tensor:
+    """A small array on the device. CUDA takes its copy at once, so there is no need to wait for the work before it."""
+    return torch.from_numpy(values).to(device, non_blocking=device.type == "cuda")
+
+
 def is_out_of_memory(error: BaseException) -> bool:
     """CUDA has an error type for it. MPS, cuDNN, cuBLAS and ONNX Runtime only say so."""
     said = str(error).lower()
@@ -57,9 +63,8 @@ def is_out_of_memory(error: BaseException) -> bool:
 def in_few_shapes(network: Callable[[Tensor], Tensor], batch: Tensor) -> Tensor:
     """cuDNN plans anew for every shape that it meets, so on CUDA a batch is padded to a power of two."""
     rows = len(batch)
-    if batch.is_cuda:
-        batch = torch.cat([batch, batch[: (1 << (rows - 1).bit_length()) - rows]])
-    return network(batch)[:rows]
+    padding = (1 << (rows - 1).bit_length()) - rows if batch.is_cuda else 0
+    return network(torch.cat([batch, batch[:padding]]))[:rows] if padding else network(batch)
 
 
 class Batcher:
@@ -74,7 +79,8 @@ class Batcher:
         while done < len(columns[0]):
             size = min(self.size, len(columns[0]) - done)
             try:
-                results.append(function(*(column[done : done + size] for column in columns)))
+                batch = columns if size == len(columns[0]) else [column[done : done + size] for column in columns]
+                results.append(function(*batch))
                 done += size
             except Exception as error:
                 if size == 1 or not is_out_of_memory(error):

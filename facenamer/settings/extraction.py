@@ -35,6 +35,6 @@ class ExtractionSettings(BaseSettings):
         default=None,
         ge=1,
         le=64,
-        description="Segments of one video that are extracted side by side; else one a core, up to 4 (8 on CUDA).",
+        description="Segments of one video that are extracted side by side; else one a core, up to 4 (32 on CUDA).",
     )
     hardware_decoding: bool = Field(default=True, description="With device=cuda, decode on the GPU where it can.")

@@ -3,16 +3,26 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from facenamer.video.picture import Pixels
 from facenamer.video.probe import VideoInfo
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class DevicePicture(NamedTuple):
+    """A picture that stays on the GPU that decoded it."""
+
+    pixels: "Tensor"  # as a frame's
+    taps: Pixels  # on the host: its pixels at `shots.tap_places`, from which cuts are found
 
 
 class Frame(NamedTuple):
     time_s: float  # on a player's clock
     until_s: float  # the next frame's time, unless the video between them cannot be read
-    pixels: Pixels  # [height, width, (r, g, b, unused)], upright
+    pixels: Pixels | DevicePicture  # [height, width, (r, g, b, unused)], upright
 
 
 @dataclass(frozen=True)
@@ -20,7 +30,7 @@ class Sampling:
     size: tuple[int, int]  # width and height of the pictures
     per_second: float
     segment_s: float = 30.0  # about how long a segment should be
-    device: str = "cpu"  # as torch names it; a decoder may use it, and gives its frames on the host all the same
+    device: str = "cpu"  # as torch names it; a decoder may use a GPU, and may leave its pictures there
     rough: bool = False  # a decoder may trade deblocking for speed
 
 

@@ -12,9 +12,9 @@ from av.codec.hwaccel import HWAccel, hwdevices_available
 from av.container import InputContainer
 
 from facenamer.errors import InputError
-from facenamer.video.decoding import Frame, Sampling, Segment, first_of_each_slot
+from facenamer.video.decoding import DevicePicture, Frame, Sampling, Segment, first_of_each_slot
 from facenamer.video.packets import CodedFrame, DecodedFrame, Demuxer, decode, hole_starts
-from facenamer.video.picture import Converter
+from facenamer.video.picture import Converter, Pixels
 from facenamer.video.probe import VideoInfo, open_container
 
 SEGMENT_BYTES = 48 << 20
@@ -72,9 +72,19 @@ class _SegmentDecoder:
         wanted |= _lone_key_frames(shown)
         ends_s = sorted({*wanted, *hole_starts(stored), end_s})
         convert = Converter(self.info, self.sampling.size, "rgba")
-        for time_s, picture in self._decoded(stored, wanted, threads):
-            if not picture.is_corrupt:  # patched up by the decoder; left out, it counts as damage
-                yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], convert(picture))
+        # A corrupt frame was patched up by the decoder. Left out, it counts as damage.
+        whole = (frame for frame in self._decoded(stored, wanted, threads) if not frame.picture.is_corrupt)
+        for time_s, pixels in self._pictures(whole, convert):
+            yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], pixels)
+
+    def _pictures(
+        self, frames: Iterator[DecodedFrame], convert: Converter
+    ) -> Iterator[tuple[float, Pixels | DevicePicture]]:
+        if not self.sampling.device.startswith("cuda"):
+            return ((time_s, convert(picture)) for time_s, picture in frames)
+        from facenamer.video.gpu_pictures import pictures_of  # which imports torch
+
+        return pictures_of(frames, convert)
 
     def _decoded(self, stored: list[CodedFrame], wanted: set[float], threads: int) -> Iterator[DecodedFrame]:
         if not hasattr(self._thread, "container"):
@@ -107,7 +117,8 @@ class _SegmentDecoder:
             return None
         # Share the CUDA context that torch has made current in this thread: each new one takes GPU memory and time
         # slices. FFmpeg's `primary_ctx` would not do, since it refuses a context that torch has started.
-        hardware = HWAccel(kind, number or None, allow_software_fallback=True, options={"current_ctx": "1"})
+        options = {"current_ctx": "1", "primary_ctx": "0"}
+        hardware = HWAccel(kind, number or None, allow_software_fallback=True, options=options, is_hw_owned=True)
         try:
             container = open_container(self.info.path, hardware)
             next(container.decode(container.streams[self.info.stream]))

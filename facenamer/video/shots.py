@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facenamer.footage import Floats, Ints
-from facenamer.video.decoding import Frame
+from facenamer.video.decoding import DevicePicture, Frame
 from facenamer.video.picture import Pixels
 
 GRID = (10, 16)  # rows and columns of a thumbnail
@@ -49,7 +49,8 @@ class Signature:
     taps: Pixels | None = None  # [row, column, 4], the pixels that were read; not stored
 
     @staticmethod
-    def of(pixels: Pixels) -> "Signature":
+    def of(picture: Pixels | DevicePicture) -> "Signature":
+        pixels = picture.taps if isinstance(picture, DevicePicture) else picture
         rows, columns = tap_places(*pixels.shape[:2])
         read = pixels.view(np.uint32)[rows[:, None], columns, 0].view(np.uint8)
         taps = np.sqrt(read * np.float32(1 / 256))  # dark scenes have cuts too

@@ -29,7 +29,12 @@ RELEASED = Path(__file__).with_name("release_0_1")  # a clip, and the cache that
 def scanned(monkeypatch):
     """The start of each segment that gets scanned."""
     starts_s, scan = [], Scanner.scan
-    monkeypatch.setattr(Scanner, "scan", lambda self, seg, n: starts_s.append(seg.start_s) or scan(self, seg, n))
+
+    def noted(self, segments, threads):
+        starts_s.extend(segment.start_s for segment in segments)
+        return scan(self, segments, threads)
+
+    monkeypatch.setattr(Scanner, "scan", noted)
     return starts_s
 
 

@@ -146,10 +146,10 @@ def assert_agree(footage, other):
 def test_a_device_too_small_for_a_block_gets_shorter_ones(talk, settings, monkeypatch):
     step = Tracker.step
 
-    def small(self, block, pictures):
-        if len(pictures) > 10:
+    def small(self, stack):
+        if len(stack.pictures) > 10:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return step(self, block, pictures)
+        return step(self, stack)
 
     monkeypatch.setattr(Tracker, "step", small)
     assert_is_the_conversation(extract(talk, settings), 6)

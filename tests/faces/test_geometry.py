@@ -12,9 +12,10 @@ from torch.nn import functional
 from facenamer.faces.alignment import placement, yaw_deg
 from facenamer.faces.clothing import clothing_counts, hsv_bins
 from facenamer.faces.crops import crop, warp
-from facenamer.faces.detections import Detections, is_known, overlap, suppress
+from facenamer.faces.detections import HostDetections, overlap, suppress
 from facenamer.faces.detectors.pyramid import Pyramid
 from facenamer.faces.embedders.dlib import LANDMARKS
+from facenamer.faces.following import is_known
 from facenamer.faces.runtime import Batcher
 
 seeds = st.integers(0, 10_000)
@@ -39,7 +40,8 @@ def test_suppression_equals_torchvisions(seed):
 def test_known_faces_equal_brute_force(seed):
     (frame, box), (other_frame, other) = random_boxes(seed), random_boxes(seed * 7)
     expected = ((overlap(box[:, None], other, of_smaller=True) > 0.5) & (frame[:, None] == other_frame)).any(1)
-    assert torch.equal(is_known(frame, box, Detections(other_frame, other, None, None), 0.5), expected)
+    known = HostDetections(other_frame.numpy(), other.numpy(), None, None)
+    assert is_known(frame.numpy(), box.numpy(), known).tolist() == expected.tolist()
 
 
 def test_crops_equal_roi_align_where_taps_fall_on_pixels():

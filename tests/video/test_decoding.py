@@ -199,7 +199,7 @@ def test_a_gpu_decoder_shares_the_threads_context_unless_it_is_turned_off(tmp_pa
     info = probe(write_video(tmp_path / "plain.mp4", seconds=0.2))
     for decoder in (PyAv(), PyAv(hardware_decoding=False)):
         assert list(next(decoder.segments(info, Sampling((32, 32), 8, device="cuda:1"))).frames(1))
-    assert asked == [(("cuda", "1"), {"current_ctx": "1"})]
+    assert asked == [(("cuda", "1"), {"current_ctx": "1", "primary_ctx": "0"})]
 
 
 def test_a_gpu_that_fails_in_a_segment_leaves_the_rest_to_the_cpu(tmp_path, monkeypatch):

@@ -49,7 +49,7 @@ class MtcnnNetwork:
         return found.take(suppress(found.frame, found.box, found.score, 0.7, of_smaller=True))
 
     def refine(self, pictures: Tensor, frame: Tensor, box: Tensor) -> Detections:
-        return join([Detections.none(box.device), *self.crops(partial(self._place, pictures), frame, squared(box))])
+        return join(self.crops(partial(self._place, pictures), frame, squared(box)), box.device)
 
     def _propose(self, pictures: Tensor, pyramid: Pyramid, frames: Tensor) -> tuple[Tensor, Tensor]:
         windows = self.pnet(brighten_pyramid(pyramid(pictures, frames)))

@@ -4,8 +4,6 @@ They compute what facenet-pytorch's PNet, RNet and ONet do, about twice as fast 
 imported, since that takes seconds.
 """
 
-import math
-
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -14,6 +12,7 @@ from facenamer.faces.runtime import in_few_shapes
 from facenamer.faces.weights import packaged_file
 
 POOLS = {"pnet": (2, 0, 0), "rnet": (3, 3, 0), "onet": (3, 3, 2, 0)}  # the window after each convolution; 0 is none
+FEW_CHANNELS = 16  # fewer, as in the first layer of pnet, do not fill the vector units of a CPU
 
 
 class Net:
@@ -21,7 +20,11 @@ class Net:
 
     def __init__(self, name: str, device: torch.device) -> None:
         path = packaged_file("facenet_pytorch", f"data/{name}.pt")
-        state: dict[str, Tensor] = torch.load(path, device, weights_only=True)
+        state: dict[str, Tensor] = torch.load(path, "cpu", weights_only=True)
+        # The first layer takes over the scaling of pixels to (pixel - 127.5) / 128.
+        state["conv1.weight"] /= 128
+        state["conv1.bias"] -= 127.5 * state["conv1.weight"].sum((1, 2, 3))
+        state = {key: value.to(device) for key, value in state.items()}
         depth = len(POOLS[name])
         self.layers = [
             (
@@ -44,10 +47,14 @@ class Net:
         return in_few_shapes(self._forward, pixels)
 
     def _forward(self, pixels: Tensor) -> Tensor:
-        x = (pixels - 127.5).mul_(1 / 128).contiguous(memory_format=torch.channels_last)
+        x = pixels.contiguous(memory_format=torch.channels_last)
         for weight, bias, slope, pool in self.layers:
-            x = _prelu(functional.conv2d(x, weight, bias).permute(0, 2, 3, 1), slope)
-            x = (_max_pool(x, pool) if pool else x).permute(0, 3, 1, 2)
+            x = functional.conv2d(x, weight, bias)
+            if len(slope) < FEW_CHANNELS:
+                x = _pooled_prelu(x, slope)
+            else:
+                x = functional.prelu(x, slope)
+                x = functional.max_pool2d(x, pool, 2, ceil_mode=True) if pool else x
         if not self.dense:
             return functional.linear(x.permute(0, 2, 3, 1), *self.head)
         weight, bias, slope = self.dense
@@ -55,18 +62,12 @@ class Net:
         return functional.linear(functional.prelu(hidden, slope), *self.head)
 
 
-def _prelu(x: Tensor, slope: Tensor) -> Tensor:
-    """On [n, h, w, channel], a whole row at a time: ten channels are too few for the CPU's vector units."""
-    width, channels = x.shape[2:]
-    return functional.prelu(x.reshape(-1, width * channels), slope.expand(width, -1).flatten()).view(x.shape)
-
-
-def _max_pool(x: Tensor, window: int) -> Tensor:
-    """max_pool2d with stride 2 and ceil_mode on [n, h, w, channel], without the indices that it always computes."""
-    for axis in (1, 2):
-        count = math.ceil((x.shape[axis] - window) / 2) + 1
-        first, *others = (x[(slice(None),) * axis + (slice(at, at + 2 * count - 1, 2),)] for at in range(window))
-        x = torch.maximum(first, others.pop(0)) if others[0].shape == first.shape else first.clone()
-        for other in others:  # the last window may hang over the edge
-            x.narrow(axis, 0, other.shape[axis]).clamp_(min=other)
-    return x
+def _pooled_prelu(x: Tensor, slope: Tensor) -> Tensor:
+    """PReLU, and a max pool of 2 x 2 with ceil_mode, a whole row at a time."""
+    count, channels, height, width = x.shape
+    rows = x.permute(0, 2, 3, 1).reshape(-1, width * channels)
+    x = functional.prelu(rows, slope.repeat(width)).view(count, height, width, channels)
+    if height % 2 or width % 2:
+        x = functional.pad(x, (0, 0, 0, width % 2, 0, height % 2), value=-torch.inf)
+    x = torch.maximum(x[:, ::2], x[:, 1::2])
+    return torch.maximum(x[:, :, ::2], x[:, :, 1::2]).permute(0, 3, 1, 2)

@@ -40,11 +40,11 @@ class YuNetNetwork:
         close_up = LARGEST_FACE / min(pictures.shape[1:3])  # where a face that fills the picture is small enough
         scales = [scale, close_up / 2] if close_up < scale / 1.5 else [scale]
         batches = [self.frames(partial(self._search_at, pictures, scale), frames) for scale in scales]
-        found = join([Detections.none(pictures.device), *(found for batch in batches for found in batch)])
+        found = join([found for batch in batches for found in batch], pictures.device)
         return found.take(suppress(found.frame, found.box, found.score, 0.6, of_smaller=True))
 
     def refine(self, pictures: Tensor, frame: Tensor, box: Tensor) -> Detections:
-        return join([Detections.none(box.device), *self.crops(partial(self._place, pictures), frame, box)])
+        return join(self.crops(partial(self._place, pictures), frame, box), box.device)
 
     def _search_at(self, pictures: Tensor, scale: float, frames: Tensor) -> Detections:
         _, height, width, _ = pictures.shape

@@ -1,0 +1,90 @@
+"""Frames that a GPU has decoded, turned into pictures without leaving it."""
+
+import itertools
+import threading
+from collections.abc import Iterator
+
+import av
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from facenamer.video.decoding import DevicePicture
+from facenamer.video.packets import DecodedFrame
+from facenamer.video.picture import HLG, PQ, Converter, Pixels
+from facenamer.video.shots import tap_places
+
+BATCH_PIXELS = 12_000_000  # converted at once, with one wait for their taps
+FULL_RANGE = 2
+# The shares of red and blue in luma, by the matrix's number in ITU-T H.273. FFmpeg takes any other for BT.601.
+LUMA_SHARES = {1: (0.2126, 0.0722), 7: (0.212, 0.087), 9: (0.2627, 0.0593)}
+BT_601 = (0.299, 0.114)
+_one_at_a_time = threading.Lock()  # so that the threads share the memory of the floats
+
+
+def planes_of(picture: av.VideoFrame) -> list[Tensor]:
+    """As they lie in the decoder's memory. FFmpeg and torch both use CUDA's default stream, which orders their work."""
+    return [torch.from_dlpack(plane.__dlpack__()) for plane in picture.planes]
+
+
+def pictures_of(frames: Iterator[DecodedFrame], convert: Converter) -> Iterator[tuple[float, Pixels | DevicePicture]]:
+    """Plain 8-bit frames stay on the GPU. The others, and those that it did not decode, are converted on the host."""
+    is_plain = not convert.info.interlaced and convert.info.transfer not in (PQ, HLG)
+    for kind, run in itertools.groupby(frames, lambda frame: is_plain and _kind_on_gpu(frame.picture)):
+        if not kind:
+            yield from ((time_s, convert(picture)) for time_s, picture in run)
+            continue
+        width, height = convert.info.stored_size
+        while batch := list(itertools.islice(run, max(BATCH_PIXELS // (width * height), 1))):
+            pictures = _converted([frame.picture for frame in batch], convert)
+            yield from zip([frame.time_s for frame in batch], pictures, strict=True)
+
+
+def is_nv12_on_gpu(picture: av.VideoFrame) -> bool:
+    return picture.format.name == "cuda" and picture.sw_format is not None and picture.sw_format.name == "nv12"
+
+
+def _kind_on_gpu(picture: av.VideoFrame) -> tuple[int, ...] | None:
+    """What the frames of a batch must share."""
+    if not is_nv12_on_gpu(picture) or picture.interlaced_frame or picture.width % 2 or picture.height % 2:
+        return None
+    return picture.width, picture.height, picture.colorspace, picture.color_range
+
+
+def _converted(frames: list[av.VideoFrame], convert: Converter) -> list[DevicePicture]:
+    with _one_at_a_time:
+        luma, chroma = map(torch.stack, zip(*map(planes_of, frames), strict=True))
+        pixels = _to_rgba(luma, chroma, _matrix(frames[0].colorspace, frames[0].color_range))
+        if luma.shape[1:] != convert.stored_size[::-1]:
+            planar = pixels.permute(0, 3, 1, 2)
+            scaled = functional.interpolate(planar, convert.stored_size[::-1], mode="bilinear", antialias=True)
+            pixels = scaled.permute(0, 2, 3, 1)
+        pixels = pixels.round_().byte().rot90(convert.info.quarter_turns, (1, 2))
+    rows, columns = (_upload(places, pixels) for places in tap_places(*pixels.shape[1:3]))
+    taps = pixels.index_select(1, rows).index_select(2, columns).contiguous().cpu().numpy()
+    return list(map(DevicePicture, pixels.unbind(), taps))
+
+
+def _to_rgba(luma: Tensor, chroma: Tensor, matrix: np.ndarray) -> Tensor:
+    """Luma [frame, h, w] and chroma [frame, h / 2, w / 2, (u, v)] to floats [frame, h, w, 4] in 0..255."""
+    count, height, width = luma.shape
+    tint = functional.linear(chroma.float(), _upload(matrix[:, 1:3], luma), _upload(matrix[:, 3], luma))
+    squares = luma.view(count, height // 2, 2, width // 2, 2, 1)
+    pixels = torch.add(tint.view(count, height // 2, 1, width // 2, 1, 4), squares, alpha=float(matrix[0, 0]))
+    return pixels.reshape(count, height, width, 4).clamp_(0, 255)
+
+
+def _matrix(colour_space: int, colour_range: int) -> np.ndarray:
+    """[(r, g, b, unused), (y, u, v, 1)]"""
+    red, blue = LUMA_SHARES.get(colour_space, BT_601)
+    black, luma_gain, chroma_gain = (0, 1, 1) if colour_range == FULL_RANGE else (16, 255 / 219, 255 / 224)
+    to_red = np.array([0, 2 * (1 - red)])
+    to_blue = np.array([2 * (1 - blue), 0])
+    to_green = -(red * to_red + blue * to_blue) / (1 - red - blue)
+    tint = chroma_gain * np.array([to_red, to_green, to_blue, (0, 0)])
+    return np.column_stack([np.full(4, luma_gain), tint, -black * luma_gain - 128 * tint.sum(1)]).astype(np.float32)
+
+
+def _upload(values: np.ndarray, beside: Tensor) -> Tensor:
+    return torch.from_numpy(np.ascontiguousarray(values)).to(beside.device, non_blocking=True)

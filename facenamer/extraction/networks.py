@@ -8,7 +8,7 @@ from torch import Tensor
 from facenamer.extraction.recipe import Recipe
 from facenamer.faces.alignment import placement, template
 from facenamer.faces.crops import warp
-from facenamer.faces.runtime import Batcher, in_few_shapes, keep_freed_memory, upload
+from facenamer.faces.runtime import CPU_CHIPS, Batcher, in_few_shapes, keep_freed_memory, upload
 from facenamer.footage import Floats
 from facenamer.support.device import pick_device
 
@@ -33,7 +33,7 @@ class Networks:
         self.detector = recipe.detector.load(device)
         self.embedder = recipe.embedder.load(device)
         self.in_patch_batches = Batcher(device, on_cpu=32, on_gpu=2048)
-        self._in_chip_batches = Batcher(device, on_cpu=8, on_gpu=256)
+        self._in_chip_batches = Batcher(device, on_cpu=CPU_CHIPS, on_gpu=256)
 
     def cut_chips(self, pictures: Tensor, frame: Tensor, landmarks: Floats) -> Tensor:
         """One or more faces as the embedder takes them, in uint8 [face, rgb, size, size]."""

@@ -64,5 +64,10 @@ def resample(images: Tensor, to_image: Tensor, size: int) -> Tensor:
 
 def shrink(pictures: Tensor, frames: Tensor, height: int, width: int) -> Tensor:
     """Whole pictures as floats [frame, rgb, height, width] in 0..255."""
-    whole = torch.tensor([0.0, 0, pictures.shape[2], pictures.shape[1]], device=pictures.device).expand(len(frames), 4)
+    whole = _whole(*pictures.shape[1:3], pictures.device).expand(len(frames), 4)
     return crop(pictures, frames, whole, (height, width), taps=2 if pictures.shape[1] < 4 * height else 3)
+
+
+@lru_cache(maxsize=8)
+def _whole(height: int, width: int, device: torch.device) -> Tensor:
+    return torch.tensor([0.0, 0, width, height], device=device)

@@ -86,12 +86,12 @@ def suppress(frame: Tensor, box: Tensor, score: Tensor, limit: float, of_smaller
     # Each box is paired with the better boxes of its frame only, which are the rows from that frame's first up to it.
     rows = torch.arange(len(frame), device=frame.device)
     worse, better = _pairs(torch.searchsorted(frame, frame), rows)
-    clash = overlap(box[better], box[worse], of_smaller) > limit
+    clash = (overlap(box[better], box[worse], of_smaller) > limit).nonzero()[:, 0]
     better, worse = better[clash], worse[clash]
     stays = torch.ones_like(rows, dtype=torch.bool)
     while True:
         before = stays
-        stays = torch.ones_like(stays).index_fill_(0, worse[stays[better]], False)
+        stays = torch.zeros_like(score).index_add_(0, worse, stays[better].float()) == 0
         if torch.equal(before, stays):
             return order[stays]
 

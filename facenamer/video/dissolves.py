@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from facenamer.footage import Floats
-from facenamer.video.shots import GRID, TAPS, ShotFrame, Signature
+from facenamer.video.shots import GRID, ShotFrame, Signature
 
 REACHES = (2, 4, 7)  # frames on each side of the middle, for short and long dissolves
 MOST_ALIKE = 0.5  # the correlation of the ends' layouts
@@ -26,21 +26,23 @@ BLANK = 0.02  # of the mean detail of a strip
 def is_half_way(early: Signature, middle: Signature, late: Signature) -> bool:
     if early.layout @ late.layout > MOST_ALIKE:  # nearly always, and quick to tell
         return False
-    taps = np.array([early.taps, middle.taps, late.taps], np.float32)  # [frame, row, column, 4]
-    return _is_blend(taps) and _has_lost_detail(taps) and not _has_moved(taps)
-
-
-def _is_blend(taps: Floats) -> bool:
-    strips = taps.reshape(3, GRID[0], TAPS, -1).mean(2)
-    thumbnails = strips.reshape(3, -1, TAPS, 4).mean(2)[..., :3]  # [frame, cell, rgb]
-    variances = thumbnails[[0, 2]].var(1).mean(1)
-    early, middle, late = thumbnails.reshape(3, -1)
-    way = late - early
-    if variances.min() < LEAST_CONTRAST**2 or np.mean(way**2) < LEAST_CHANGE * variances.sum():
+    if not _is_blend(early.thumbnail, middle.thumbnail, late.thumbnail):
         return False
-    share = (middle - early) @ way / (way @ way)
-    aside = middle - early - share * way
-    return bool(abs(share - 0.5) < MOST_OFF_CENTRE and aside @ aside < MOST_ASIDE * (way @ way))
+    taps = np.array([early.taps, middle.taps, late.taps], np.float32)  # [frame, row, column, 4]
+    return _has_lost_detail(taps) and not _has_moved(taps)
+
+
+def _is_blend(early: Floats, middle: Floats, late: Floats) -> bool:
+    """Of thumbnails [cell, rgb]."""
+    way = (late - early).ravel()
+    gone = (middle - early).ravel()
+    length = way @ way + 1e-6
+    share = gone @ way / length
+    aside = gone - share * way
+    if abs(share - 0.5) > MOST_OFF_CENTRE or aside @ aside > MOST_ASIDE * length:
+        return False
+    variances = [end.var(0).mean() for end in (early, late)]
+    return bool(min(variances) > LEAST_CONTRAST**2 and length / len(way) > LEAST_CHANGE * sum(variances))
 
 
 def _has_lost_detail(taps: Floats) -> bool:

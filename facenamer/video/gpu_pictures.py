@@ -15,7 +15,7 @@ from facenamer.video.packets import DecodedFrame
 from facenamer.video.picture import HLG, PQ, Converter, Pixels
 from facenamer.video.shots import tap_places
 
-BATCH_PIXELS = 12_000_000  # converted at once, with one wait for their taps
+BATCH_PIXELS = 16_000_000  # converted at once, with one wait for their taps
 FULL_RANGE = 2
 # The shares of red and blue in luma, by the matrix's number in ITU-T H.273. FFmpeg takes any other for BT.601.
 LUMA_SHARES = {1: (0.2126, 0.0722), 7: (0.212, 0.087), 9: (0.2627, 0.0593)}

@@ -8,7 +8,7 @@ out from its neighbours and is not undone by the next frames.
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -52,13 +52,21 @@ class Signature:
     def of(picture: Pixels | DevicePicture) -> "Signature":
         pixels = picture.taps if isinstance(picture, DevicePicture) else picture
         rows, columns = tap_places(*pixels.shape[:2])
-        read = pixels.view(np.uint32)[rows[:, None], columns, 0].view(np.uint8)
+        read = pixels.view(np.uint32)[rows, :, 0].take(columns, 1).view(np.uint8)
         taps = np.sqrt(read * np.float32(1 / 256))  # dark scenes have cuts too
         layout = (DOWN @ taps @ ACROSS).ravel()
         red, green, blue, _ = (taps[::2] * LEVELS).astype(np.uint8).reshape(-1, 8).T[:4]
         counts = np.bincount((red * LEVELS + green) * LEVELS + blue, minlength=COLOUR_BINS)
         colours = np.sqrt(counts / len(red), dtype=np.float32)
         return Signature(layout / np.sqrt(layout @ layout + FLAT), colours, read.reshape(len(rows), len(columns), 4))
+
+    @cached_property
+    def thumbnail(self) -> Floats:
+        """[cell, rgb], in 0..255."""
+        assert self.taps is not None
+        mean = np.full(TAPS, 1 / TAPS, np.float32)
+        strips = mean @ self.taps.reshape(GRID[0], TAPS, -1).astype(np.float32)
+        return (mean @ strips.reshape(-1, TAPS, 4))[:, :3]
 
     def change_from(self, other: "Signature") -> float:
         """0 for the same picture, and about 1 for unrelated ones."""

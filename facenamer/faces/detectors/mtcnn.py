@@ -26,7 +26,7 @@ class MtcnnNetwork:
     def __init__(self, device: torch.device, found_score: float) -> None:
         self.found_score = found_score
         self.pnet, self.rnet, self.onet = (Net(name, device) for name in ("pnet", "rnet", "onet"))
-        self.frames = Batcher(device, on_cpu=1, on_gpu=16)
+        self.frames = Batcher(device, on_cpu=1, on_gpu=32)
         self.small_crops = Batcher(device, on_cpu=64, on_gpu=4096)
         self.crops = Batcher(device, on_cpu=16, on_gpu=1024)
 
@@ -45,7 +45,7 @@ class MtcnnNetwork:
         rows = suppress(frame, box, score[rows], 0.5)
 
         found = self.refine(pictures, frame[rows], box[rows])
-        found = found.take(found.score > self.found_score)
+        found = found.take((found.score > self.found_score).nonzero()[:, 0])
         return found.take(suppress(found.frame, found.box, found.score, 0.7, of_smaller=True))
 
     def refine(self, pictures: Tensor, frame: Tensor, box: Tensor) -> Detections:

@@ -12,7 +12,7 @@ from facenamer.faces.runtime import in_few_shapes
 from facenamer.faces.weights import packaged_file
 
 POOLS = {"pnet": (2, 0, 0), "rnet": (3, 3, 0), "onet": (3, 3, 2, 0)}  # the window after each convolution; 0 is none
-FEW_CHANNELS = 16  # fewer, as in the first layer of pnet, do not fill the vector units of a CPU
+VECTOR = 16  # channels that a CPU works on at once
 
 
 class Net:
@@ -24,6 +24,8 @@ class Net:
         # The first layer takes over the scaling of pixels to (pixel - 127.5) / 128.
         state["conv1.weight"] /= 128
         state["conv1.bias"] -= 127.5 * state["conv1.weight"].sum((1, 2, 3))
+        if name == "rnet":
+            _widen_first_layer(state)
         state = {key: value.to(device) for key, value in state.items()}
         depth = len(POOLS[name])
         self.layers = [
@@ -50,20 +52,31 @@ class Net:
         x = pixels.contiguous(memory_format=torch.channels_last)
         for weight, bias, slope, pool in self.layers:
             x = functional.conv2d(x, weight, bias)
-            if len(slope) < FEW_CHANNELS:
+            if len(slope) < VECTOR:
                 x = _pooled_prelu(x, slope)
             else:
                 x = functional.prelu(x, slope)
                 x = functional.max_pool2d(x, pool, 2, ceil_mode=True) if pool else x
         if not self.dense:
-            return functional.linear(x.permute(0, 2, 3, 1), *self.head)
+            weight, bias = self.head
+            windows = x.permute(0, 2, 3, 1).flatten(0, 2)
+            by_output = torch.addmm(bias[:, None], weight, windows.T)  # twice as fast as `linear`, for five outputs
+            return by_output.T.unflatten(0, (len(x), *x.shape[2:]))
         weight, bias, slope = self.dense
         hidden = functional.linear(x.permute(0, 3, 2, 1).flatten(1), weight, bias)
         return functional.linear(functional.prelu(hidden, slope), *self.head)
 
 
+def _widen_first_layer(state: dict[str, Tensor]) -> None:
+    """Adds channels of zeros until they fill whole vectors, in which a CPU pools several times as fast."""
+    spare = -len(state["conv1.bias"]) % VECTOR
+    for key in ("conv1.weight", "conv1.bias", "prelu1.weight"):
+        state[key] = torch.cat([state[key], torch.zeros_like(state[key][:spare])])
+    state["conv2.weight"] = functional.pad(state["conv2.weight"], (0, 0, 0, 0, 0, spare))
+
+
 def _pooled_prelu(x: Tensor, slope: Tensor) -> Tensor:
-    """PReLU, and a max pool of 2 x 2 with ceil_mode, a whole row at a time."""
+    """PReLU, and a max pool of 2 x 2 with ceil_mode, a whole row at a time: pnet's ten channels fill no vector."""
     count, channels, height, width = x.shape
     rows = x.permute(0, 2, 3, 1).reshape(-1, width * channels)
     x = functional.prelu(rows, slope.repeat(width)).view(count, height, width, channels)

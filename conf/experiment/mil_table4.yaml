@@ -1,6 +1,5 @@
 # @package _global_
 # MIL paper, table 4: every loss, tuned on the first episode and naming every track. Needs truth=.
-# For its two descriptors, add embedder=dlib,facenet.
 defaults:
   - override /method: mil
 min_confidence: 0

@@ -3,6 +3,7 @@
 footage/VIDEO-EMBEDDER-RECIPE.npz   a finished extraction; VIDEO is SIZE-CHECKSUM
 tracks/VIDEO-tracks-RECIPE/N.npz    the scan of each finished segment, for resuming and for other embedders
 locks/VIDEO-tracks-RECIPE.lock      held by the run that writes to either
+codebooks/                          those of embedder=fisher, which saved models need; never cleared
 checksums/                          the checksum of each file seen
 heard/                              what was heard or read in videos, kept by other stages
 parts/                              what release 0.1 left unfinished

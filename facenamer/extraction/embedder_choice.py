@@ -4,21 +4,20 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from facenamer.errors import InputError
 from facenamer.extraction.cache import Slot
+from facenamer.extraction.codebooks import cached_codebooks, lacks_codebook, with_codebook
 from facenamer.extraction.recipe import Recipe
 from facenamer.faces.weights import MissingWeightsError
 from facenamer.footage import comparable
-from facenamer.settings.extraction import ExtractionSettings
+from facenamer.settings.extraction import AnySettings, ExtractionSettings
 
 BY_STRENGTH = ("facenet", "dlib", "dinov2")
-AnySettings = TypeVar("AnySettings", bound=ExtractionSettings)
 log = logging.getLogger(__name__)
 
 
-def pin_embedder(videos: Iterable[Path], settings: AnySettings, required: str | None = None) -> AnySettings:
+def choose_embedder(videos: Iterable[Path], settings: AnySettings, required: str | None = None) -> AnySettings:
     """Settings that name one embedder for all the videos.
 
     `auto` becomes the one that a saved model `required`, else that of `onnx_model`, else the one that most of the
@@ -31,7 +30,8 @@ def pin_embedder(videos: Iterable[Path], settings: AnySettings, required: str | 
     if settings.onnx_model is not None:
         return _announced(settings.changed(embedder="onnx"), "since onnx_model is given")
     videos = list(videos)
-    most_cached = max(_built_in(settings), key=lambda candidate: _count_cached(videos, candidate))
+    networks = (candidate for candidate in _built_in(settings) if candidate.embedder != "sift")  # which is far weaker
+    most_cached = max(networks, key=lambda candidate: _count_cached(videos, candidate))
     if _count_cached(videos, most_cached):
         hint = "" if most_cached.embedder == BY_STRENGTH[0] else f"; embedder={BY_STRENGTH[0]} is stronger"
         return _announced(most_cached, f"as in the cache{hint}")
@@ -41,8 +41,11 @@ def pin_embedder(videos: Iterable[Path], settings: AnySettings, required: str | 
 def _as_required(settings: AnySettings, required: str) -> AnySettings:
     """A model's label only picks among the built-in embedders: nothing that it names is imported."""
     is_auto = settings.embedder == "auto"
+    if required.startswith("fisher:") and (is_auto or lacks_codebook(settings)):
+        return _with_required_codebook(settings, required)
     for candidate in _built_in(settings) if is_auto else [settings]:
-        if comparable(given := Recipe.of(candidate).embedder_label, required):
+        given = candidate.embedder if lacks_codebook(candidate) else Recipe.of(candidate).embedder_label
+        if comparable(given, required):
             return _announced(candidate, "as the saved model was") if is_auto else candidate
     raise InputError(
         f"the saved model needs descriptors from {required}, and these settings give {'others' if is_auto else given}; "
@@ -50,9 +53,20 @@ def _as_required(settings: AnySettings, required: str) -> AnySettings:
     )
 
 
+def _with_required_codebook(settings: AnySettings, required: str) -> AnySettings:
+    for candidate in (with_codebook(settings, path) for path in cached_codebooks(settings)):
+        if Recipe.of(candidate).embedder_label == required:
+            return _announced(candidate, "as the saved model was")
+    raise InputError(
+        f"the saved model needs descriptors from {required}, whose codebook is not in this cache; "
+        "pass embedder=fisher embedder.weights=CODEBOOK"
+    )
+
+
 def _built_in(settings: AnySettings) -> Iterator[AnySettings]:
     yield from (settings.changed(embedder=name) for name in BY_STRENGTH)
     yield settings.changed(**{"embedder": "facenet", "embedder.pretrained": "casia-webface"})
+    yield settings.changed(embedder="sift")
     if settings.onnx_model is not None:
         yield settings.changed(embedder="onnx")
 

@@ -1,15 +1,16 @@
 """The entry points of extraction. Each imports the networks only once it knows that they are needed."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from facenamer.extraction.cache import FINISHED, Slot
-from facenamer.extraction.embedder_choice import pin_embedder
+from facenamer.extraction.codebooks import codebook_path, fitted_codebook, lacks_codebook, with_codebook
+from facenamer.extraction.embedder_choice import choose_embedder
 from facenamer.extraction.recipe import Recipe, build_part
 from facenamer.footage import Footage, Source
-from facenamer.settings.extraction import ExtractionSettings
+from facenamer.settings.extraction import AnySettings, ExtractionSettings
 from facenamer.support.cache_folder import checksum
 
 Maker = Callable[[Slot, Recipe, ExtractionSettings], Footage]
@@ -23,8 +24,17 @@ def check_video(path: Path, settings: ExtractionSettings) -> None:
     build_part(settings.part("decoder")).check(probe(path))
 
 
+def pin_embedder(videos: Iterable[Path], settings: AnySettings, required: str | None = None) -> AnySettings:
+    """Settings that give all the videos one embedder, with its weights. `required` is a saved model's."""
+    videos = list(videos)
+    settings = choose_embedder(videos, settings, required)
+    return with_codebook(settings, fitted_codebook(videos, settings, extract)) if lacks_codebook(settings) else settings
+
+
 def cached(video: Path, settings: ExtractionSettings) -> Footage | None:
     """What `extract` would give, if the cache holds all of it."""
+    if lacks_codebook(settings) and not codebook_path([video], settings).exists():
+        return None
     recipe = Recipe.of(pin_embedder([video], settings))
     return _load(Slot(video, recipe, settings.cache), recipe)
 
@@ -82,7 +92,7 @@ def _extract_video(slot: Slot, recipe: Recipe, settings: ExtractionSettings) -> 
     source = _source(slot.video, recipe, settings, (info.width, info.height), info.frame_rate)
     scanner = Scanner(recipe, load_networks(recipe, settings.device), (info.width, info.height))
     scans, missing_s = scan_video(info, decoder, scanner, slot, settings.decode_workers)
-    return assemble(scans, missing_s, source, recipe.detector.sure_score)
+    return scanner.networks.normalised(assemble(scans, missing_s, source, recipe.detector.sure_score))
 
 
 def _describe_photo(slot: Slot, recipe: Recipe, settings: ExtractionSettings) -> Footage:

@@ -1,5 +1,6 @@
 """The detector and embedder on their device, loaded once for all the videos of a run."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import torch
@@ -9,7 +10,7 @@ from facenamer.extraction.recipe import Recipe
 from facenamer.faces.alignment import placement, template
 from facenamer.faces.crops import warp
 from facenamer.faces.runtime import CPU_CHIPS, Batcher, in_few_shapes, keep_freed_memory, upload
-from facenamer.footage import Floats
+from facenamer.footage import Floats, Footage
 from facenamer.support.device import pick_device
 
 _loaded: dict[tuple[str, torch.device], "Networks"] = {}  # the latest only
@@ -54,6 +55,13 @@ class Networks:
             return self._no_embeddings
         batches = self._in_chip_batches(lambda batch: in_few_shapes(self.embedder.embed, batch.float()), chips)
         return torch.cat(batches).cpu().numpy()
+
+    def normalised(self, footage: Footage) -> Footage:
+        normalise, tracks = self.embedder.normalise, footage.tracks
+        if normalise is None or tracks.samples is None:
+            return footage
+        tracks = replace(tracks, descriptor=normalise(tracks.descriptor), samples=normalise(tracks.samples))
+        return replace(footage, tracks=tracks)
 
     @cached_property
     def _no_embeddings(self) -> Floats:

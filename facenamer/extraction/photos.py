@@ -37,4 +37,4 @@ def describe_photo(photo: Image.Image, recipe: Recipe, networks: Networks, sourc
     zero = np.zeros(1)
     faces, end_s = faces_of(Timeline(zero, zero, zero.astype(bool)), sightings, track, source)
     tracks = tracks_of(samples, portraits, track, faces, end_s)
-    return Footage(faces, tracks, Shots(zero, zero, np.zeros(1, np.intp)), source)
+    return networks.normalised(Footage(faces, tracks, Shots(zero, zero, np.zeros(1, np.intp)), source))

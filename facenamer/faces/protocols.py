@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
     from facenamer.faces.detections import Detections
+    from facenamer.footage import Floats
 
 
 class Detector(Protocol):
@@ -46,3 +47,4 @@ class EmbeddingNetwork:
     size: int  # of a chip's side
     landmarks: Sequence[tuple[float, float]]  # the pixels (x, y) of a chip for the eyes, nose and mouth corners
     embed: Callable[[Tensor], Tensor]  # chips [face, rgb, size, size] in 0..255 to [face, dim], both float32
+    normalise: Callable[[Floats], Floats] | None = None  # of embeddings [..., dim], once a track's are averaged

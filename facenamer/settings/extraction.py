@@ -1,7 +1,7 @@
 """Settings of the stage that turns video into tracks."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -38,3 +38,6 @@ class ExtractionSettings(BaseSettings):
         description="Segments of one video that are extracted side by side; else one a core, up to 4 (32 on CUDA).",
     )
     hardware_decoding: bool = Field(default=True, description="With device=cuda, decode on the GPU where it can.")
+
+
+AnySettings = TypeVar("AnySettings", bound=ExtractionSettings)

@@ -136,5 +136,7 @@ def test_experiments_give_the_papers_jobs(experiment, tmp_path):
     jobs = []
     launch(jobs.append, {"experiment": experiment, "input": str(tmp_path), "output": str(tmp_path / "out")}, [])
     count = {"mil_table4": 6, "mil_figure3": 6, "mil_table2": 2, "mil_table5": 2, "mil_shot_bags": 2}.get(experiment, 1)
-    assert len({(job.method, job.loss, job.bagging, job.mention_rules) for job in jobs}) == len(jobs) == count
+    count = 12 if experiment == "mil_descriptors" else count
+    distinct = {(job.method, job.loss, job.bagging, job.mention_rules, job.embedder) for job in jobs}
+    assert len(distinct) == len(jobs) == count
     assert all((job.method, job.transcripts) in (("mil", "ignore"), ("exemplar", "use")) for job in jobs)

@@ -107,3 +107,49 @@ class Onnx(Pretrained):
 
     def label(self, own_sha256: str | None) -> str:
         return f"onnx:{own_sha256:.12}"
+
+
+class Sift:
+    def load(self, device: torch.device) -> EmbeddingNetwork:
+        from facenamer.faces.embedders.sift import load_sift
+
+        return load_sift(device)
+
+    def label(self, own_sha256: str | None) -> str:
+        return "sift"
+
+
+@dataclass(frozen=True)
+class Fisher(Pretrained):
+    """Here `weights` is the file of a codebook. Without one, `pin_embedder` fits one on the show."""
+
+    name = "fisher"
+    gaussians: int = 16
+
+    def load(self, device: torch.device) -> EmbeddingNetwork:
+        from facenamer.faces.embedders.fisher import load_fisher
+
+        with self._reading() as path:
+            return load_fisher(path, device)
+
+    def own_weights(self) -> Path:
+        if self.weights is None:
+            raise InputError("embedder=fisher: has no codebook yet; pass embedder.weights=CODEBOOK")
+        return Path(self.weights)
+
+    def label(self, own_sha256: str | None) -> str:
+        return f"fisher:{own_sha256:.12}"
+
+
+class GreyChips:
+    """Describes a face by its pixels, for a codebook to be fitted on."""
+
+    identity = "1"
+
+    def load(self, device: torch.device) -> EmbeddingNetwork:
+        from facenamer.faces.embedders.fisher import grey_chips
+
+        return grey_chips()
+
+    def label(self, own_sha256: str | None) -> str:
+        return "pixels"

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH_ARGS ?=
 
-.PHONY: install demo test test-wheel docs bench
+.PHONY: install demo test test-wheel docs bench gpu
 
 install: .venv/installed
 
@@ -38,3 +38,6 @@ docs: install
 
 bench: install
 	$(BIN)/python benchmarks/extraction.py $(BENCH_ARGS)
+
+gpu: install
+	$(BIN)/python benchmarks/gpu.py $(BENCH_ARGS)

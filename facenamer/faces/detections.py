@@ -40,7 +40,7 @@ class HostDetections(NamedTuple):
     landmarks: Floats
 
     def take(self, rows: Ints | Bools) -> "HostDetections":
-        return HostDetections(*(column[rows] for column in self))
+        return HostDetections(self.frame[rows], self.box[rows], self.score[rows], self.landmarks[rows])
 
     @staticmethod
     def none() -> "HostDetections":

@@ -24,8 +24,8 @@ class Converter:
         self.repacker = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> Pixels:
-        if frame.format.name == "cuda":
-            frame = self.repacker.reformat(frame, format=frame.sw_format, threads=1)  # which only downloads it
+        if frame.sw_format is not None:  # it lies on a GPU, and this only downloads it
+            frame = self.repacker.reformat(frame, format=frame.sw_format.name, threads=1)
         if frame.format.name == "nv12":  # from a GPU; repacked, it gives the very pixels of a software decoder
             frame = self.repacker.reformat(frame, format="yuv420p", threads=1)
         scaled = self.reformatter.reformat(frame, *self.stored_size, self.layout, threads=1)

@@ -117,7 +117,7 @@ class _SegmentDecoder:
             return None
         # Share the CUDA context that torch has made current in this thread: each new one takes GPU memory and time
         # slices. FFmpeg's `primary_ctx` would not do, since it refuses a context that torch has started.
-        options = {"current_ctx": "1", "primary_ctx": "0"}
+        options: dict[str, object] = {"current_ctx": "1", "primary_ctx": "0"}
         hardware = HWAccel(kind, number or None, allow_software_fallback=True, options=options, is_hw_owned=True)
         try:
             container = open_container(self.info.path, hardware)

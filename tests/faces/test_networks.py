@@ -9,6 +9,7 @@ import torch
 from PIL import Image
 from torch.nn import functional
 
+from benchmarks.simulated_gpu import GPU, simulated_gpu
 from facenamer.errors import InputError
 from facenamer.faces.detections import overlap
 from facenamer.faces.detectors import Mtcnn, YuNet
@@ -120,6 +121,9 @@ def test_facenet_loads_and_preprocesses_as_its_own_package_does(tmp_path):
     ours = load_facenet(FaceNet(tmp_path).find_weights(), CPU, torch.float32).embed(as_chips(160))
     assert torch.allclose(ours, stock(fixed_image_standardization(as_chips(160))), atol=1e-3)
     assert ours[0] @ ours[1] < 0.99
+    with simulated_gpu():
+        on_gpu = load_facenet(tmp_path / FACENET_FILE, GPU, torch.float32).embed(as_chips(160).to(GPU)).cpu()
+    assert torch.allclose(on_gpu, ours, atol=1e-3)
     assert FaceNet(tmp_path).load(CPU).embed(as_chips(160)).dtype == torch.float32
 
     script = (

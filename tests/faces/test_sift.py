@@ -25,7 +25,7 @@ def fitted():
     ours = fit_mixture(points, 3, generator)
     start = {"weights_init": ours.weight, "means_init": ours.mean, "precisions_init": 1 / ours.variance}
     start = {name: tensor.numpy() for name, tensor in start.items()}
-    theirs = GaussianMixture(3, covariance_type="diag", max_iter=1, tol=np.inf, reg_covar=1e-5, **start)
+    theirs = GaussianMixture(3, covariance_type="diag", max_iter=1, tol=1e30, reg_covar=1e-5, **start)
     return points, ours.refitted(points), theirs.fit(points.numpy())
 
 

@@ -26,7 +26,7 @@ _halve = partial(functional.max_pool2d, kernel_size=3, stride=2)
 def load_facenet(path: Path, device: torch.device, dtype: torch.dtype | None = None) -> EmbeddingNetwork:
     dtype = dtype or quick_dtype(device)
     read = _Reader(torch.load(path, "cpu", weights_only=True), device, dtype)
-    layers = [
+    layers: list[Layer] = [
         read.convolution("conv2d_1a", stride=2, pads=False),
         read.convolution("conv2d_2a", pads=False),
         read.convolution("conv2d_2b"),

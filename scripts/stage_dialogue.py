@@ -13,7 +13,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -148,14 +148,14 @@ def draw_cast(cues: Sequence[Cue], random: np.random.Generator) -> list[str]:
 
 def shots_of(cues: Sequence[Cue], style: Style, random: np.random.Generator) -> Iterator[tuple[float, float, str]]:
     """The start, end and main speaker of each shot of a scene. Editors mostly cut as the speaker changes."""
-    changes = [cue.start_s for before, cue in zip(cues, cues[1:], strict=False) if cue.speaker != before.speaker]
+    changes = [cue.start_s for before, cue in pairwise(cues) if cue.speaker != before.speaker]
     cuts = [time_s + random.normal(-0.1, 0.5) for time_s in changes if random.random() < 0.65]
     first_s = cues[0].start_s - random.exponential(1.5)
     last_s = cues[-1].end_s + random.exponential(1.5)
     cuts += list(random.uniform(first_s, last_s, random.poisson((last_s - first_s) / (2.2 * style.shot_s))))
     edges = np.unique(np.clip([first_s, *cuts, last_s], max(first_s, 0), last_s))
     start_s, end_s = np.array([(cue.start_s, cue.end_s) for cue in cues]).T
-    for opens_s, closes_s in zip(edges, edges[1:], strict=False):
+    for opens_s, closes_s in pairwise(edges):
         overlap_s = np.minimum(end_s, closes_s) - np.maximum(start_s, opens_s)
         if closes_s - opens_s > 0.3 and overlap_s.max() > -8:  # longer silences are cues that the corpus lacks
             yield opens_s, closes_s, cues[overlap_s.argmax()].speaker

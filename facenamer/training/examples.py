@@ -136,7 +136,10 @@ def harder(example: Example, random: np.random.Generator) -> Example:
         )
         script = replace(episode.script, mentions=mentions)
         episodes.append(replace(episode, footage=replace(episode.footage, tracks=tracks), script=script))
-    return with_missed_faces(replace(example, show=Show(tuple(episodes), cast)), random)
+    if all(each.listed for each in show.cast):  # whoever is not on a user's list is no character to them
+        listed = [example.spelling.get(each.name, each.name) for each in cast]
+        truth = np.where(np.isin(truth, [UNLABELLED, *listed]), truth, UNKNOWN)
+    return with_missed_faces(replace(example, show=Show(tuple(episodes), cast), truth=truth), random)
 
 
 def _misread(mention: Mention, random: np.random.Generator) -> Mention:

@@ -1,4 +1,4 @@
-"""Fitting all the weights of `method=dialogue`: first the conversation's choices, then the rest on cases drawn at random."""
+"""Fitting all the weights: first the conversation's choices, then the rest on cases drawn at random."""
 
 from collections.abc import Iterator, Sequence
 

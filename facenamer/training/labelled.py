@@ -1,7 +1,6 @@
 """Reading labelled shows: a show with a truth file, or a run with the names that its user gave."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from facenamer.errors import InputError
 from facenamer.evaluation.spelling import Spellings
 from facenamer.inputs.episodes import find_beside
 from facenamer.inputs.loading import load
-from facenamer.labels import read_labels
+from facenamer.labels import first_forms, read_labels
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 from facenamer.settings import Settings
@@ -77,9 +76,9 @@ def _tagged_lines(show: Show) -> int:
 
 def _example(show: Show, labels: Mapping[int, str], listed: Show) -> Example:
     """`listed` is the same show with the cast that the labels are spelt by."""
-    truth = np.array([labels.get(row, UNLABELLED) for row in range(show.track_count)], dtype=object)
-    truth[truth == NOT_A_FACE] = UNKNOWN
+    in_this_cast = first_forms(list(labels.values()), show) | {NOT_A_FACE: UNKNOWN}
+    truth = np.full(show.track_count, UNLABELLED, dtype=object)
+    truth[list(labels)] = [in_this_cast[name] for name in labels.values()]
     true_names = truth[truth != UNLABELLED]
     spelt = Spellings(show, true_names, listed.cast, warn=False).as_in_truth(show.names)
-    example = Example(show, truth)
-    return replace(example, spelling={name: true for name, true in zip(show.names, spelt, strict=True) if name != true})
+    return Example(show, truth, {name: true for name, true in zip(show.names, spelt, strict=True) if name != true})

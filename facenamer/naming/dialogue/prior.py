@@ -147,7 +147,7 @@ class Prior:
         return odds + self._conspicuous[group] + weights.sex * sex + known.resemblance[name, group]
 
     def of_pairs(self, owner: Tensor, candidate: Tensor) -> Tensor:
-        """[name, pair]: what to add for two of the candidates [name, slot] at once, as `torch.combinations` lists them."""
+        """[name, pair]: what to add for two of the candidates [name, slot] at once, in `combinations` order."""
         known = self.candidates
         one, other = candidate[:, torch.combinations(torch.arange(candidate.shape[1]))].unbind(-1)
         if not one.numel():

@@ -57,7 +57,7 @@ def _join(plda: Plda, appearances: Means, cluster: Ints, group: Ints, apart: spa
 
 
 def closest(plda: Plda, members: Means, clusters: Means, own: Ints) -> Ints:
-    """[member, rival]: the large clusters that each member looks most like, besides its `own` while there are others."""
+    """[member, rival]: the large clusters that each looks most like, besides its `own` while there are others."""
     largest = np.argsort(-clusters.weight, kind="stable")[:LARGEST]
     centres = clusters.position[largest] * plda.between / (plda.between + clusters.noise[largest])
     nearness = members.position @ centres.T - np.square(centres).sum(axis=1) / 2

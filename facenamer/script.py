@@ -18,6 +18,8 @@ class Character:
     aliases: tuple[str, ...] = ()
     female: float = field(default=0.5, compare=False)  # the probability, by the name, titles and pronouns
     listed: bool = field(default=True, compare=False)  # false for a name found in the dialogue: it may be a nickname
+    takes_part: float = field(default=1.0, compare=False)  # for such a name: that it is no place, and nobody absent
+    is_only_titled: bool = field(default=False, compare=False)  # "Mrs. Lee" may be in the cast under a first name too
 
 
 @dataclass(frozen=True)

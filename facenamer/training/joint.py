@@ -10,7 +10,7 @@ from torch import Tensor
 from facenamer.episode import Hints
 from facenamer.naming.dialogue.evidence import BUILT_IN
 from facenamer.naming.dialogue.likelihood import KindWeights
-from facenamer.naming.dialogue.membership import ExtraWeights, MembershipWeights, is_extra
+from facenamer.naming.dialogue.membership import ExtraWeights, MembershipWeights
 from facenamer.naming.dialogue.prior import PriorWeights
 from facenamer.naming.dialogue.problem import Problem
 from facenamer.naming.dialogue.weights import Weights
@@ -21,6 +21,7 @@ from facenamer.training.examples import UNLABELLED, Example
 
 LEARNING_RATE = 0.06
 PULL = 0.0002  # towards the starting values, for weights that the shows say little about
+BALANCE = 0.5
 SMALLEST_CHANCE = 1e-3  # so that one wrong label does not outweigh a show
 
 
@@ -59,23 +60,40 @@ class Case:
         )
 
     def loss(self, weights: Weights) -> Tensor:
-        problem, neighbours = self.problem, self.problem.neighbours
-        of_group = problem.assignment(weights).probability()
-        shares = neighbours.shares(MembershipWeights(**weights["membership"]))
-        any_name = (shares * (of_group[:, :-1] @ (~self.is_walk_on).float())[neighbours.group]).sum(1)
-        own_name = (shares * (of_group[:, :-1] @ self.means)[neighbours.group, self.person[:, None]]).sum(1)
+        """Each part is judged on its own question, or the membership would hedge against wrong names."""
+        shares = self.problem.neighbours.shares(MembershipWeights(**weights["membership"]))
+        of_group = self.problem.assignment(weights).probability()
+        naming = self._naming_loss(shares.detach(), of_group)
+        return naming + self._membership_loss(shares) + self._extra_loss(shares.detach(), of_group.detach(), weights)
+
+    def _naming_loss(self, shares: Tensor, of_group: Tensor) -> Tensor:
+        group = self.problem.neighbours.group
+        any_name = (shares * (of_group[:, :-1] @ (~self.is_walk_on).float())[group]).sum(1)
+        own_name = (shares * (of_group[:, :-1] @ self.means)[group, self.person[:, None]]).sum(1)
         chance = torch.where(self.means.any(0)[self.person], own_name, 1 - any_name)
         # By tracks alone the leads would be all that counts, and names would be pressed on every large group.
-        group = neighbours.group[:, 0]
-        weight = self.is_labelled * torch.bincount(group)[group].float().pow(-0.5)
-        naming = -(chance.clamp(min=0) + SMALLEST_CHANCE).log() @ weight / weight.sum()
+        weight = self.is_labelled * torch.bincount(group[:, 0])[group[:, 0]].float().pow(-BALANCE)
+        return _surprise(chance) @ weight / weight.sum()
 
-        extra = is_extra(
-            problem.grouping, problem.candidates.seconds, of_group.detach(), ExtraWeights(**weights["extra"])
-        )
-        nameless = self.is_labelled * (1 - (shares * (1 - of_group[:, -1])[neighbours.group]).sum(1)).detach()
-        surprise = torch.nn.functional.binary_cross_entropy(extra[group], self.is_extra.float(), reduction="none")
-        return naming + surprise @ nameless / self.is_labelled.sum()
+    def _membership_loss(self, shares: Tensor) -> Tensor:
+        """As if each group had the name of most of its tracks."""
+        group = self.problem.neighbours.group
+        votes = torch.zeros(self.problem.grouping.count, self.means.shape[1])
+        votes.index_put_((group[:, 0], self.person), self.is_labelled.float(), accumulate=True)
+        is_character = ~torch.isin(votes.argmax(1), self.person[self.is_extra | ~self.is_labelled]) & votes.any(1)
+        is_own = is_character[group] & (votes.argmax(1)[group] == self.person[:, None])
+        chance = torch.where(is_own.any(1), (shares * is_own).sum(1), 1 - (shares * is_character[group]).sum(1))
+        return _surprise(chance)[self.is_labelled].mean()
+
+    def _extra_loss(self, shares: Tensor, of_group: Tensor, weights: Weights) -> Tensor:
+        group = self.problem.neighbours.group
+        extra = self.problem.is_extra(of_group, weights)[group[:, 0]]
+        nameless = 1 - (shares * (1 - of_group[group, -1])).sum(1)
+        return (nameless * _surprise(torch.where(self.is_extra, extra, 1 - extra)))[self.is_labelled].mean()
+
+
+def _surprise(chance: Tensor) -> Tensor:
+    return -(chance.clamp(min=0) + SMALLEST_CHANCE).log()
 
 
 def fit_joint(cases: Sequence[Case], start: Weights, steps: int) -> Weights:

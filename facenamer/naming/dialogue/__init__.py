@@ -55,7 +55,7 @@ def name_with(
     probability[shown] *= 1 - SAME_APPEARANCE
     probability[shown, appearance_label[grouping.appearance[shown]]] += SAME_APPEARANCE
 
-    extra = is_extra(grouping, problem.candidates.seconds, of_group, ExtraWeights(**weights["extra"]))
+    extra = problem.is_extra(of_group, weights)
     known_voices = hints.exemplars.voices if hints.exemplars else None
     speakers, turns = attribute_lines(show, assignment.likelihood, of_group, known_voices)
     return Naming(

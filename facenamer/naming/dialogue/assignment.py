@@ -73,10 +73,13 @@ class Assignment:
     def with_forms_settled(self) -> "Assignment":
         assignment = self
         for _ in range(FORM_ROUNDS if (self.clues.said.form >= 0).any() else 0):
-            probability = assignment._passes(passes=1, pairs=False)[0]
-            meanings = settled_meanings(self.clues, assignment.likelihood.meanings, probability)
+            meanings = settled_meanings(self.clues, assignment.likelihood.meanings, assignment.rough_probability())
             assignment = replace(self, likelihood=replace(self.likelihood, meanings=meanings))
         return assignment
+
+    def rough_probability(self) -> Tensor:
+        """[group, name + unknown], with one face for each name."""
+        return self._passes(passes=1, pairs=False)[0]
 
     def probability(self) -> Tensor:
         """[group, name + unknown]"""

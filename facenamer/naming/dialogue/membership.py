@@ -39,6 +39,7 @@ class ExtraWeights:
     appearances: Weight = 0.0
     share: Weight = 0.0
     rank: Weight = 0.0  # of the group among the nameless, by screen time, over the number of names that have no face
+    unsaid: Weight = 0.0  # of one plus the listed names that are never said: a list that has them has small parts too
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ def of_tracks(neighbours: Neighbours, shares: Tensor, of_group: Tensor) -> Tenso
     return torch.cat([named, (1 - named.sum(1, keepdim=True)).clamp(min=0)], dim=1)
 
 
-def is_extra(grouping: Grouping, seconds: Tensor, of_group: Tensor, weights: ExtraWeights) -> Tensor:
+def is_extra(grouping: Grouping, seconds: Tensor, of_group: Tensor, unsaid: int, weights: ExtraWeights) -> Tensor:
     """[group]: the probability that it is no character, given that none of the names is known to be its own."""
     share = seconds / seconds.sum()
     appearances = torch.from_numpy(np.bincount(grouping.appearance_group)).float()
@@ -96,5 +97,5 @@ def is_extra(grouping: Grouping, seconds: Tensor, of_group: Tensor, weights: Ext
     order = seconds.argsort(descending=True, stable=True)
     rank = torch.zeros_like(seconds).scatter(0, order, of_group[order, -1].cumsum(0))
     logit = weights.constant + weights.seconds * seconds.log() + weights.appearances * appearances.log()
-    logit = logit + weights.share * share.log()
+    logit = logit + weights.share * share.log() + weights.unsaid * float(np.log1p(unsaid))
     return (logit + weights.rank * ((rank + 1) / (names_left + 1)).log()).sigmoid()

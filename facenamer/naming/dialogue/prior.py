@@ -35,7 +35,8 @@ class PriorWeights:
     """The defaults are neutral."""
 
     listed: Weight = 0.0  # that a name of the cast list has a face
-    found: Weight = 0.0  # and one that was found in the dialogue
+    found: Weight = 0.0  # and one that was found in the dialogue,
+    takes_part: Weight = 0.0  # with this power of the probability that it names somebody who takes part
     room: Weight = 0.0  # times the logarithm of how many prominent groups there are for each name that is said
     share: Weight = 1.0  # the power of a group's share of the screen time, in the draw,
     enough_share: Weight = -3.0  # up to the logarithm of this share
@@ -59,6 +60,7 @@ class Candidates:
     seconds: Tensor  # [group] on screen
     peak_share: Tensor  # [group], its largest share of an episode's screen time
     is_listed: Tensor  # [name]
+    takes_part: Tensor  # [name], a probability
     female: Tensor  # [name], a probability
     group_female: Tensor  # [group], a probability
     resemblance: Tensor  # [name, group], log likelihood ratios from photos and saved models
@@ -79,6 +81,7 @@ class Candidates:
             seconds=torch.from_numpy(np.bincount(grouping.group, duration_s)).float(),
             peak_share=torch.from_numpy(in_episodes.max(axis=1).toarray().ravel()).float(),
             is_listed=torch.tensor([character.listed for character in show.cast], dtype=torch.bool),
+            takes_part=torch.tensor([character.takes_part for character in show.cast]),
             female=torch.tensor([character.female for character in show.cast]),
             group_female=female_log_odds(clues).sigmoid(),
             resemblance=resemblance,
@@ -102,7 +105,8 @@ class Prior:
         prominent = (share / PROMINENT).clamp(max=1).sum()
         said = self.count.detach().sum(1).clamp(max=1).sum()
         room = weights.room * ((prominent + 1) / (said + 1)).log()
-        return room + weights.found + self.candidates.is_listed * (weights.listed - weights.found)
+        found = weights.found + weights.takes_part * self.candidates.takes_part.clamp(min=0.01).log()
+        return room + torch.where(self.candidates.is_listed, weights.listed, found)
 
     @cached_property
     def _drawn(self) -> Tensor:

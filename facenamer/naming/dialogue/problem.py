@@ -12,13 +12,14 @@ from facenamer.naming.dialogue.assignment import Assignment
 from facenamer.naming.dialogue.clues import Clues, gather_clues
 from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
 from facenamer.naming.dialogue.likelihood import NOBODY
-from facenamer.naming.dialogue.membership import Neighbours
+from facenamer.naming.dialogue.membership import ExtraWeights, Neighbours, is_extra
 from facenamer.naming.dialogue.prior import Candidates
 from facenamer.naming.dialogue.resemblance import resemblance
 from facenamer.naming.dialogue.splitting import split_by_text
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.naming.grouping import find_grouping
 from facenamer.naming.grouping.looks import Grouping
+from facenamer.script import Character
 from facenamer.settings.dialogue import DialogueSettings
 
 SPLITTING_ROUNDS = 2
@@ -30,6 +31,7 @@ class Problem:
     clues: Clues
     candidates: Candidates
     neighbours: Neighbours
+    cast: tuple[Character, ...]
 
     @classmethod
     def of(
@@ -50,9 +52,16 @@ class Problem:
             clues = gather_clues(show, grouping.group, weights, evidence)
         resembles = torch.from_numpy(resemblance(grouping, hints.exemplars, show.names, settings.group_threshold))
         candidates = Candidates.of(show, grouping, clues, resembles.float())
-        return cls(grouping, clues, candidates, Neighbours.of(grouping))
+        return cls(grouping, clues, candidates, Neighbours.of(grouping), show.cast)
 
     def assignment(self, weights: Weights, given: Tensor | None = None) -> Assignment:
         """With the forms of address and the aliases settled. `given` is as in Assignment."""
         given = torch.full((self.grouping.count,), NOBODY) if given is None else given
-        return with_aliases_merged(Assignment.start(self.candidates, self.clues, weights, given).with_forms_settled())
+        assignment = Assignment.start(self.candidates, self.clues, weights, given).with_forms_settled()
+        return with_aliases_merged(assignment, self.cast)
+
+    def is_extra(self, of_group: Tensor, weights: Weights) -> Tensor:
+        """[group], as in membership.py."""
+        is_unsaid = self.candidates.is_listed.index_fill(0, self.clues.said.name, False)
+        extra = ExtraWeights(**weights["extra"])
+        return is_extra(self.grouping, self.candidates.seconds, of_group, int(is_unsaid.sum()), extra)

@@ -28,6 +28,7 @@ from facenamer.naming.grouping.metric import (
     scatter_within_tracks,
     unit,
 )
+from facenamer.naming.grouping.parting import part_look_alikes
 from facenamer.naming.grouping.plda import Means, Plda, fit_plda, scatter_within
 from facenamer.naming.grouping.refinement import refine
 
@@ -108,7 +109,9 @@ def group_by_looks(show: Show, deviations: float) -> Grouping:
     within_appearances = scatter_within(descriptor, appearance)
     plda = fit_plda(means, tracks, group, within_appearances)
     for _ in range(REFINING_ROUNDS if len(means) - group.max() > LEAST_REPEATS else 0):
-        group = refine(plda, plda.means(means, tracks), group, pair_matrix(apart, len(means)))
+        appearances = plda.means(means, tracks)
+        group = part_look_alikes(appearances.position, group, apart)
+        group = refine(plda, appearances, group, pair_matrix(apart, len(means)))
         plda = fit_plda(means, tracks, group, within_appearances)
     return Grouping(
         appearance, group[appearance], together, descriptor, within_tracks, metric, strangers, metric(descriptor), plda

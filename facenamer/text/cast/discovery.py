@@ -19,6 +19,7 @@ from facenamer.text.limits import MAX_CAST
 from facenamer.text.linear import Features, model_for, style_of
 from facenamer.text.reading import EpisodeText
 from facenamer.text.vocabulary import is_common
+from facenamer.text.words import folded_words
 
 _TAKES_PART = 0.25  # low, since a name with no face costs little and a face with no name much
 _COUNTS = (0.3, 0.8, 1.5, 2.5, 4.5, 9, 20)
@@ -34,16 +35,16 @@ def discover_cast(episodes: Sequence[Sequence[Line]]) -> tuple[Character, ...]:
     styles = Counter(style_of(text.grammar is ENGLISH, text.has_capitals) for text in texts)
     model = model_for("characters", styles.most_common(1)[0][0])
     examples = [usage_features(candidate) for candidate in candidates.values()]
-    takes_part = model.probabilities(examples)[:, 1]
-    likely = {
-        each.word
-        for each, probability in zip(candidates.values(), takes_part, strict=True)
-        if _is_likely(each, probability)
-    }
+    takes_part = dict(zip(candidates, model.probabilities(examples)[:, 1].tolist(), strict=True))
+    likely = {word for word, candidate in candidates.items() if _is_likely(candidate, takes_part[word])}
     people = with_surnames_settled(with_variants_joined(people_named(candidates, likely), candidates))
     people.sort(key=lambda person: (-person.times_named, -person.name.called))
     found = [*(person.character() for person in people), *wives(people, candidates)]
-    by_name = {character.name: replace(character, listed=False) for character in found}
+    by_name = {}
+    for character in found:
+        words = folded_words(" ".join((character.name, *character.aliases)))
+        likeliest = max(takes_part.get(word, 0.0) for word in words)
+        by_name[character.name] = replace(character, listed=False, takes_part=likeliest)
     return tuple(by_name.values())[:MAX_CAST]
 
 

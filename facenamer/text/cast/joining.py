@@ -54,7 +54,7 @@ def wives(people: list[Person], candidates: dict[str, Candidate]) -> list[Charac
     """Mrs. Lee or Lady Lee may well be no Lee whose first name is said. Her face can still join her to one."""
     surnames = {person.surname.word for person in people if person.surname}
     return [
-        Character(f"{title.spelling} {candidate.spelling}")
+        Character(f"{title.spelling} {candidate.spelling}", is_only_titled=True)
         for candidate in candidates.values()
         for title, count in candidate.titles.items()
         if count > 1 and (title.standard == "mrs" or (title.standard == "lady" and candidate.word in surnames))

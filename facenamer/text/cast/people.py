@@ -37,7 +37,9 @@ class Person:
     def forms(self) -> list[str]:
         """The full name first, unless it is seldom said."""
         goes_by_surname = self.surname and self.surname.called_as_surname > max(self.name.addressed_bare, LEAST_CALLS)
-        if self.shares_name or goes_by_surname or DOMINANCE * self.times_in_full >= self.name.by_itself:
+        # A surname that is said once may be a former one, or the next word.
+        is_usual = self.times_in_full > 1 and DOMINANCE * self.times_in_full >= self.name.by_itself
+        if not self.surname or not self.name.by_itself or self.shares_name or goes_by_surname or is_usual:
             return [self.full_name]
         return [self.name.spelling, self.full_name]
 

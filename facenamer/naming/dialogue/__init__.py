@@ -17,7 +17,7 @@ from facenamer.naming.dialogue.attribution import attribute_lines
 from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
 from facenamer.naming.dialogue.explain import find_reasons
 from facenamer.naming.dialogue.likelihood import NOBODY
-from facenamer.naming.dialogue.membership import ExtraWeights, MembershipWeights, is_extra, of_tracks
+from facenamer.naming.dialogue.membership import MembershipWeights, of_tracks
 from facenamer.naming.dialogue.problem import Problem
 from facenamer.naming.dialogue.weights import Weights, load_weights
 from facenamer.naming.grouping.constraints import speaks_for_group, typicality

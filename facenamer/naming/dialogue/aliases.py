@@ -7,21 +7,23 @@ that is still free, or to none. Its scores give the odds between the two, and th
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from facenamer.naming.dialogue.assignment import Assignment
+from facenamer.naming.dialogue.clues import Clues
+from facenamer.naming.dialogue.evidence import ADDRESS, INTRODUCTION
 from facenamer.script import Character
 
 # Log odds that two names are one person's. Talk of somebody points at their companions too, so strangers need much.
 STRANGERS = -5.0
-AKIN = 0.0  # with a word or the first two letters in common, or where one is only a title and a surname
+PART = 0.0  # Lee and Ann Lee
+TITLED = -3.5  # Mrs. Lee and any one woman of the cast
 
 
 @torch.no_grad()
 def with_aliases_merged(assignment: Assignment, cast: Sequence[Character]) -> Assignment:
-    """The name that comes first in the cast takes over the other's clues. Two listed names are never merged."""
+    """One of two names takes over the other's clues. Two listed names are never merged."""
     clues = assignment.clues
     if all(character.listed for character in cast):
         return assignment
@@ -34,24 +36,41 @@ def with_aliases_merged(assignment: Assignment, cast: Sequence[Character]) -> As
     elsewhere = torch.nn.functional.pad(score + free.clamp(min=1e-9).log(), (0, 1))[:, None]  # [name, 1, slot + none]
     is_same_slot = torch.eye(score.shape[1], score.shape[1] + 1, dtype=torch.bool)
     log_odds = score - elsewhere.masked_fill(is_same_slot, -torch.inf).logsumexp(-1)
-    best, slot = (log_odds + share.log() + _prior(cast).gather(1, holder)).max(1)
+    best, slot = (log_odds + share.log() + _prior(cast, clues).gather(1, holder)).max(1)
     other = torch.where(best > 0, holder[name, slot], name)
-    becomes = name.scatter_reduce(0, torch.maximum(name, other), torch.minimum(name, other), "amin")
-    merged = replace(clues, said=replace(clues.said, name=becomes[becomes][clues.said.name]))
+    in_order = _precedence(assignment, cast)
+    place = in_order.argsort()
+    earlier, later = torch.stack([place, place[other]]).aminmax(dim=0)
+    moves_to = name.scatter_reduce(0, later, earlier, "amin")  # [place]
+    becomes = in_order[moves_to[moves_to]][place]
+    merged = replace(clues, said=replace(clues.said, name=becomes[clues.said.name]))
     return replace(assignment, likelihood=replace(assignment.likelihood, clues=merged))
 
 
-def _prior(cast: Sequence[Character]) -> Tensor:
+def _prior(cast: Sequence[Character], clues: Clues) -> Tensor:
     """[name, name], in log odds."""
-    words = [set(" ".join((each.name, *each.aliases)).casefold().split()) for each in cast]
-    opening = np.array([each.name[:2].casefold() for each in cast])
-    is_titled = np.array([each.is_only_titled for each in cast])
-    is_akin = np.array([[not one.isdisjoint(other) for other in words] for one in words])
-    is_akin |= (opening[:, None] == opening) | (is_titled[:, None] != is_titled)
+    words = [set(each.name.casefold().split()) for each in cast]
+    is_part = torch.tensor([[one <= other or other <= one for other in words] for one in words])
+    is_titled = torch.tensor([each.is_only_titled for each in cast])
+    is_listed = torch.tensor([each.listed for each in cast])
     female = torch.tensor([each.female for each in cast])
     same_sex = female[:, None] * female + (1 - female[:, None]) * (1 - female)
-    prior = torch.from_numpy(np.where(is_akin, AKIN, STRANGERS)).float() + (2 * same_sex).log()
-    # Whoever comes later gives way, so that must not be a listed name.
-    is_listed = torch.tensor([each.listed for each in cast])
-    later = torch.maximum(*torch.meshgrid(*[torch.arange(len(cast))] * 2, indexing="ij"))
-    return prior.masked_fill(is_listed[later], -torch.inf).fill_diagonal_(-torch.inf)
+    prior = torch.where(is_part, PART, torch.where(is_titled[:, None] != is_titled, TITLED, STRANGERS))
+    # Names that share a form have the same clues, and so want the same faces. forms.py decides between those.
+    is_barred = (is_listed[:, None] & is_listed) | (_share_a_form(clues) & ~is_part)
+    return (prior + (2 * same_sex).log()).masked_fill(is_barred, -torch.inf).fill_diagonal_(-torch.inf)
+
+
+def _share_a_form(clues: Clues) -> Tensor:
+    """[name, name]"""
+    said = clues.said[clues.said.form >= 0]
+    forms, form = said.form.unique(return_inverse=True)
+    fits = torch.zeros(clues.names, len(forms)).index_put((said.name, form), torch.tensor(1.0))
+    return fits @ fits.T > 0
+
+
+def _precedence(assignment: Assignment, cast: Sequence[Character]) -> Tensor:
+    """[place]: the names in order. A listed one is first and a mere title last; between, the more called the earlier."""
+    called = assignment.likelihood.count[:, [INTRODUCTION, ADDRESS]].sum(1).tolist()
+    keys = [(not each.listed, each.is_only_titled, -count) for each, count in zip(cast, called, strict=True)]
+    return torch.tensor(sorted(range(len(cast)), key=keys.__getitem__))

@@ -32,10 +32,9 @@ from facenamer.naming.dialogue.spans import SCENE_S
 from facenamer.naming.dialogue.weights import Weight, Weights
 
 NOBODY = -1
-MOST_POWER = 1.3  # a clue counts for no more than its likelihood ratio, once the matching has taken its part off
 # Talk of somebody keeps to their circle, so it speaks for every face of that circle. That is one observation, however
-# much talk there is, and its log likelihood ratio is at most this: one circle among about seven.
-ONE_CIRCLE = 2.0
+# much talk there is, so the log likelihood ratio of its places is at most this. It gave the best held-out log loss.
+ONE_CIRCLE = 0.7
 ODD_COUNT = -4.0  # log probability that a name is said any number of times, whatever its screen time
 
 
@@ -47,10 +46,10 @@ class KindWeights:
     unseen: Weight = -2.0  # u, times the number of names
     repeat: Weight = 0.0  # so many clues just before make one half a repeat
     repeat_counts: Weight = 0.0  # the share of a repeat that counts towards `how many`
-    where: Weight = 1.0  # each term's share of MOST_POWER, since clues repeat each other's mistakes
-    who: Weight = 1.0
-    when: Weight = 1.0
-    how_many: Weight = 1.0
+    where: Weight = 0.0  # each term's power: clues repeat each other's mistakes, and the matching takes a part off
+    who: Weight = 0.0
+    when: Weight = 0.0
+    how_many: Weight = 0.0
     spread: Weight = 0.0  # κ for each episode of the show
     spread_faceless: Weight = 0.0
     rate: Weight = 0.0  # the negative binomial's mean, as a factor
@@ -128,8 +127,8 @@ class Likelihood:
 
     def where(self, reach: Reach) -> Tensor:
         """[clue, set]: the terms `where` and `who`."""
-        news = self._news_share[:, None] * self._per_clue(_power(self._kind.where))
-        repeat = (1 - self._news_share)[:, None] * self._per_clue(_power(self._kind.who))
+        news = self._news_share[:, None] * self._per_clue(self._kind.where.exp())
+        repeat = (1 - self._news_share)[:, None] * self._per_clue(self._kind.who.exp())
         others, trust = self.meanings, self.clues.said.trust
         chance = reach.chance + others.chance
 
@@ -154,7 +153,7 @@ class Likelihood:
         earlier_here = timeline.sum_since(timeline.episode_start, self._news)
         usual = self.ratio(reach.episode, reach.show[said.name, :, said.kind])
         ratio = torch.addcmul((earlier_here / share)[:, None], spread, usual) / (spread + earlier[:, None])
-        return self._by_name(self._news[:, None] * self._per_clue(_power(self._kind.when)) * ratio.log())
+        return self._by_name(self._news[:, None] * self._per_clue(self._kind.when.exp()) * ratio.log())
 
     def _how_many(self, reach: Reach, has_face: Tensor) -> Tensor:
         """[name, set]"""
@@ -162,7 +161,7 @@ class Likelihood:
         shape = torch.lerp(kind.shape_faceless, kind.shape, has_face).exp()
         mean = (self.count.sum(0) + 1e-6) * (kind.rate.exp() * reach.show + kind.rate_faceless.exp() * self._unseen)
         usual = negative_binomial(count, mean, shape)
-        return torch.logaddexp(usual, ODD_COUNT - 2 * count.log1p()) @ _power(kind.how_many)
+        return torch.logaddexp(usual, ODD_COUNT - 2 * count.log1p()) @ kind.how_many.exp()
 
     def of_sets(self, reach: Reach) -> tuple[Tensor, Tensor]:
         """[name, set] each: the log likelihood of how often and in which episodes a name is said, and of where."""
@@ -179,10 +178,6 @@ class Likelihood:
         gain = (self.ratio(held.chance + pointers.chance, base) / self.ratio(held.chance, base)).log()
         gains = torch.zeros(self.clues.names, self.clues.groups)
         return gains.index_put_((said.name[:, None], pointers.group), self._news[:, None] * gain, True)
-
-
-def _power(logit: Tensor) -> Tensor:
-    return MOST_POWER * logit.sigmoid()
 
 
 def negative_binomial(count: Tensor, mean: Tensor, shape: Tensor) -> Tensor:

@@ -2,8 +2,6 @@
 
 A first group is drawn from those that are seen enough to be a character. A further group is likely if it looks like
 one that the name has, rare if it does not (another age, a disguise), and rarer still if the two are seen together.
-A group that speaks many of a transcript's lines, or is often spoken to while others are called by name, is seldom left
-without one. A woman's name seldom goes to a face that is called "sir". Photos and saved models add their own ratio.
 """
 
 from dataclasses import dataclass

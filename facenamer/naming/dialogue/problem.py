@@ -64,4 +64,4 @@ class Problem:
         """[group], as in membership.py."""
         is_unsaid = self.candidates.is_listed.index_fill(0, self.clues.said.name, False)
         extra = ExtraWeights(**weights["extra"])
-        return is_extra(self.grouping, self.candidates.seconds, of_group, int(is_unsaid.sum()), extra)
+        return is_extra(self.candidates.seconds, of_group, int(is_unsaid.sum()), extra)

@@ -9,6 +9,7 @@ from facenamer.episode import Episode, Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.footage import Floats, Ints
 from facenamer.naming.active import centred_unit
+from facenamer.naming.checking import checked
 from facenamer.naming.grouping import group_tracks
 from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.naming.svm import balanced_hinges, fit_svms, shares
@@ -94,6 +95,7 @@ def nearest_log_odds(faces: Tensor, label: Tensor, name_count: int) -> Tensor:
     return log_odds
 
 
+@checked
 def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     check_transcript(show, settings, hints, "exemplar", directions=False)
     speaker = np.concatenate([speaking_names(each, show.names, settings.exemplar_speaking) for each in show.episodes])

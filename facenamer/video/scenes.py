@@ -1,5 +1,7 @@
 """Which shots return to one camera position, and where scenes change."""
 
+from bisect import bisect
+
 import numpy as np
 
 from facenamer.footage import Floats, Ints
@@ -9,6 +11,7 @@ SAME_SETUP = 0.58  # the largest change between two shots of one setup
 COLOUR_WEIGHT = 3  # people move within a setup, but its colours stay
 SCENE_S = 60.0  # on average
 SHORTEST_SCENE_S = 15.0
+LONGEST_SCENE_S = 150.0  # where shots allow: a stretch of like colours may still show several places
 NEARBY_S = 15.0  # the colours on each side of a cut fade over this time
 
 
@@ -45,7 +48,10 @@ def find_scenes(start_s: Floats, end_s: Floats, colours: Floats, setup: Ints) ->
     borders_s = [start_s[0], end_s[-1]]
     wanted = round((end_s[-1] - start_s[0]) / SCENE_S) - 1
     for shot in np.argsort(alike + 0.15 * bridged, kind="stable"):
-        if len(borders_s) - 2 < wanted and np.abs(np.array(borders_s) - start_s[shot]).min() >= SHORTEST_SCENE_S:
+        place = bisect(borders_s, start_s[shot], hi=len(borders_s) - 1)
+        since_s, until_s = start_s[shot] - borders_s[place - 1], borders_s[place] - start_s[shot]
+        is_wanted = len(borders_s) - 2 < wanted or since_s + until_s > LONGEST_SCENE_S
+        if is_wanted and min(since_s, until_s) >= SHORTEST_SCENE_S:
             opens[shot] = 1
-            borders_s.append(start_s[shot])
+            borders_s.insert(place, start_s[shot])
     return opens.cumsum()

@@ -60,3 +60,11 @@ def test_scenes_end_where_colours_change_and_no_setup_returns():
     start_s = 5.0 * np.arange(36)
     assert find_scenes(start_s, start_s + 5, colours, np.arange(36)).tolist() == place.tolist()
     assert find_scenes(start_s, start_s + 5, np.ones((36, 3)), 2 * place + np.arange(36) % 2).tolist() == place.tolist()
+
+
+def test_no_scene_runs_on_for_minutes_because_the_changes_of_colour_are_elsewhere():
+    place = np.r_[np.arange(60) // 4, np.full(80, 15)]
+    colours = np.eye(16)[place] + 0.1 * np.random.default_rng(0).random((140, 16))
+    start_s = 5.0 * np.arange(140)
+    scene_s = 5 * np.bincount(find_scenes(start_s, start_s + 5, colours, np.arange(140)))
+    assert scene_s.min() >= 15 and scene_s.max() <= 150

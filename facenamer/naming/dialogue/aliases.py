@@ -70,7 +70,7 @@ def _share_a_form(clues: Clues) -> Tensor:
 
 
 def _precedence(assignment: Assignment, cast: Sequence[Character]) -> Tensor:
-    """[place]: the names in order. A listed one is first and a mere title last; between, the more called the earlier."""
+    """[place]: the names in order: the listed ones, the others by how often they are called, and mere titles."""
     called = assignment.likelihood.count[:, [INTRODUCTION, ADDRESS]].sum(1).tolist()
     keys = [(not each.listed, each.is_only_titled, -count) for each, count in zip(cast, called, strict=True)]
     return torch.tensor(sorted(range(len(cast)), key=keys.__getitem__))

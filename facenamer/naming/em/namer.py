@@ -9,6 +9,7 @@ import numpy as np
 from facenamer.episode import Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.naming.active import pick_questions
+from facenamer.naming.checking import checked
 from facenamer.naming.em.aligner import Aligner
 from facenamer.naming.em.fit import Fit, fit_after
 from facenamer.naming.em.statistics import describe_frames
@@ -43,6 +44,7 @@ def simulate_answers(aligner: Aligner, settings: EmSettings, hints: Hints) -> di
     return {row: name if name in show.names else UNKNOWN for row, name in answers.items()}
 
 
+@checked
 def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     if not check_transcript(show, settings, hints, "em"):
         # There is nothing to align, and Naive Bayes on a few labels cannot tell a stranger from them.

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from facenamer.episode import Hints, Naming, Show
 from facenamer.errors import InputError
+from facenamer.naming.checking import checked
 from facenamer.naming.mil.labelling import label_tracks
 from facenamer.naming.mil.losses import Loss
 from facenamer.naming.mil.problem import Problem, build_problem
@@ -25,6 +26,7 @@ TUNING_CS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 TUNING_THRESHOLDS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.5)
 
 
+@checked
 def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     from facenamer.naming.grouping import group_tracks
 

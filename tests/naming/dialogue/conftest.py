@@ -26,7 +26,7 @@ class Made:
 
     def given(self, **hints):
         naming = self.naming(**hints)
-        return np.array(naming.names)[naming.decide()[0]]
+        return np.array(naming.names)[naming.decide(Settings().min_confidence)[0]]
 
     def accuracy(self, **hints):
         return np.mean(self.given(**hints) == self.name)
@@ -80,7 +80,7 @@ def kit(shared):
     folder = shared / "data/kit"
     return {
         (name, transcripts): load(folder / name, folder / f"truth/{name}.names.csv", transcripts)
-        for name in ("bbt", "buffy")
+        for name in ("bbt", "buffy", "got")
         for transcripts in ("ignore", "use")
     }
 

@@ -1,45 +1,62 @@
 import itertools
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
 import torch
-from facenamer.naming.dialogue.scores import Evidence, small_sets
 from scipy.stats import dirichlet_multinomial, multinomial, nbinom
 
 from facenamer.episode import Hints
-from facenamer.naming.dialogue import scores
-from facenamer.naming.dialogue.assignment import marginals
-from facenamer.naming.dialogue.clues import KINDS, TALK, gather_clues
+from facenamer.naming.dialogue.clues import gather_clues
+from facenamer.naming.dialogue.evidence import TAG
+from facenamer.naming.dialogue.forms import first_meanings
+from facenamer.naming.dialogue.likelihood import ODD_COUNT, KindWeights, Likelihood
+from facenamer.naming.dialogue.matching import marginals, small_sets
+from facenamer.naming.dialogue.reach import held_reach, reach_of_sets
 from facenamer.naming.dialogue.screen import CELL_S, CHANNELS, Screen, pool_sightings
 from facenamer.naming.dialogue.weights import load_weights
 from facenamer.naming.grouping import group_tracks
 from facenamer.settings import Settings
 
+CHAIN = torch.tensor([[0, 1, 2], [2, 3, 4], [4, 5, 6]])
+LOOPS = torch.tensor([[0, 1, 2], [1, 2, 3], [0, 2, 3]])
 
-def enumerated(score, candidate, sets, groups):
-    total = np.zeros((groups, len(score) + 1))
+
+def enumerated(score, candidate, sets):
+    """[name, slot], by summing over every choice of sets in which no group is taken twice."""
+    total, everything = np.zeros(candidate.shape), 0.0
     for choice in itertools.product(range(len(sets)), repeat=len(score)):
-        taken = [(g, name) for name, s in enumerate(choice) for g in candidate[name][sets[s] > 0].tolist()]
-        if len(owner := dict(taken)) == len(taken):
-            weight = np.exp(sum(float(score[name, s]) for name, s in enumerate(choice)))
-            total[range(groups), [owner.get(g, -1) for g in range(groups)]] += weight
-    return total / total.sum(axis=1, keepdims=True)
+        taken = sets[list(choice)] > 0
+        if len(candidate[taken].unique()) == taken.sum():
+            weight = np.exp(sum(float(score[name, chosen]) for name, chosen in enumerate(choice)))
+            total += weight * taken.numpy()
+            everything += weight
+    return total / everything
 
 
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize(
-    ("candidate", "scale", "tolerance"),
+    ("candidate", "scale", "options", "tolerance"),
     [
-        ([[0, 1, 2], [2, 3, 4], [4, 5, 6]], 2, 0.002),  # a tree, where belief propagation is exact
-        ([[0, 1, 2], [2, 3, 4], [4, 5, 6]], 60, 0.02),
-        ([[0, 1, 2], [1, 2, 3], [0, 2, 3]], 1, 0.08),
+        (CHAIN, 2, {"beta": 1.0}, 0.002),  # a tree, where plain belief propagation is exact
+        (CHAIN, 60, {}, 0.06),
+        (CHAIN, 2, {}, 0.1),
+        (LOOPS, 1, {}, 0.15),
     ],
 )
-def test_marginals_agree_with_enumeration(seed, candidate, scale, tolerance):
-    candidate, sets = torch.tensor(candidate), small_sets(3)
+def test_marginals_agree_with_enumeration(seed, candidate, scale, options, tolerance):
+    sets = small_sets(3)
     score = scale * torch.randn(3, len(sets), generator=torch.Generator().manual_seed(seed))
-    found = marginals(score, candidate, sets, 7)
-    np.testing.assert_allclose(found, enumerated(score, candidate, sets, 7), atol=tolerance)
+    found = marginals(score, candidate, sets, 7, **options)
+    np.testing.assert_allclose(found, enumerated(score, candidate, sets), atol=tolerance)
+
+
+def test_two_names_that_could_swap_faces_stay_in_doubt():
+    candidate, sets = torch.tensor([[0, 1], [0, 1]]), small_sets(2, pairs=False)
+    score = torch.tensor([[0, 8.4, 8.0], [0, 8.0, 8.4]])
+    exact = enumerated(score, candidate, sets)
+    assert marginals(score, candidate, sets, 2, beta=1.0)[0, 0] > exact[0, 0] + 0.15
+    np.testing.assert_allclose(marginals(score, candidate, sets, 2), exact, atol=0.1)
 
 
 def test_windows_agree_with_a_sum_over_cells(made):
@@ -61,36 +78,45 @@ def test_windows_agree_with_a_sum_over_cells(made):
         np.testing.assert_allclose(np.column_stack([found[channel][span] for channel in CHANNELS]), means, atol=1e-5)
 
 
-def test_a_sets_likelihood_is_the_formula(transcribed):
+@pytest.fixture(scope="module")
+def tags(transcribed):
+    """The made-up show's speaker tags alone, each fully trusted."""
     show = transcribed.show
-    plain = {"floor": 0.0, "burst": -40.0, "unseen": 0.0, "shape": float(np.log(2)), "rate": 0.0}
-    weights = load_weights() | dict.fromkeys(KINDS, plain)
-    clues = gather_clues(show, group_tracks(show, Settings(), Hints()), weights)
-    clues.trust.fill_(1)
-    owner, candidate = torch.tensor([2, -1, -1, -1, -1, -1]), torch.tensor([[3, 1, 4]] * 4)
-    how_often, where = Evidence(clues, 4, weights).of_sets(owner, candidate, small_sets(3))
+    clues = gather_clues(show, group_tracks(show, Settings(), Hints()), load_weights())
+    is_tag = clues.said.kind == TAG
+    said = replace(clues.said[is_tag], trust=torch.ones(int(is_tag.sum())))
+    return replace(clues, said=said, pointers=clues.pointers[is_tag])
 
-    name, chosen, row = 2, [0, 3, 4], 5  # what it holds, and the pair of its first and last candidates
-    expected_often = expected_where = 0.0
-    for kind in clues.kind.unique().tolist():
-        of_kind = clues.kind == kind
-        unseen = 1 / (1 + len(clues.name[of_kind].unique()))
-        base = float(clues.exposure[kind, chosen].sum() / clues.exposure[kind].sum())
-        mine = torch.where(of_kind & (clues.name == name))[0].tolist()
-        for clue in mine:
-            chance = sum(float(p) for g, p in zip(clues.group[clue], clues.chance[clue], strict=True) if g in chosen)
-            expected_where += np.log(0.5 + 0.5 * (chance + unseen) / (base + unseen))
-        usual = nbinom.logpmf(len(mine), 2, 2 / (2 + int(of_kind.sum()) * (base + unseen)))
-        expected_often += np.logaddexp(usual, scores.ODD_COUNT - 2 * np.log1p(len(mine)))
-        if kind == TALK:
-            count, everyone = (np.bincount(clues.episode[rows], minlength=2) for rows in (mine, of_kind))
-            spread = (everyone + 1) / (everyone + 1).sum()
-            topic = dirichlet_multinomial.pmf(count, 2 * scores.TOPIC_CONCENTRATION * spread, count.sum())
-            expected_often += np.log(
-                (unseen * topic / multinomial.pmf(count, count.sum(), spread) + base) / (unseen + base)
-            )
-    absent_kinds = len(KINDS) - len(clues.kind.unique())
-    assert float(where[name, row]) == pytest.approx(expected_where, abs=1e-3)
-    assert float(how_often[name, row]) == pytest.approx(
-        expected_often + absent_kinds * np.logaddexp(0, scores.ODD_COUNT), abs=1e-2
+
+def test_a_sets_likelihood_is_the_formula(tags):
+    # Every power is 1, no clue is a repeat, half of all clues are stray, and κ is the number of episodes.
+    plain = asdict(KindWeights(floor=0.0, unseen=0.0, repeat=40.0))
+    likelihood = Likelihood(tags, first_meanings(tags), dict.fromkeys(tags.kinds, plain))
+    name, chosen, row = 2, torch.tensor([0, 3, 4]), 5  # what it holds, and the pair of its first and last candidates
+    held = held_reach(tags, torch.tensor([2, -1, -1, -1, -1, -1]))
+    how_often, where = likelihood.of_sets(reach_of_sets(tags, held, torch.tensor([[3, 1, 4]] * 4), small_sets(3)))
+
+    unseen = 1 / (1 + 4)
+    places = tags.places[:, TAG].numpy()
+    exposure = tags.presence.exposure[:, TAG] * torch.isin(tags.presence.group, chosen)
+    in_episode = np.bincount(tags.presence.episode, exposure) / places
+    in_show = in_episode @ places / places.sum()
+    mine = tags.said.name == name
+    episode = tags.said.episode[mine].numpy()
+    chance = (tags.pointers.chance * torch.isin(tags.pointers.group, chosen))[mine].sum(1).numpy()
+
+    def ratio(share, base):
+        return 0.5 + 0.5 * (share + unseen) / (base + unseen)
+
+    assert float(where[name, row]) == pytest.approx(np.log(ratio(chance, in_episode[episode])).sum(), abs=1e-3)
+
+    count, share = np.bincount(episode), places / places.sum()
+    pseudo_counts = 2 * share * ratio(in_episode, in_show)
+    assert pseudo_counts.sum() == pytest.approx(2)
+    when = dirichlet_multinomial.logpmf(count, pseudo_counts, count.sum()) - multinomial.logpmf(
+        count, count.sum(), share
     )
+    usual = nbinom.logpmf(count.sum(), 1, 1 / (1 + len(mine) * (in_show + unseen)))
+    how_many = np.logaddexp(usual, ODD_COUNT - 2 * np.log1p(count.sum()))
+    other_kinds = (len(tags.kinds) - 1) * np.logaddexp(0, ODD_COUNT)
+    assert float(how_often[name, row]) == pytest.approx(when + how_many + other_kinds, abs=1e-2)

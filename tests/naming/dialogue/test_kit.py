@@ -11,7 +11,7 @@ from facenamer.naming.model import pick_exemplars
 
 @pytest.mark.parametrize(
     ("show", "transcripts", "floor"),
-    [("bbt", "ignore", 0.94), ("bbt", "use", 0.97), ("buffy", "ignore", 0.82), ("buffy", "use", 0.95)],
+    [("bbt", "ignore", 0.98), ("bbt", "use", 0.98), ("buffy", "ignore", 0.93), ("buffy", "use", 0.97)],
 )
 def test_accuracy_and_groups(kit, show, transcripts, floor):
     made = kit[show, transcripts]
@@ -20,13 +20,22 @@ def test_accuracy_and_groups(kit, show, transcripts, floor):
     assert normalized_mutual_info_score(made.person, made.naming().group) >= 0.95
 
 
+@pytest.mark.parametrize(("transcripts", "precision", "recall"), [("ignore", 0.9, 0.5), ("use", 0.95, 0.88)])
+def test_a_large_cast(kit, transcripts, precision, recall):
+    made = kit["got", transcripts]
+    given = made.given()
+    right = (given == made.name)[np.isin(given, kit["got", "ignore"].show.names[:-1])]
+    assert right.mean() >= precision
+    assert right.sum() / (made.name != "unknown").sum() >= recall
+
+
 def test_less_evidence_gives_more_unknown_and_not_more_mistakes(kit):
     recalls = []
     for alone in map(kit["bbt", "ignore"].episodes, range(6)):
         right = (alone.given() == alone.name)[alone.given() != "unknown"]
-        assert right.mean() >= 0.85
+        assert right.mean() >= 0.88
         recalls.append(right.sum() / (alone.name != "unknown").sum())
-    assert np.mean(recalls) >= 0.6
+    assert np.mean(recalls) >= 0.7
 
 
 def test_models_of_three_episodes_name_the_leads_of_the_next_three(kit):

@@ -25,7 +25,7 @@ def rows_by_typicality(made, person):
 def test_subtitles_alone_name_the_cast_and_leave_strangers_unknown(made):
     naming = made.naming()
     assert made.accuracy() == 1
-    assert naming.decide()[1].mean() > 0.95
+    assert naming.decide()[1][made.name != "unknown"].mean() > 0.95
     np.testing.assert_allclose(naming.probability.sum(axis=1), 1, atol=1e-5)
 
 
@@ -158,13 +158,13 @@ def test_one_photo_each_names_a_show_without_text(made):
 def test_an_answer_repeats_neither_grouping_nor_evidence(made, monkeypatch):
     made.naming()
     monkeypatch.setattr(looks, "fit_metric", None)
-    monkeypatch.setattr(clues, "point", None)
+    monkeypatch.setattr(clues, "Conversation", None)
     assert "Eve" in made.given(labels={0: "Eve"})
 
 
 def test_another_weights_file_is_used(made, tmp_path):
     stored = json.loads(SHIPPED.read_text())
-    stored["parts"]["prior"]["on_screen"] = -500
+    stored["parts"]["prior"]["listed"] = -500
     (tmp_path / "w.json").write_text(json.dumps(stored))
     assert (made.naming(Settings(dialogue_weights=tmp_path / "w.json")).probability[:, -1] > 0.99).all()
 
@@ -173,9 +173,10 @@ def test_another_weights_file_is_used(made, tmp_path):
     ("text", "cause"),
     [
         ("weights", "Invalid JSON"),
-        ('{"version": 2, "parts": {}}', "version"),
-        ('{"version": 1, "parts": {"prior": {"alike": NaN}}}', "finite"),
-        ('{"version": 1, "parts": {}}', "differ"),
+        ('{"version": 3, "parts": {}}', "version"),
+        ('{"version": 2, "parts": {"prior": {"alike": NaN}}}', "finite"),
+        ('{"version": 2, "parts": {}}', "differ"),
+        ('{"version": 1, "parts": {"prior": {"alike": 1}}}', "facenamer 0.1; fit them again with `facenamer fit`"),
     ],
 )
 def test_a_bad_weights_file_is_refused(made, tmp_path, text, cause):

@@ -1,0 +1,148 @@
+"""What each kind of evidence, form of address and hypothesis does to the made-up show."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import logit
+
+from facenamer.naming import name_show
+from facenamer.naming.dialogue.evidence import Clue, at_lines
+from facenamer.pipeline import load_show
+from facenamer.script import Character, Epithet, Mention, Reference
+from facenamer.settings import Settings
+from tests.synthetic import write_show
+
+
+def with_mentions(made, change):
+    def changed(episode):
+        return replace(episode, script=replace(episode.script, mentions=tuple(change(episode))))
+
+    return made.each(changed)
+
+
+def with_cast(made, cast):
+    return replace(made, show=replace(made.show, cast=tuple(cast)))
+
+
+def test_somebody_who_is_only_talked_about_gets_no_face(made):
+    def talk(episode):
+        rows = range(0, len(episode.script.lines), 3)
+        return [*episode.script.mentions, *(Mention(row, "Late Ann", Reference.THIRD_PERSON) for row in rows)]
+
+    mourning = with_cast(with_mentions(made, talk), [*made.show.cast, Character("Late Ann")])
+    assert mourning.accuracy() == 1
+    assert mourning.naming().probability[:, -2].max() < Settings().min_confidence
+
+
+def test_a_guest_of_one_episode_does_not_name_a_lead_of_both(made):
+    def rename(episode):
+        said = [each for each in episode.script.mentions if each.name == "Alba"]
+        addresses = [each for each in said if each.reference == Reference.ADDRESSEE]
+        kept = addresses[:1] if episode is made.show.episodes[0] else []
+        return [each for each in episode.script.mentions if each not in said] + [replace(m, name="Guest") for m in kept]
+
+    def chance(show):
+        return show.naming().probability[show.name == "Alba", -2].mean()
+
+    guest = with_cast(with_mentions(made, rename), [*made.show.cast, Character("Guest")])
+    second = guest.show.episodes[1]
+    longer = [guest.show.episodes[0], *(replace(second, id=f"s02e{number:02}") for number in range(8))]
+    rows = np.r_[guest.show.rows(0), np.tile(np.r_[guest.show.rows(1)], 8)]
+    season = replace(guest, show=replace(guest.show, episodes=tuple(longer)), name=guest.name[rows])
+    assert logit(chance(season)) < logit(chance(guest.episodes(0))) - 1
+
+
+@pytest.mark.parametrize("namesake_first", [False, True])
+def test_a_namesake_who_is_never_seen_does_not_remove_a_lead(tmp_path, namesake_first):
+    folder, _ = write_show(tmp_path)
+    names = ["Alba", "Alba Nimble"][:: -1 if namesake_first else 1]
+    (folder / "cast.txt").write_text("\n".join([*names, "Boris", "Chandra", "Dmitri"]))
+    naming = name_show(load_show(folder, Settings(transcripts="ignore")), Settings())
+    assert {naming.names[index] for index in naming.decide(0.6)[0]} == {"Alba", "Boris", "Chandra", "Dmitri", "unknown"}
+
+
+def test_a_shared_surname_counts_for_the_one_whose_face_is_left(made):
+    """Alba is only ever called by the surname that she shares with Boris."""
+
+    def by_surname(episode):
+        shared = {"name": "Boris", "form": "lee", "meanings": (("Boris", 0.5), ("Alba", 0.5))}
+        return [replace(each, **shared) if each.name == "Alba" else each for each in episode.script.mentions]
+
+    family = with_mentions(made, by_surname)
+    assert np.mean(family.given() == made.name) == 1
+
+
+def test_two_found_names_of_one_face_are_merged(made):
+    def nicknamed(episode):
+        mentions = episode.script.mentions
+        is_later = episode is made.show.episodes[1]
+        return [replace(each, name="Bee") if each.name == "Alba" and is_later else each for each in mentions]
+
+    found = [replace(each, listed=False) for each in (*made.show.cast, Character("Bee"))]
+    naming = with_cast(with_mentions(made, nicknamed), found).naming()
+    alba = naming.probability[made.name == "Alba"].mean(axis=0)
+    assert max(alba[0], alba[-2]) > 0.9
+    assert naming.probability[made.name != "Alba"][:, [0, -2]].max() < 0.1
+
+
+def test_a_face_that_is_called_sir_is_less_likely_to_have_a_womans_name(made):
+    def called_sir(episode):
+        said = [each for each in episode.script.mentions if each.name == "Alba"]
+        addresses = [each for each in said if each.reference == Reference.ADDRESSEE]
+        mentions = [each for each in episode.script.mentions if each not in said] + addresses[:1]
+        epithets = tuple(Epithet(each.line, "sir", female=False) for each in addresses)
+        return replace(episode, script=replace(episode.script, mentions=tuple(mentions), epithets=epithets))
+
+    def chance(female):
+        cast = [replace(made.show.cast[0], female=female), *made.show.cast[1:]]
+        return with_cast(made.each(called_sir), cast).naming().probability[made.name == "Alba", 0].mean()
+
+    assert logit(chance(female=0.99)) < logit(chance(female=0.01)) - 2
+
+
+def test_a_transcript_splits_look_alikes_who_are_never_seen_together(transcribed):
+    show, descriptor = transcribed.show, transcribed.show.column("descriptor").copy()
+    alba, boris = (descriptor[transcribed.name == name].mean(axis=0) for name in ("Alba", "Boris"))
+    late_alba = (transcribed.name == "Alba") & (show.track_episode == 1)
+    # In the second episode, Alba's part is Eve's, who looks much like her.
+    descriptor[late_alba] += 0.35 * np.random.default_rng(0).permutation(alba - boris)
+
+    def recast(episode):
+        if episode.id == show.episodes[0].id:
+            return episode
+        script = episode.script
+        lines = tuple(replace(each, speaker="Eve") if each.speaker == "Alba" else each for each in script.lines)
+        return replace(episode, script=replace(script, lines=lines, mentions=(), directions=()))
+
+    twins = with_cast(transcribed.described(descriptor).each(recast), [*show.cast, Character("Eve")])
+    assert len(set(twins.silent().naming().group[transcribed.name == "Alba"])) == 1
+    assert np.mean(twins.given() == np.where(late_alba, "Eve", transcribed.name)) > 0.97
+
+
+class Catchwords:
+    """An outsider's evidence: a character is known by a word."""
+
+    name = "catchword"
+
+    def __init__(self, speakers):
+        self.speakers = speakers
+
+    def clues(self, episode):
+        for row, line in enumerate(episode.script.lines):
+            if name := self.speakers.get(line.text):
+                yield Clue(row, name)
+
+    def places(self, conversation):
+        return at_lines(conversation, conversation.speaker)
+
+
+@pytest.mark.parametrize("as_config", [False, True])
+def test_evidence_of_ones_own_names_faces_and_is_given_as_the_reason(made, transcribed, as_config):
+    lines = [line for episode in transcribed.show.episodes for line in episode.script.lines]
+    speakers = {line.text: "Alba" for line in lines if line.speaker == "Alba"}
+    evidence = {"_target_": f"{__name__}.Catchwords", "speakers": speakers} if as_config else Catchwords(speakers)
+    unsaid = with_mentions(made, lambda episode: [])
+    naming = unsaid.naming(Settings(**{"method.evidence": [evidence]}))
+    assert np.array_equal(naming.decide(0.6)[0] == 0, made.name == "Alba")
+    assert {reason.kind for reason in naming.reasons["Alba"]} == {"catchword"}

@@ -25,12 +25,16 @@ class StepScorer:
     hints: Hints
 
     def __call__(self, naming: Naming) -> Figures:
-        """Of a namer's own answer, before the user's corrections are laid over it."""
-        return self.of_whole(with_last_word(NamerView(self.show, self.hints).widen(naming), self.hints))
+        """Of a namer's own answer, which is not yet checked: every name that it gives counts."""
+        whole = with_last_word(NamerView(self.show, self.hints).widen(naming), self.hints)
+        return self._figures(whole, self.settings.changed(min_confidence=0))
 
     def of_whole(self, naming: Naming) -> Figures:
         """Of what `name_show` gives."""
-        run = Run(Path(), self.settings, self.show, naming, self.hints)
+        return self._figures(naming, self.settings)
+
+    def _figures(self, naming: Naming, settings: Settings) -> Figures:
+        run = Run(Path(), settings, self.show, naming, self.hints)
         figures = name_figures(run, self._faces, listed_cast(run))
         return {name: figures[name] for name in LOGGED if name in figures}
 

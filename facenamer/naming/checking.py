@@ -24,10 +24,12 @@ def checked(namer: Namer) -> Namer:
         from facenamer.naming import dialogue
 
         told = {row: hints.truth[row] for row in naming.seeds if hints.truth.get(row) in show.names}
-        judged = dialogue.name_tracks(show, settings, replace(hints, labels={**told, **hints.labels}))
+        labels = {**told, **hints.labels}
+        judged = dialogue.name_tracks(show, settings, replace(hints, labels=labels))
         tracks, picked = np.arange(show.track_count), naming.probability.argmax(axis=1)
         probability = np.zeros_like(judged.probability)
         probability[tracks, picked] = judged.probability[tracks, picked]
+        probability[list(labels)] = naming.probability[list(labels)]
         probability[:, -1] = 1 - probability[:, :-1].sum(axis=1)
         # A face is no extra if the dialogue has another name for it.
         nameless = judged.probability[:, -1] / np.maximum(probability[:, -1], 1e-9)

@@ -62,7 +62,7 @@ class Labelled:
 
 
 def random_episode(example: Example, random: np.random.Generator) -> Example:
-    return example.episodes([random.integers(len(example.show.episodes))])
+    return example.episodes([int(random.integers(len(example.show.episodes)))])
 
 
 def random_excerpt(example: Example, random: np.random.Generator) -> Example:
@@ -144,4 +144,6 @@ def harder(example: Example, random: np.random.Generator) -> Example:
 
 def _misread(mention: Mention, random: np.random.Generator) -> Mention:
     chances = random.dirichlet((0.3, 0.6, 0.3))  # in the order of Reference
-    return replace(mention, reference=Reference(chances.argmax() + 1), reference_probability=tuple(chances.tolist()))
+    return replace(
+        mention, reference=Reference(int(chances.argmax()) + 1), reference_probability=tuple(chances.tolist())
+    )

@@ -21,7 +21,7 @@ from facenamer.training.examples import UNLABELLED, Example
 
 LEARNING_RATE = 0.06
 PULL = 0.0002  # towards the starting values, for weights that the shows say little about
-BALANCE = 0.5
+BALANCE = 0.5  # a track weighs its group's size to the power of minus this
 SMALLEST_CHANCE = 1e-3  # so that one wrong label does not outweigh a show
 
 
@@ -109,7 +109,7 @@ def fit_joint(cases: Sequence[Case], start: Weights, steps: int) -> Weights:
     optimizer = torch.optim.Adam([vector], lr=LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
     with progress("Fitting", steps, "step") as advance:
-        for index in np.resize(np.random.default_rng(0).permutation(len(cases)), steps):
+        for index in np.resize(np.random.default_rng(0).permutation(len(cases)), steps).tolist():
             optimizer.zero_grad()
             (cases[index].loss(as_weights(vector)) + PULL * (vector - first).square().sum()).backward()
             torch.nn.utils.clip_grad_norm_([vector], 2.0, error_if_nonfinite=True)

@@ -41,9 +41,10 @@ def noisy(tmp_path_factory):
 def test_each_logged_accuracy_is_that_of_a_run_stopped_there(noisy, tmp_path, keys, limit, own):
     show, truth = noisy
     run = facenamer.name(show, output=tmp_path / "logged", truth=truth, **keys, **{"trainer.max_epochs": 2})
-    stopped = facenamer.name(show, output=tmp_path / "stopped", logger="none", **keys, **{limit: 1})
+    stopped = facenamer.name(show, output=tmp_path / "stopped", logger="none", min_confidence=0, **keys, **{limit: 1})
     log = read_rows(run.folder / "logs/version_0/metrics.csv")
-    expected = [evaluate(each, truth).figures["accuracy"] for each in (stopped, run)]
+    whole = facenamer.name(show, output=tmp_path / "whole", logger="none", min_confidence=0, **keys, **{limit: 2})
+    expected = [evaluate(each, truth).figures["accuracy"] for each in (stopped, whole)]
     assert [float(row["accuracy"]) for row in log] == pytest.approx(expected, abs=1e-6)
     assert log[0][own] != log[1][own]
     hyperparameters = yaml.safe_load((run.folder / "logs/version_0/hparams.yaml").read_text())

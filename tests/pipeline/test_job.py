@@ -29,7 +29,7 @@ def test_subtitles_alone_name_the_show_and_fill_the_contracts_files(made):
     assert np.mean([track["name"] == true["name"] for track, true in zip(tracks, rows(truth), strict=True)]) > 0.95
     headers = {name: (run.folder / f"{name}.csv").read_text().split("\n")[0] for name in writing.TABLES}
     assert headers == {
-        "tracks": "episode,track,start_s,end_s,name,confidence,group,named_by",
+        "tracks": "episode,track,start_s,end_s,name,confidence,group,named_by,guess,guess_confidence",
         "faces": "episode,track,time_s,x,y,w,h",
         "lines": "episode,start_s,end_s,text,speaker,confidence,source,scene,addressee",
         "mentions": "episode,start_s,name,reference",

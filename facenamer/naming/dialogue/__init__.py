@@ -1,8 +1,11 @@
 """The default namer: decide who is the same person, read what the dialogue says of each, and name them jointly.
 
-grouping ─ conversation ─ evidence ─ clues ─ likelihood × prior ─ assignment ─ membership
-who looks     who speaks    a name and whom     how well a set of faces     names for    names for
-like whom     to whom       it points at        explains a name's clues     groups       tracks
+1. `grouping`, `splitting`: who looks like whom.
+2. `conversation`: who speaks each line, and to whom.
+3. `evidence`, `clues`: each name that is said or tagged, and at whom it points.
+4. `likelihood`, `prior`: how well a set of groups would do as one name's faces.
+5. `assignment`: names for groups.
+6. `membership`, `attribution`: names for tracks, and for lines.
 """
 
 from collections.abc import Sequence
@@ -47,7 +50,7 @@ def name_with(
     shares = problem.neighbours.shares(MembershipWeights(**weights["membership"]))
     # The user has spoken for these appearances, so other groups' looks no longer pull at them.
     is_pinned = np.isin(grouping.appearance, grouping.appearance[list(hints.groups)])
-    shares[is_pinned] = torch.eye(shares.shape[1])[0]
+    shares[torch.from_numpy(is_pinned)] = torch.eye(shares.shape[1])[0]
     probability = of_tracks(problem.neighbours, shares, of_group).numpy()
     appearance_label = np.full(len(grouping.appearance_group), NOBODY)
     appearance_label[grouping.appearance[labelled]] = label

@@ -204,8 +204,8 @@ class _Timeline:
         show_key = (said.name * len(clues.kinds) + said.kind).double() * len(clues.places) * episode_s
         episode_key = show_key + said.episode.double() * episode_s
         key, order = (episode_key + time_s).sort(stable=True)
-        starts = (torch.searchsorted(key, each[order] - 1e-3) for each in (show_key, episode_key))
-        return cls(order, *starts, torch.searchsorted(key, key - SCENE_S))
+        show_start, episode_start = (torch.searchsorted(key, each[order] - 1e-3) for each in (show_key, episode_key))
+        return cls(order, show_start, episode_start, torch.searchsorted(key, key - SCENE_S))
 
     def sum_since(self, start: Tensor, values: Tensor) -> Tensor:
         """[clue]: the sum of values [clue] from its start up to, and without, each clue."""

@@ -60,7 +60,7 @@ class Neighbours:
             [plda.at_home(appearances, groups, own), log_ratios(plda, appearances, groups, rival)]
         )
         size = np.bincount(own)
-        tracks = plda.means(grouping.descriptor, np.ones(len(appearance)))
+        tracks = plda.means(grouping.descriptor, np.ones(len(appearance), int))
         return cls(
             group=torch.from_numpy(np.column_stack([own, rival])[appearance]),
             likeness=torch.from_numpy(likeness[appearance]).float(),

@@ -23,7 +23,7 @@ JOINING_ROUNDS = 3
 
 def refine(plda: Plda, appearances: Means, group: Ints, apart: sparse.csr_array) -> Ints:
     """[appearance]: better groups. `apart` [appearance, appearance] marks those that are on screen together."""
-    cluster = np.arange(len(group))
+    cluster: Ints = np.arange(len(group))
     for rows in members(group):
         for block in blocks_of(len(rows)) if len(rows) > 1 else ():
             part = rows[block]

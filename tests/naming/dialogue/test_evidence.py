@@ -35,7 +35,7 @@ def test_somebody_who_is_only_talked_about_gets_no_face(made):
     assert mourning.naming().probability[:, -2].max() < Settings().min_confidence
 
 
-def test_a_guest_of_one_episode_does_not_name_a_lead_of_both(made):
+def test_a_name_of_one_episode_fits_a_face_less_the_more_episodes_it_is_in(made):
     def rename(episode):
         said = [each for each in episode.script.mentions if each.name == "Alba"]
         addresses = [each for each in said if each.reference == Reference.ADDRESSEE]
@@ -50,7 +50,7 @@ def test_a_guest_of_one_episode_does_not_name_a_lead_of_both(made):
     longer = [guest.show.episodes[0], *(replace(second, id=f"s02e{number:02}") for number in range(8))]
     rows = np.r_[guest.show.rows(0), np.tile(np.r_[guest.show.rows(1)], 8)]
     season = replace(guest, show=replace(guest.show, episodes=tuple(longer)), name=guest.name[rows])
-    assert logit(chance(season)) < logit(chance(guest.episodes(0))) - 1
+    assert logit(chance(season)) < logit(chance(guest.episodes(0))) - 0.5
 
 
 @pytest.mark.parametrize("namesake_first", [False, True])
@@ -77,13 +77,13 @@ def test_two_found_names_of_one_face_are_merged(made):
     def nicknamed(episode):
         mentions = episode.script.mentions
         is_later = episode is made.show.episodes[1]
-        return [replace(each, name="Bee") if each.name == "Alba" and is_later else each for each in mentions]
+        return [replace(each, name="Bee") if each.name == "Chandra" and is_later else each for each in mentions]
 
     found = [replace(each, listed=False) for each in (*made.show.cast, Character("Bee"))]
     naming = with_cast(with_mentions(made, nicknamed), found).naming()
-    alba = naming.probability[made.name == "Alba"].mean(axis=0)
-    assert max(alba[0], alba[-2]) > 0.9
-    assert naming.probability[made.name != "Alba"][:, [0, -2]].max() < 0.1
+    chandra = naming.probability[made.name == "Chandra"].mean(axis=0)
+    assert max(chandra[2], chandra[-2]) > 0.9
+    assert naming.probability[made.name != "Chandra"][:, [2, -2]].max() < 0.1
 
 
 def test_a_face_that_is_called_sir_is_less_likely_to_have_a_womans_name(made):

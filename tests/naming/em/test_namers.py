@@ -18,7 +18,8 @@ both_methods = pytest.mark.parametrize("method", ["em", "exemplar"])
 
 
 def name(show, hints=None, method="em", **keys):
-    return Settings(method=method).part("method").function()(show, Settings(**keys), hints or Hints())
+    """By the method's own scores."""
+    return Settings(method=method).part("method").function()(show, Settings(min_confidence=0, **keys), hints or Hints())
 
 
 def names_of(naming):

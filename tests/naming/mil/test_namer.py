@@ -33,7 +33,8 @@ def made_up(tmp_path_factory):
 
 
 def name(show, hints=None, **keys):
-    return name_show(show, Settings(method="mil", **keys), hints)
+    """By the method's own scores."""
+    return name_show(show, Settings(method="mil", min_confidence=0, **keys), hints)
 
 
 def given(naming):

@@ -24,6 +24,7 @@ OFF_SCREEN = 0.1  # that the faces mislead altogether, which leaves the voice ro
 # Of a speaker or addressee who is written. Voices are learnt from the faces' guesses and share their mistakes.
 LEAST_CHANCE = 0.5
 LEAST_HEARD_CHANCE = 0.6
+LEAST_LIPLESS_CHANCE = 0.7  # without sound or lip motion only the framing tells, and that differs between shows
 # A nameless face with this many lines has a voice of its own. Smaller groups are often stray faces of the cast.
 GUEST_LINES = 5
 MOST_GUESTS = 200
@@ -36,11 +37,12 @@ def attribute_lines(
     """[episode][line] each: the speaker or "", and the rest. `of_group` [group, name + unknown] names the groups."""
     lines = _Lines(show, likelihood, of_group, known)
     cast = len(show.cast)
-    unheard = _decide(lines.speaker(torch.tensor(0.0))[:, :cast], torch.tensor(LEAST_CHANCE))[1]
+    least = torch.where(lines.has_lips, LEAST_CHANCE, LEAST_LIPLESS_CHANCE)
+    unheard = _decide(lines.speaker(torch.tensor(0.0))[:, :cast], least)[1]
     prior = lines.speaker(OFF_SCREEN * lines.is_heard)
     speaker = lines.by_voice(prior)[:, :cast]
-    confidence, name = _decide(speaker, torch.where(lines.is_heard, LEAST_HEARD_CHANCE, LEAST_CHANCE))
-    addressee = _decide(lines.addressee(name), torch.tensor(LEAST_CHANCE))[1]
+    confidence, name = _decide(speaker, torch.where(lines.is_heard, LEAST_HEARD_CHANCE, least))
+    addressee = _decide(lines.addressee(name), least)[1]
     by_voice = (name != unheard) & (name != cast) & lines.is_heard[:, 0]
 
     spelling = np.array([*show.names[:-1], ""], object)
@@ -138,6 +140,12 @@ class _Lines:
         column = {name: index for index, name in enumerate(self.show.names[:-1])}
         index = torch.tensor([column.get(name, self.shape[1]) for name in names], dtype=torch.long)
         return torch.eye(self.shape[1] + 1)[index, :-1]
+
+    @cached_property
+    def has_lips(self) -> Tensor:
+        """[line, 1]: whether its episode's faces have lip motion."""
+        of_episode = [np.isfinite(episode.footage.faces.lip_motion).any() for episode in self.show.episodes]
+        return torch.from_numpy(np.repeat(of_episode, np.diff(self.first_line)))[:, None]
 
     @cached_property
     def _known_speaker(self) -> Tensor:

@@ -140,6 +140,12 @@ def test_voices_that_tell_nothing_give_no_wrong_speakers_or_names(made, truth, k
     assert heard.accuracy() >= made.accuracy()
 
 
+def test_without_sound_or_lips_a_speaker_must_be_surer(made):
+    lipless = made.with_table("faces", lambda episode: {"lip_motion": episode.footage.faces.lip_motion * np.nan})
+    confidence = np.array([turn.confidence for turns in lipless.naming().turns for turn in turns])
+    assert confidence[confidence > 0].min() >= 0.7
+
+
 def test_lines_say_how_sure_why_where_and_to_whom(narrated):
     show = narrated[0]
     run = run_of(show, renames={"Alba": "Dawn"}, speakers={(0, 0): "Boris", (0, 1): "unknown"})

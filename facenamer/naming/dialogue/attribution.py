@@ -28,6 +28,9 @@ LEAST_LIPLESS_CHANCE = 0.7  # without sound or lip motion only the framing tells
 # A nameless face with this many lines has a voice of its own. Smaller groups are often stray faces of the cast.
 GUEST_LINES = 5
 MOST_GUESTS = 200
+# A doubtful name is right or wrong for all of a face's lines at once, and the voice would only repeat it. So a name
+# that is less likely than this gives no speaker, unless there are tagged or saved lines to check the voice against.
+SURE_NAME = 0.7
 REGULAR_LINES = 10  # with so many, a person speaks off screen half as often as a lead
 
 
@@ -38,8 +41,8 @@ def attribute_lines(
     lines = _Lines(show, likelihood, of_group, known)
     cast = len(show.cast)
     least = torch.where(lines.has_lips, LEAST_CHANCE, LEAST_LIPLESS_CHANCE)
-    unheard = _decide(lines.speaker(torch.tensor(0.0))[:, :cast], least)[1]
-    prior = lines.speaker(OFF_SCREEN * lines.is_heard)
+    unheard = _decide(lines.speaker(torch.zeros_like(lines.is_heard))[:, :cast], least)[1]
+    prior = lines.speaker(lines.is_heard)
     speaker = lines.by_voice(prior)[:, :cast]
     confidence, name = _decide(speaker, torch.where(lines.is_heard, LEAST_HEARD_CHANCE, least))
     addressee = _decide(lines.addressee(name), least)[1]
@@ -76,16 +79,25 @@ class _Lines:
             if speakers.heard:
                 self.is_heard[rows, 0] = speakers.heard.speech_s > 0
                 heard_lines[speakers.group] += speakers.chance.sum(0)
-        nameless_lines, guest = (heard_lines * of_group[:, -1]).topk(min(MOST_GUESTS, len(of_group)))
+        bound = {line.speaker for episode in show.episodes for line in episode.script.lines}
+        bound.update(self.known.name if self.known else ())
+        is_bound = torch.tensor([name in bound for name in show.names[:-1]], dtype=torch.bool)
+        named = of_group[:, :-1] * ((of_group[:, :-1] >= SURE_NAME) | is_bound)
+        nameless = (1 - named.sum(1)).clamp(min=0)
+        nameless_lines, guest = (heard_lines * nameless).topk(min(MOST_GUESTS, len(of_group)))
         is_guest = torch.arange(len(of_group))[:, None] == guest[nameless_lines >= GUEST_LINES]
-        self.of_group = torch.cat([of_group[:, :-1], is_guest * of_group[:, -1:]], dim=1)  # [group, person]
+        self.of_group = torch.cat([named, is_guest * nameless[:, None]], dim=1)  # [group, person]
+        self.of_sure_group = self.of_group * (self.of_group >= SURE_NAME)
         self.shape = (self.first_line[-1], self.of_group.shape[1])
 
-    def speaker(self, off_screen: Tensor) -> Tensor:
-        """By faces, mentions and tags. `off_screen` [line, 1] is shared among the people and a stranger."""
+    def speaker(self, is_heard: Tensor) -> Tensor:
+        """By faces, mentions and tags. Lines that will be heard [line, 1] leave room for the voice to decide."""
         seen = torch.zeros(self.shape)
         for rows, speakers in self._episodes():
-            seen[rows] = speakers.chance @ self.of_group[speakers.group]
+            by_any_name = speakers.chance @ self.of_group[speakers.group]
+            by_sure_name = speakers.chance @ self.of_sure_group[speakers.group]
+            seen[rows] = torch.where(is_heard[rows], by_any_name, by_sure_name)
+        off_screen = OFF_SCREEN * is_heard
         seen = (1 - off_screen) * seen + off_screen * self._off_screen_share(seen)
         odds = torch.tensor([ODDS_OF_SPEAKING.get(kind, 1.0) for kind in range(len(self.likelihood.clues.kinds))])
         chance = reweighted(seen, self._summed(odds.log()))
@@ -117,7 +129,7 @@ class _Lines:
         """[line, name]: whoever is addressed by name, or else by the faces, but never the speaker `given` [line]."""
         seen = torch.zeros(self.shape)
         for rows, speakers in self._episodes():
-            seen[rows] = speakers.addressee @ self.of_group[speakers.group]
+            seen[rows] = speakers.addressee @ self.of_sure_group[speakers.group]
         is_address = torch.arange(len(self.likelihood.clues.kinds)) == ADDRESS
         called = self._summed(is_address.float()).clamp(max=1)
         called /= called.sum(1, keepdim=True).clamp(min=1)

@@ -13,6 +13,7 @@ from facenamer.errors import InputError
 from facenamer.export.contract import line_columns
 from facenamer.naming import name_show, with_hinted_names
 from facenamer.naming.dialogue import voices
+from facenamer.naming.dialogue.attribution import attribute_lines
 from facenamer.naming.dialogue.hearing import hear_lines
 from facenamer.naming.model import MODEL_VERSION, load_model, save_model
 from facenamer.run import Run, load_run, save_state
@@ -144,6 +145,17 @@ def test_without_sound_or_lips_a_speaker_must_be_surer(made):
     lipless = made.with_table("faces", lambda episode: {"lip_motion": episode.footage.faces.lip_motion * np.nan})
     confidence = np.array([turn.confidence for turns in lipless.naming().turns for turn in turns])
     assert confidence[confidence > 0].min() >= 0.7
+
+
+def test_a_doubtful_name_speaks_only_where_a_tag_bears_out_the_voice(made, truth, monkeypatch):
+    def doubtful(show, likelihood, of_group, known):
+        return attribute_lines(show, likelihood, 0.65 * of_group + 0.35 * torch.eye(len(show.names))[-1], known)
+
+    monkeypatch.setattr("facenamer.naming.dialogue.attribute_lines", doubtful)
+    assert set(np.ravel(made.naming().speakers)) == {""}
+    first, second = map(voiced, made.show.episodes, truth, (0, 1))
+    show = replace(made.show, episodes=(tagged(first, {0}, truth[0][0]), second))
+    assert set(run_of(show).naming.speakers[1]) == {"", truth[0][0]}
 
 
 def test_lines_say_how_sure_why_where_and_to_whom(narrated):

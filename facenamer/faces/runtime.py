@@ -16,9 +16,13 @@ def quick_dtype(device: torch.device) -> torch.dtype:
     """Half precision where the hardware says that it computes in it."""
     if device.type == "cuda":
         return torch.float16
-    # Older releases of torch cannot say, and stay with float32.
-    abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)() if device.type == "cpu" else {}
-    return torch.bfloat16 if abilities.get("avx512_bf16") and torch.backends.mkldnn.is_available() else torch.float32
+    has_bfloat16 = device.type == "cpu" and cpu_abilities().get("avx512_bf16")
+    return torch.bfloat16 if has_bfloat16 and torch.backends.mkldnn.is_available() else torch.float32
+
+
+def cpu_abilities() -> dict[str, object]:
+    """Older releases of torch cannot say, and stay with float32."""
+    return getattr(torch.cpu, "get_capabilities", dict)()
 
 
 @contextmanager

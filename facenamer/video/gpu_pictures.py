@@ -37,8 +37,10 @@ def pictures_of(frames: Iterator[DecodedFrame], convert: Converter) -> Iterator[
             continue
         width, height = convert.info.stored_size
         while batch := list(itertools.islice(run, max(BATCH_PIXELS // (width * height), 1))):
+            times_s = [frame.time_s for frame in batch]
             pictures = _converted([frame.picture for frame in batch], convert)
-            yield from zip([frame.time_s for frame in batch], pictures, strict=True)
+            batch.clear()  # gives the decoder its memory back
+            yield from zip(times_s, pictures, strict=True)
 
 
 def is_nv12_on_gpu(picture: av.VideoFrame) -> bool:

@@ -11,10 +11,11 @@ from torch.nn import functional
 
 from benchmarks.simulated_gpu import GPU, simulated_gpu
 from facenamer.errors import InputError
+from facenamer.faces.convolution import Int8Convolution, Levels, concatenate, halve, is_int8_quick
 from facenamer.faces.detections import overlap
 from facenamer.faces.detectors import Mtcnn, YuNet
 from facenamer.faces.detectors.mtcnn_nets import Net
-from facenamer.faces.embedders import FACENET_FILES, Dinov2, Dlib, FaceNet, Onnx
+from facenamer.faces.embedders import FACENET_FILES, Dinov2, Dlib, FaceNet, Onnx, facenet
 from facenamer.faces.embedders.dinov2 import load_dinov2
 from facenamer.faces.embedders.dlib import load_dlib
 from facenamer.faces.embedders.facenet import load_facenet
@@ -131,6 +132,43 @@ def test_facenet_loads_and_preprocesses_as_its_own_package_does(tmp_path):
         "FaceNet(sys.argv[1]).load(torch.device('cpu')); print('torchvision' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True) == "False\n"
+
+
+needs_int8 = pytest.mark.skipif(not is_int8_quick(CPU), reason="needs a CPU with VNNI")
+
+
+@needs_int8
+def test_convolutions_in_8_bits_give_what_floats_do():
+    torch.manual_seed(0)
+
+    def layer(inputs, outputs, side, gain=1, **form):
+        weight = gain * torch.randn(outputs, inputs, side, side) / (inputs * side**2) ** 0.5
+        return Int8Convolution(weight, torch.rand(outputs), **form)
+
+    first, strong, mix, last = (
+        layer(3, 8, 3),
+        layer(8, 8, 3, 3, stride=2, pads=False),
+        layer(16, 16, 1),
+        layer(16, 16, 1, relu=False),
+    )
+
+    def network(x):
+        x = first(x)
+        x = concatenate([strong(x), halve(x)])  # whose parts have different steps
+        x = mix(x, shortcut=concatenate([x]))
+        return last(x, shortcut=x)
+
+    pixels = torch.randint(256, (2, 3, 21, 21), dtype=torch.uint8).contiguous(memory_format=torch.channels_last)
+    levels = Levels(pixels, torch.full((3,), 1 / 128), zero=128)
+    expected = network(levels.floats())
+    assert (network(levels) - expected).norm() < 0.02 * expected.norm()
+
+
+def test_facenet_stays_in_floats_if_its_weights_fare_badly_in_8_bits():
+    def embedder(drift):
+        return facenet._Calibrated(lambda chips: torch.eye(2)[:1], lambda chips: torch.tensor([[1 - drift, 0]]))
+
+    assert [float(embedder(drift)(as_chips(160))[0, 0]) for drift in (0.005, 0.05)] == pytest.approx([0.995, 1])
 
 
 def test_dinov2_loads_from_a_folder_and_preprocesses_as_transformers_does(tmp_path):

@@ -26,6 +26,7 @@ from facenamer.naming.dialogue.weights import Weights
 SHORT_LIST = 12
 PASSES = 2
 FORM_ROUNDS = 3
+FORMS_SETTLED = 0.05  # the largest change, in a round, of what a clue counts for
 SETTLED = 0.97
 TEXT_FITS = 3.0  # log odds, before any clue is read
 LEAST_SAID = 0.1  # clues
@@ -73,8 +74,11 @@ class Assignment:
     def with_forms_settled(self) -> "Assignment":
         assignment = self
         for _ in range(FORM_ROUNDS if (self.clues.said.form >= 0).any() else 0):
-            meanings = settled_meanings(self.clues, assignment.likelihood.meanings, assignment.rough_probability())
+            before = assignment.likelihood.meanings
+            meanings = settled_meanings(self.clues, before, assignment.rough_probability())
             assignment = replace(self, likelihood=replace(self.likelihood, meanings=meanings))
+            if (meanings.size - before.size).abs().max() < FORMS_SETTLED:
+                break
         return assignment
 
     def rough_probability(self) -> Tensor:

@@ -51,9 +51,11 @@ def pool_sightings(footage: Footage) -> Cells:
 
 def _centred_rank(values: Floats) -> Floats:
     """From -1 to 1 whatever the source's scale; 0 where not known, and everywhere for a constant."""
-    ordered = np.sort(values[np.isfinite(values)])
-    rank = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, side="right")
-    return np.where(np.isfinite(values), rank / max(len(ordered), 1) - 1, 0)
+    known = np.isfinite(values)
+    _, level, count = np.unique(values[known], return_inverse=True, return_counts=True)
+    rank = np.zeros(len(values))
+    rank[known] = ((2 * np.cumsum(count) - count) / max(known.sum(), 1) - 1)[level]
+    return rank
 
 
 class Screen:
@@ -78,9 +80,10 @@ class Screen:
 
     def between(self, person: Tensor, start_s: Tensor, end_s: Tensor) -> dict[str, Tensor]:
         """Each channel's mean [span, candidate] over the spans [span], for the people [span, candidate]."""
-        sums = self._sums[self._row(person, end_s)] - self._sums[self._row(person, start_s)]
-        means = sums / torch.maximum((end_s - start_s).clamp(min=CELL_S)[:, None, None], sums[..., :1])
-        return dict(zip(CHANNELS, means.float().unbind(-1), strict=True))
+        first, last = (self._sums.index_select(0, self._row(person, each).flatten()) for each in (start_s, end_s))
+        sums = (last - first).float().view(*person.shape, len(CHANNELS))
+        means = sums / torch.maximum((end_s - start_s).clamp(min=CELL_S).float()[:, None, None], sums[..., :1])
+        return dict(zip(CHANNELS, means.unbind(-1), strict=True))
 
     def nearest(self, start_s: Tensor, end_s: Tensor, count: int) -> Tensor:
         """[span, candidate]: the people whose sightings come closest to each span, the longer seen first."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from facenamer.footage import Floats, Ints
@@ -37,7 +37,18 @@ def link(similarity: Floats, threshold: float) -> Ints:
         return np.zeros(len(similarity), int)
     top = max(similarity.max(), threshold)
     tree = linkage(squareform(top - similarity, checks=False), "average")
-    return renumber(fcluster(tree, top - threshold, "distance"))
+    # Cut by hand: fcluster checks the tree for longer than a scene takes to link.
+    merged = tree[tree[:, 2] <= top - threshold, :2].astype(int)  # [merge, 2]; merge i makes node `points + i`
+    parent = np.arange(len(similarity) + len(merged))
+    parent[merged] = parent[len(similarity) :, None].copy()
+    return renumber(roots(parent)[: len(similarity)])
+
+
+def roots(parent: Ints) -> Ints:
+    """[node]: the root above each node of a forest, whose roots are their own parents."""
+    while (parent != (grandparent := parent[parent])).any():
+        parent = grandparent
+    return parent
 
 
 def link_in_blocks(points: Floats, penalty: sparse.csr_array, threshold: float) -> Ints:

@@ -28,12 +28,10 @@ class Metric:
 
     def __call__(self, descriptors: Floats) -> Floats:
         """[face, dim + 1]: unit vectors, whose dot product is the likeness of two faces."""
-        matrix, directions = (
-            np.pad(self.whitening, ((0, 0), (0, 1))),
-            np.empty((len(descriptors), len(self.centre) + 1)),
-        )
+        matrix = np.pad(self.whitening, ((0, 0), (0, 1))).astype(np.float32)
+        directions = np.empty((len(descriptors), len(self.centre) + 1), np.float32)
         for block in blocks_of(len(descriptors)):  # a season at once would spend its time on fresh memory
-            projected = (descriptors[block] - self.centre) @ matrix
+            projected = (descriptors[block] - self.centre).astype(np.float32) @ matrix
             projected[:, -1] = self.offset
             directions[block] = unit(projected)
         return directions

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from facenamer.footage import Floats, Ints
-from facenamer.naming.grouping.linkage import blocks_of, link, members, renumber
+from facenamer.naming.grouping.linkage import blocks_of, link, members, renumber, roots
 from facenamer.naming.grouping.plda import Means, Plda
 
 # Log likelihood ratios
@@ -51,9 +51,7 @@ def _join(plda: Plda, appearances: Means, cluster: Ints, group: Ints, apart: spa
     barred = (rank[candidate] >= rank[:, None]) | (seen_together(apart, cluster, cluster, candidate) & ~same_origin)
     margin[barred] = -np.inf
     target = np.where(margin.max(axis=1) > 0, candidate[np.arange(count), margin.argmax(axis=1)], np.arange(count))
-    while (target != target[target]).any():
-        target = target[target]
-    return target
+    return roots(target)
 
 
 def closest(plda: Plda, members: Means, clusters: Means, own: Ints) -> Ints:

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from facenamer.episode import Episode, Show
 from facenamer.footage import Ints
+from facenamer.naming.dialogue.billing import billing
 from facenamer.naming.dialogue.conversation import CHOICES, Conversation
 from facenamer.naming.dialogue.evidence import BUILT_IN, Clue, Evidence, Places
 from facenamer.naming.dialogue.hearing import Heard, hear_lines
@@ -79,6 +80,7 @@ class Speakers:
 class Clues:
     kinds: tuple[str, ...]
     names: int
+    billing: Tensor  # [name], how much each is expected to be spoken of, by their place in the cast
     groups: int
     said: Said
     pointers: Pointers  # row for row with `said`
@@ -139,6 +141,7 @@ def gather_clues(show: Show, group: Ints, weights: Weights, evidence: Sequence[E
     return Clues(
         kinds=tuple(kind.name for kind in evidence),
         names=len(name_index),
+        billing=billing(show.names[:-1]),
         groups=int(group.max()) + 1,
         said=all_said[is_of_cast],
         pointers=Pointers.joined(pointers)[is_of_cast],

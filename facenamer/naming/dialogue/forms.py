@@ -19,7 +19,6 @@ from facenamer.naming.dialogue.reach import held_reach
 
 SURE = 0.9  # a less likely face takes no part, or a guess would feed on itself
 UNNAMED = 0.5  # what a character counts for whom no word names for sure, against one more for the others
-BILLING = 0.5  # and the last of the cast, against the first: lists mostly start with the leads
 OTHER_MEANINGS = 2.0  # the weight, in uses of a form, of what is believed of it beforehand
 
 
@@ -42,8 +41,7 @@ def _prior(clues: Clues) -> Tensor:
     """[clue], summing to 1 over each use."""
     said = clues.said
     named = torch.zeros(clues.names).index_add(0, said.name, said.trust * (said.form < 0))
-    billing = torch.linspace(1, BILLING, clues.names)
-    weight = said.fit * ((named.clamp(max=1) + UNNAMED) * billing)[said.name]
+    weight = said.fit * ((named.clamp(max=1) + UNNAMED) * clues.billing)[said.name]
     return weight / _total(weight, _uses(clues)).clamp(min=1e-12)
 
 

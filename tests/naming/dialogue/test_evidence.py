@@ -7,6 +7,7 @@ import pytest
 from scipy.special import logit
 
 from facenamer.naming import name_show
+from facenamer.naming.dialogue.billing import billing
 from facenamer.naming.dialogue.evidence import Clue, at_lines
 from facenamer.pipeline import load_show
 from facenamer.script import Character, Epithet, Mention, Reference
@@ -146,3 +147,10 @@ def test_evidence_of_ones_own_names_faces_and_is_given_as_the_reason(made, trans
     naming = unsaid.naming(Settings(**{"method.evidence": [evidence]}))
     assert np.array_equal(naming.decide(0.6)[0] == 0, made.name == "Alba")
     assert {reason.kind for reason in naming.reasons["Alba"]} == {"catchword"}
+
+
+def test_the_order_of_a_cast_counts_unless_it_is_the_alphabets():
+    names = ["Una Quill", "Bo Vance", "Zed Lee", "Ann Ward", "Kit Ashby", "Cy Quill", "Max Okafor"]
+    assert billing(names)[0] > 2 * billing(names)[5]
+    for in_order in (sorted(names), sorted(names, key=lambda name: name.split()[-1])):
+        assert len(billing(in_order).unique()) == 1

@@ -25,7 +25,7 @@ class Draws(Protocol):
 @dataclass
 class Batch:
     faces: Tensor  # [face, dim] embeddings, or [face, rgb, size, size] chips
-    descriptors: Tensor  # [face, dim], its track's before tuning
+    anchors: Tensor  # [face, dim], what the drift is measured from
     targets: dict[str, Tensor]
     seed: int  # of its augmentation
 
@@ -35,7 +35,7 @@ class Batches(Dataset[Batch]):
     """An item is a whole batch. It follows from the seed, the epoch and its number, so a resumed run sees the same."""
 
     faces: TrackFaces
-    descriptors: Tensor  # [track, dim]
+    anchors: Tensor  # [face, dim]
     draws: Draws
     size: int
     seed: int
@@ -47,8 +47,8 @@ class Batches(Dataset[Batch]):
     def __getitem__(self, number: int) -> Batch:
         random = np.random.default_rng([self.seed, self.epoch, number])
         tracks, targets = self.draws.draw(self.size, random)
-        faces = self.faces[self.faces.draw(tracks, random)]
-        return Batch(faces, self.descriptors[torch.from_numpy(tracks)], targets, int(random.integers(2**31)))
+        drawn = self.faces.draw(tracks, random)
+        return Batch(self.faces[drawn], self.anchors[torch.from_numpy(drawn)], targets, int(random.integers(2**31)))
 
 
 class ShowData(pl.LightningDataModule):

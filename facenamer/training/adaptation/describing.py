@@ -48,6 +48,12 @@ def describe_cast_photos(hints: Hints, network: TunedNetwork, settings: Settings
     return replace(hints, exemplars=replace(hints.exemplars, descriptor=descriptor))
 
 
+def embed_faces(network: TunedNetwork, faces: TrackFaces) -> Floats:
+    """[face, dim]"""
+    in_batches = Batcher(network.head.centre.device, on_cpu=16 if network.backbone else 4096, on_gpu=256)
+    return np.concatenate(in_batches(lambda rows: _embed(network, faces[rows.numpy()]), torch.arange(len(faces))))
+
+
 def _through_head(tracks: Tracks, network: TunedNetwork) -> Tracks:
     if not len(tracks):
         return tracks
@@ -56,8 +62,7 @@ def _through_head(tracks: Tracks, network: TunedNetwork) -> Tracks:
 
 
 def _from_chips(show: Show, network: TunedNetwork, chips: TrackFaces) -> list[Tracks]:
-    in_batches = Batcher(network.head.centre.device, on_cpu=16, on_gpu=256)
-    embedding = np.concatenate(in_batches(lambda rows: _embed(network, chips[rows.numpy()]), torch.arange(len(chips))))
+    embedding = embed_faces(network, chips)
     descriptor = (averaging(chips.track, chips.quality) @ embedding).astype(np.float32)
     samples = np.full((show.track_count, KEPT_SAMPLES, embedding.shape[1]), np.nan, np.float32)
     samples[chips.track, np.arange(len(chips)) - chips.first[chips.track]] = embedding

@@ -17,7 +17,7 @@ WEIGHT_DECAY = 0.05  # of the head, towards leaving the embeddings as they are
 
 
 class Adaptation(pl.LightningModule):
-    """Minimises the objective plus the drift: one minus the cosine of each face to its track's untuned descriptor.
+    """Minimises the objective plus the drift: one minus the cosine of each face to its untuned anchor.
 
     The drift keeps apart the people of whom the objective says nothing.
     """
@@ -43,7 +43,7 @@ class Adaptation(pl.LightningModule):
         descriptors = self.network(batch.faces)
         with torch.autocast(self.device.type, enabled=False):
             objective = self.objective(nn.functional.normalize(descriptors), **batch.targets)
-            drift = 1 - torch.cosine_similarity(descriptors, self.network.head.standardised(batch.descriptors)).mean()
+            drift = 1 - torch.cosine_similarity(descriptors, batch.anchors).mean()
         loss = objective + DRIFT_WEIGHT * drift
         self._log({"loss": loss, "objective": objective, "drift": drift})
         return loss

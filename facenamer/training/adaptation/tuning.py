@@ -28,6 +28,7 @@ from facenamer.support.lightning import fit
 from facenamer.training.adaptation.bags import BagDraws, BagLoss
 from facenamer.training.adaptation.contrast import Contrast, Pairs
 from facenamer.training.adaptation.data import Batches, Draws, ShowData
+from facenamer.training.adaptation.describing import embed_faces
 from facenamer.training.adaptation.faces import TrackFaces
 from facenamer.training.adaptation.module import Adaptation
 from facenamer.training.adaptation.networks import TunedNetwork
@@ -46,6 +47,7 @@ PRECISIONS = {torch.float32: "32-true", torch.bfloat16: "bf16-mixed", torch.floa
 class Task:
     draws: Draws
     objective: nn.Module
+    anchors_on_tracks: bool  # each face is held near its track's untuned descriptor, or else near its own
 
 
 def find_task(show: Show, settings: Settings, hints: Hints) -> Task | None:
@@ -60,7 +62,7 @@ def find_task(show: Show, settings: Settings, hints: Hints) -> Task | None:
 def _contrast(show: Show, settings: Settings, hints: Hints) -> Task | None:
     # Whatever method names the show afterwards, only this one knows when it is sure.
     pairs = Pairs.of(show, name_show(show, settings.changed(method="dialogue"), hints))
-    return Task(pairs, Contrast()) if pairs.has_strangers else None
+    return Task(pairs, Contrast(), anchors_on_tracks=True) if pairs.has_strangers else None
 
 
 def _bags(show: Show, settings: Settings, hints: Hints) -> Task | None:
@@ -72,7 +74,7 @@ def _bags(show: Show, settings: Settings, hints: Hints) -> Task | None:
     if not isinstance(learner, LinearMil):
         raise InputError(f"adapt=mil: loss={settings.loss} is no LinearMil, so it has no gradient to give")
     learner.fit(problem.bags, problem.labels)  # the exact optimum for the embedder as it is
-    return Task(BagDraws(problem), BagLoss(learner))
+    return Task(BagDraws(problem), BagLoss(learner), anchors_on_tracks=False)
 
 
 def tune(
@@ -97,7 +99,12 @@ def tune(
     checkpoints = Checkpoints(CHECKPOINT, settings.output, identity)
     resume = settings.adapt_resume and checkpoints.checked(settings.adapt_resume, "adapt_resume")
     module = Adaptation(network, task.objective, settings.adapt_lr, score)
-    data = ShowData(Batches(faces, descriptors, task.draws, _batch_size(settings), settings.seed))
+    if task.anchors_on_tracks:
+        anchors = network.head.standardised(descriptors)[torch.from_numpy(faces.track)]
+    else:
+        anchors = torch.from_numpy(embed_faces(network.to(pick_device(settings.device)), faces))
+        network.cpu()
+    data = ShowData(Batches(faces, anchors, task.draws, _batch_size(settings), settings.seed))
     arguments = _trainer_arguments(settings)
     with progress("Tuning the embedder", max(arguments["max_epochs"] or 0, 0), "epoch") as advance:
         callbacks = [_EpochEnd(advance), checkpoints]  # in this order, so that a good checkpoint is never spoilt

@@ -89,7 +89,7 @@ def album(tmp_path_factory):
 
 
 def test_an_album_is_named_from_its_captions(album, tmp_path):
-    run = facenamer.name(album, method="em", embedder="dlib", output=tmp_path / "run")
+    run = facenamer.name(album, method="em", embedder="dlib", min_confidence=0, output=tmp_path / "run")
     left_to_right = {}
     for index, episode in enumerate(run.show.episodes):
         left = episode.footage.faces.box[episode.footage.first_face[:-1], 0]

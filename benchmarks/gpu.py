@@ -30,8 +30,7 @@ VIDEOS = [
     ROOT.parent / "shared/data" / name for name in ("film/tears_of_steel/tears_of_steel.mp4", "reel/house/house.mp4")
 ]
 MOST_OPERATIONS, MOST_WAITS = 150, 2  # for each second of video
-# By whether the GPU decodes. It then rounds colours differently, which tips the faces that are barely found.
-LEAST_SHARED = {False: 0.99, True: 0.95}
+LEAST_SHARED = 0.99  # of the faces
 ON_A_REAL_GPU = [
     ["-m", "pytest", "-k", "cuda or gpu"],
     ["benchmarks/extraction.py", "baselines", "--device", "cuda"],
@@ -62,7 +61,7 @@ def compare(video: Path, settings: Settings, simulate: bool) -> bool:
             footage = extract(video, settings.changed(device="cuda", hardware_decoding=hardware, cache=cache))
             costs = [video_s / (time.perf_counter() - started)]
         shared = shared_faces(footage, on_cpu)
-        is_well &= shared >= LEAST_SHARED[hardware]
+        is_well &= shared >= LEAST_SHARED
         if simulate:
             costs = [counts.operations.total() / video_s, counts.waits.total() / video_s]
             is_well &= costs[0] <= MOST_OPERATIONS and costs[1] <= MOST_WAITS

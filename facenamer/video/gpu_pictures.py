@@ -19,6 +19,7 @@ BATCH_PIXELS = 16_000_000  # converted at once, with one wait for their taps
 FULL_RANGE = 2
 # The shares of red and blue in luma, by the matrix's number in ITU-T H.273. FFmpeg takes any other for BT.601.
 LUMA_SHARES = {1: (0.2126, 0.0722), 7: (0.212, 0.087), 9: (0.2627, 0.0593)}
+FIXED_POINT = 1 << 13
 BT_601 = (0.299, 0.114)
 _one_at_a_time = threading.Lock()  # so that the threads share the memory of the floats
 
@@ -57,7 +58,7 @@ def _kind_on_gpu(picture: av.VideoFrame) -> tuple[int, ...] | None:
 def _converted(frames: list[av.VideoFrame], convert: Converter) -> list[DevicePicture]:
     with _one_at_a_time:
         luma, chroma = map(torch.stack, zip(*map(planes_of, frames), strict=True))
-        pixels = _to_rgba(luma, chroma, _matrix(frames[0].colorspace, frames[0].color_range))
+        pixels = _to_rgba(luma, chroma, frames[0].colorspace, frames[0].color_range)
         if luma.shape[1:] != convert.stored_size[::-1]:
             planar = pixels.permute(0, 3, 1, 2)
             scaled = functional.interpolate(planar, convert.stored_size[::-1], mode="bilinear", antialias=True)
@@ -68,24 +69,31 @@ def _converted(frames: list[av.VideoFrame], convert: Converter) -> list[DevicePi
     return list(map(DevicePicture, pixels.unbind(), taps))
 
 
-def _to_rgba(luma: Tensor, chroma: Tensor, matrix: np.ndarray) -> Tensor:
-    """Luma [frame, h, w] and chroma [frame, h / 2, w / 2, (u, v)] to floats [frame, h, w, 4] in 0..255."""
+def _to_rgba(luma: Tensor, chroma: Tensor, colour_space: int, colour_range: int) -> Tensor:
+    """Luma [frame, h, w] and chroma [frame, h / 2, w / 2, (u, v)] to floats [frame, h, w, 4] in 0..255.
+
+    Each product is rounded down, as FFmpeg does on x86. One level of difference would tip faces that are barely found.
+    """
     count, height, width = luma.shape
-    tint = functional.linear(chroma.float(), _upload(matrix[:, 1:3], luma), _upload(matrix[:, 3], luma))
-    squares = luma.view(count, height // 2, 2, width // 2, 2, 1)
-    pixels = torch.add(tint.view(count, height // 2, 1, width // 2, 1, 4), squares, alpha=float(matrix[0, 0]))
-    return pixels.reshape(count, height, width, 4).clamp_(0, 255)
-
-
-def _matrix(colour_space: int, colour_range: int) -> np.ndarray:
-    """[(r, g, b, unused), (y, u, v, 1)]"""
-    red, blue = LUMA_SHARES.get(colour_space, BT_601)
     black, luma_gain, chroma_gain = (0, 1, 1) if colour_range == FULL_RANGE else (16, 255 / 219, 255 / 224)
+    gains = _upload(_in_fixed_point(chroma_gain * _tints(colour_space)), luma)
+    tint = (chroma.view(count, height // 2, 1, width // 2, 1, 1, 2).float().sub_(128) * gains).floor_().sum(-1)
+    grey = luma.view(count, height // 2, 2, width // 2, 2, 1).float().sub_(black)
+    grey.mul_(float(_in_fixed_point(luma_gain))).floor_()
+    return (grey + tint).reshape(count, height, width, 4).clamp_(0, 255)
+
+
+def _tints(colour_space: int) -> np.ndarray:
+    """[(r, g, b, unused), (u, v)]"""
+    red, blue = LUMA_SHARES.get(colour_space, BT_601)
     to_red = np.array([0, 2 * (1 - red)])
     to_blue = np.array([2 * (1 - blue), 0])
     to_green = -(red * to_red + blue * to_blue) / (1 - red - blue)
-    tint = chroma_gain * np.array([to_red, to_green, to_blue, (0, 0)])
-    return np.column_stack([np.full(4, luma_gain), tint, -black * luma_gain - 128 * tint.sum(1)]).astype(np.float32)
+    return np.array([to_red, to_green, to_blue, (0, 0)])
+
+
+def _in_fixed_point(gain: float | np.ndarray) -> np.ndarray:
+    return np.asarray(np.round(gain * FIXED_POINT) / FIXED_POINT, np.float32)
 
 
 def _upload(values: np.ndarray, beside: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """The GPU's code and batch sizes, on a pretended device that refuses what a real one would."""
 
+import platform
+
 import numpy as np
 import pytest
 import torch
@@ -14,6 +16,8 @@ from facenamer.video.shots import tap_places
 from tests.extraction.test_cache import MeanColours
 from tests.extraction.test_tracks import assert_agree, assert_is_the_conversation
 from tests.extraction.videos import conversation, scene, write_video
+
+IS_X86 = platform.machine().lower() in ("x86_64", "amd64")  # elsewhere FFmpeg rounds colours differently
 
 
 def test_the_pretended_device_refuses_and_counts_as_a_real_one_would():
@@ -33,7 +37,7 @@ def test_segments_in_step_give_the_cpus_tracks(talk, talk_footage, settings, har
     with simulated_gpu() as counts:
         footage = extract(talk, settings.changed(device="cuda", hardware_decoding=hardware_decoding))
     assert_is_the_conversation(footage, 6)
-    if not hardware_decoding:  # which rounds colours differently
+    if IS_X86 or not hardware_decoding:
         assert_agree(footage, talk_footage)
         assert footage.faces.lip_motion == pytest.approx(talk_footage.faces.lip_motion, abs=0.05, nan_ok=True)
         assert footage.tracks.clothing == pytest.approx(talk_footage.tracks.clothing, abs=0.02)
@@ -76,6 +80,7 @@ def test_pictures_made_on_the_gpu_are_ffmpegs(tmp_path, form):
     info = probe(write_video(tmp_path / "clip.mp4", seconds=0.4, **form))
     size = info.width, info.height
     expected = list(next(PyAv().segments(info, Sampling(size, 8))).frames(1))
+    is_exact = IS_X86 and "pixel_aspect" not in form
     rows, columns = tap_places(*size[::-1])
     with simulated_gpu():
         frames = list(next(PyAv().segments(info, Sampling(size, 8, device="cuda"))).frames(1))
@@ -83,5 +88,5 @@ def test_pictures_made_on_the_gpu_are_ffmpegs(tmp_path, form):
         pictures = [frame.pixels.pixels.cpu().numpy() for frame in frames]
     for frame, picture, theirs in zip(frames, pictures, expected, strict=True):
         assert frame[:2] == theirs[:2]
-        assert np.abs(picture.astype(int) - theirs.pixels)[..., :3].mean() < 2
+        assert np.abs(picture.astype(int) - theirs.pixels)[..., :3].mean() <= (0 if is_exact else 2)
         assert np.array_equal(frame.pixels.taps, picture[rows[:, None], columns])

@@ -9,7 +9,7 @@ from facenamer.support.collector import seldom_collecting
 if TYPE_CHECKING:
     from facenamer.export.notebook import Results
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "extract", "name", "open_run"]
 
 

@@ -11,6 +11,7 @@ def from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> dict[str, 
     """The content of a `StoredRun`."""
     defaults = {**Settings().as_json(), **DEFAULTS}
     defaults.pop("embedder")  # it is stored as `auto` resolved it
+    settings = {**header["settings"], "dialogue_weights": None}  # a file of those was for that release's model
     episodes = [
         {**episode, "script": {table: episode[table] for table in ("lines", "mentions", "directions")}}
         for episode in header["episodes"]
@@ -31,8 +32,8 @@ def from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> dict[str, 
     if "exemplars" in arrays:
         hints["exemplars"] = {"name": header["exemplars"], "descriptor": arrays["exemplars"]}
     return {
-        "settings": header["settings"],
-        "given_keys": [key for key, value in header["settings"].items() if value != defaults.get(key, value)],
+        "settings": settings,
+        "given_keys": [key for key, value in settings.items() if value != defaults.get(key, value)],
         "episodes": episodes,
         "cast": header["cast"],
         "typed_names": _typed_names(header),

@@ -12,7 +12,7 @@ import pytest
 import facenamer
 from facenamer.episode import Exemplars, Hints, Naming, PhotoMatch, Reason
 from facenamer.errors import InputError
-from facenamer.pipeline import write_run
+from facenamer.pipeline import name_again, write_run
 from facenamer.run import Run, load_run, save_state
 from facenamer.run.folders import NAMING
 from facenamer.settings import Settings
@@ -44,6 +44,13 @@ def test_a_version_1_run_opens_whole_and_is_written_as_it_was(old):
         before = rows(VERSION_1 / table)
         assert [{column: row[column] for column in before[0]} for row in rows(old / table)] == before
     assert load_run(old).name == run.name
+
+
+def test_a_version_1_run_with_weights_of_its_own_is_named_again_with_those_that_ship(old):
+    header, arrays = read_arrays(old / NAMING, 1)
+    header["settings"]["dialogue_weights"] = str(old / "weights-of-that-release.json")
+    write_arrays(old / NAMING, 1, header, arrays)
+    assert "Boris" in name_again(facenamer.open_run(old)).name
 
 
 def assert_same(first, second):

@@ -62,6 +62,4 @@ class Problem:
 
     def is_extra(self, of_group: Tensor, weights: Weights) -> Tensor:
         """[group], as in membership.py."""
-        is_unsaid = self.candidates.is_listed.index_fill(0, self.clues.said.name, False)
-        extra = ExtraWeights(**weights["extra"])
-        return is_extra(self.candidates.seconds, of_group, int(is_unsaid.sum()), extra)
+        return is_extra(self.candidates.seconds, of_group, ExtraWeights(**weights["extra"]))

@@ -39,7 +39,7 @@ TOWARDS_SELF = 0.55  # with a sharp embedder, the threshold lies this far from s
 TOGETHER_PENALTY = 2.0  # between appearances: many scenes of likeness outweigh one scene with a mirror
 METRIC_ROUNDS = 4
 REFINING_ROUNDS = 2
-LEAST_REPEATS = 16  # appearances of people seen before; a clip with fewer says too little of how faces vary
+LEAST_REPEATS = 4  # appearances of people seen before; a clip with fewer says too little of how faces vary
 BRIDGES = 3
 
 

@@ -12,11 +12,10 @@ from torch import Tensor
 
 from facenamer.naming.dialogue.assignment import Assignment
 from facenamer.naming.dialogue.clues import Clues
-from facenamer.naming.dialogue.evidence import ADDRESS, INTRODUCTION
 from facenamer.script import Character
 
 # Log odds that two names are one person's. Talk of somebody points at their companions too, so strangers need much.
-STRANGERS = -5.0
+STRANGERS = -8.0
 PART = 0.0  # Lee and Ann Lee
 TITLED = -3.5  # Mrs. Lee and any one woman of the cast
 
@@ -36,6 +35,9 @@ def with_aliases_merged(assignment: Assignment, cast: Sequence[Character]) -> As
     elsewhere = torch.nn.functional.pad(score + free.clamp(min=1e-9).log(), (0, 1))[:, None]  # [name, 1, slot + none]
     is_same_slot = torch.eye(score.shape[1], score.shape[1] + 1, dtype=torch.bool)
     log_odds = score - elsewhere.masked_fill(is_same_slot, -torch.inf).logsumexp(-1)
+    # Both must want it, or a name that is only talked about would take a face over from its weakly named owner.
+    of_groups = torch.full(named.T.shape, -torch.inf).scatter(1, options.candidate, log_odds)
+    log_odds = torch.minimum(log_odds, of_groups[holder, options.candidate])
     best, slot = (log_odds + share.log() + _prior(cast, clues).gather(1, holder)).max(1)
     other = torch.where(best > 0, holder[name, slot], name)
     in_order = _precedence(assignment, cast)
@@ -70,7 +72,7 @@ def _share_a_form(clues: Clues) -> Tensor:
 
 
 def _precedence(assignment: Assignment, cast: Sequence[Character]) -> Tensor:
-    """[place]: the names in order: the listed ones, the others by how often they are called, and mere titles."""
-    called = assignment.likelihood.count[:, [INTRODUCTION, ADDRESS]].sum(1).tolist()
-    keys = [(not each.listed, each.is_only_titled, -count) for each, count in zip(cast, called, strict=True)]
+    """[place]: the names in order: the listed ones, the others by how often they are said, and mere titles."""
+    said = assignment.likelihood.count.sum(1).tolist()
+    keys = [(not each.listed, each.is_only_titled, -count) for each, count in zip(cast, said, strict=True)]
     return torch.tensor(sorted(range(len(cast)), key=keys.__getitem__))

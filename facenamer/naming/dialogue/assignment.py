@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 from facenamer.naming.dialogue.clues import Clues
+from facenamer.naming.dialogue.evidence import TALK
 from facenamer.naming.dialogue.forms import first_meanings, settled_meanings
 from facenamer.naming.dialogue.likelihood import NOBODY, Likelihood
 from facenamer.naming.dialogue.listeners import without_listeners
@@ -30,6 +31,7 @@ FORMS_SETTLED = 0.05  # the largest change, in a round, of what a clue counts fo
 SETTLED = 0.97
 TEXT_FITS = 3.0  # log odds, before any clue is read
 LEAST_SAID = 0.1  # clues
+LEAST_CALLED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +69,13 @@ class Assignment:
 
     @cached_property
     def _in_play(self) -> Tensor:
-        """[name, group]. Nobody is named only because a name of the cast is left over."""
-        return (self.likelihood.count.sum(1, keepdim=True) > LEAST_SAID) | (self.candidates.resemblance > 0)
+        """[name, group]. Nobody is named only because a name of the cast is left over.
+
+        A name that no list vouches for, and that is only ever talked about, may well be a place's.
+        """
+        count = self.likelihood.count
+        is_person = self.candidates.is_listed | (count.sum(1) - count[:, TALK] > LEAST_CALLED)
+        return (is_person & (count.sum(1) > LEAST_SAID))[:, None] | (self.candidates.resemblance > 0)
 
     @torch.no_grad()
     def with_forms_settled(self) -> "Assignment":

@@ -154,3 +154,12 @@ def test_the_order_of_a_cast_counts_unless_it_is_the_alphabets():
     assert billing(names)[0] > 2 * billing(names)[5]
     for in_order in (sorted(names), sorted(names, key=lambda name: name.split()[-1])):
         assert len(billing(in_order).unique()) == 1
+
+
+def test_a_found_name_that_nobody_is_called_by_gets_no_face(made):
+    def talk(episode):
+        rows = range(0, len(episode.script.lines), 3)
+        return [*episode.script.mentions, *(Mention(row, "Lisbon", Reference.THIRD_PERSON) for row in rows)]
+
+    travelling = with_cast(with_mentions(made, talk), [*made.show.cast, Character("Lisbon", listed=False)])
+    assert not travelling.naming().probability[:, -2].any()

@@ -37,6 +37,7 @@ IN_A_CROWD = 0.9  # and added for a crowd, in which more people look alike by ch
 CROWD = (25, 100)  # groups: where it starts to count, and where it counts in full
 TOWARDS_SELF = 0.55  # with a sharp embedder, the threshold lies this far from strangers' likeness to a person's own
 TOGETHER_PENALTY = 2.0  # between appearances: many scenes of likeness outweigh one scene with a mirror
+SURELY_TOGETHER_S = 0.8  # a shorter overlap is often one face that was found twice, or a cut that was missed
 METRIC_ROUNDS = 4
 REFINING_ROUNDS = 2
 LEAST_REPEATS = 4  # appearances of people seen before; a clip with fewer says too little of how faces vary
@@ -108,9 +109,11 @@ def group_by_looks(show: Show, deviations: float) -> Grouping:
     tracks = np.bincount(appearance)
     within_appearances = scatter_within(descriptor, appearance)
     plda = fit_plda(means, tracks, group, within_appearances)
+    together_s = show.column("end_s")[together].min(axis=1) - show.column("start_s")[together].max(axis=1)
+    surely_apart = _distinct(appearance[together[together_s >= SURELY_TOGETHER_S]])
     for _ in range(REFINING_ROUNDS if len(means) - group.max() > LEAST_REPEATS else 0):
         appearances = plda.means(means, tracks)
-        group = part_look_alikes(appearances.position, group, apart)
+        group = part_look_alikes(appearances.position, group, surely_apart)
         group = refine(plda, appearances, group, pair_matrix(apart, len(means)))
         plda = fit_plda(means, tracks, group, within_appearances)
     return Grouping(

@@ -11,7 +11,7 @@ from facenamer.footage import Bools, Floats, Ints
 from facenamer.naming.grouping.linkage import members, renumber
 
 STRAY_PAIR = 0.1  # the chance that a pair stays on one side although the group is two people
-LEAST_LOG_RATIO = 1.0  # two pairs, in an even cut
+LEAST_LOG_RATIO = 2.0  # four pairs, in an even cut: two or three fall apart by chance too often
 LEAST_PAIRS = 2
 ROUNDS = 5
 
@@ -19,6 +19,7 @@ ROUNDS = 5
 def part_look_alikes(position: Floats, group: Ints, together: Ints) -> Ints:
     """[appearance]: new groups, from the positions [appearance, dim] and the pairs [pair, 2] that are seen at once."""
     inside = together[(group[together[:, 0]] == group[together[:, 1]]) & (together[:, 0] != together[:, 1])]
+    inside = inside[_is_first_of_its_appearances(inside)]
     pair_group = group[inside[:, 0]]
     rows_of = members(group)
     is_second = np.zeros(len(group), bool)
@@ -30,6 +31,12 @@ def part_look_alikes(position: Floats, group: Ints, together: Ints) -> Ints:
         ratio = np.where(one != other, (1 - STRAY_PAIR) / by_chance, STRAY_PAIR / (1 - by_chance))
         is_second[rows] = side & (np.log(ratio).sum() > LEAST_LOG_RATIO)
     return renumber(2 * group + is_second)
+
+
+def _is_first_of_its_appearances(pairs: Ints) -> Bools:
+    """[pair]. One stray track beside several of a face is one observation."""
+    _, first = np.unique(pairs, return_index=True)
+    return np.bincount(first // 2, minlength=len(pairs)) == 2
 
 
 def two_means(points: Floats) -> Bools:

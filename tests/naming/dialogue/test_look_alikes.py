@@ -51,3 +51,8 @@ def test_one_person_in_a_mirror_is_seldom_parted_and_two_poses_never():
     parted = [part_look_alikes(faces(np.random.default_rng(seed), 0), one_group, together).any() for seed in range(100)]
     assert np.mean(parted) < 0.15
     assert not part_look_alikes(faces(np.random.default_rng(0), 8), one_group, np.zeros((0, 2), int)).any()
+
+
+@pytest.mark.parametrize("together", [[[0, 1], [2, 3]], [[0, 1], [0, 3], [0, 5], [0, 7], [0, 9]]])
+def test_a_face_with_two_looks_is_not_parted_by_a_stray_track_or_two(together):
+    assert not part_look_alikes(faces(np.random.default_rng(0), 8), np.zeros(40, int), np.array(together)).any()

@@ -40,7 +40,7 @@ def test_guesses_are_not_saved(made, tmp_path):
         (MODEL_VERSION, ["Ann"], np.ones((2, 4)), "not a character model"),
         (MODEL_VERSION, ["Ann"], np.full((1, 4), np.nan), "not a character model"),
         (MODEL_VERSION, None, np.ones((1, 4)), "not a character model"),
-        (MODEL_VERSION, ["Ann"], np.array([[print]], dtype=object), "damaged"),
+        (MODEL_VERSION, ["Ann"], np.array([[{}]], dtype=object), "damaged"),
     ],
 )
 def test_a_bad_model_is_refused(tmp_path, version, names, descriptor, cause):

@@ -21,7 +21,7 @@ from pydantic import BaseModel, Field, ValidationError
 from facenamer.cli.arguments import settings_from, split_arguments
 from facenamer.cli.console import print_table
 from facenamer.errors import InputError
-from facenamer.settings import Settings
+from facenamer.settings import Settings, invalid_key
 
 if TYPE_CHECKING:
     from facenamer.training.examples import Labelled
@@ -68,8 +68,7 @@ def _fit_keys(given: dict[str, str]) -> FitKeys:
     try:
         keys = FitKeys.model_validate(given)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{first['loc'][0]}={first['input']}: {first['msg'].removeprefix('Input ')}") from None
+        raise invalid_key(error) from None
     if keys.output.exists() and "output" not in given:
         raise InputError(f"{keys.output}: exists already; give output={keys.output} to replace it, or another file")
     if keys.output.is_dir():

@@ -16,7 +16,7 @@ from facenamer.settings.text import TextSettings
 from facenamer.settings.training import TrainingSettings
 from facenamer.settings.workers import WorkerSettings
 
-__all__ = ["Settings", "parse_settings", "unknown_key"]
+__all__ = ["Settings", "invalid_key", "parse_settings", "unknown_key"]
 
 
 class Settings(
@@ -37,6 +37,10 @@ def parse_settings(keys: Mapping[str, Any], base: Settings | None = None) -> Set
     try:
         return base.changed(**keys) if base else Settings(**keys)
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
-        raise InputError(f"{first['loc'][0]}={first['input']}: {cause}" if first["loc"] else cause) from None
+        raise invalid_key(error) from None
+
+
+def invalid_key(error: ValidationError) -> InputError:
+    first = error.errors()[0]
+    cause = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    return InputError(f"{first['loc'][0]}={first['input']}: {cause}" if first["loc"] else cause)

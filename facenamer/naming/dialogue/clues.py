@@ -1,7 +1,7 @@
 """The clues of a whole show as tables, each clue with the groups that it points at."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Self
 
@@ -13,7 +13,7 @@ from facenamer.episode import Episode, Show
 from facenamer.footage import Ints
 from facenamer.naming.dialogue.billing import billing
 from facenamer.naming.dialogue.conversation import CHOICES, Conversation
-from facenamer.naming.dialogue.evidence import BUILT_IN, Clue, Evidence, Places
+from facenamer.naming.dialogue.evidence import BUILT_IN, Clue, Evidence, Places, at_lines
 from facenamer.naming.dialogue.hearing import Heard, hear_lines
 from facenamer.naming.dialogue.screen import Screen, pool_sightings
 from facenamer.naming.dialogue.spans import SCENE_S
@@ -158,10 +158,7 @@ def _read(episode: Episode, person: Ints, weights: Weights, evidence: Sequence[E
     conversation = Conversation(Screen(pool_sightings(episode.footage), person), episode.script, weights, heard)
     clues = [list(kind.clues(episode)) for kind in evidence]
     places = [kind.places(conversation) for kind in evidence]
-    turns = conversation.turns
-    addressed = Places(
-        turns.time_s, torch.arange(len(turns.lines)), torch.ones(len(turns.lines)), conversation.addressee
-    )
+    addressed = at_lines(conversation, conversation.addressee)
     return _EpisodeClues(
         clues=clues,
         pointers=Pointers.joined(
@@ -200,7 +197,7 @@ def _no_pointers() -> Pointers:
 
 
 def _at_groups(pointers: Pointers, group_of: Tensor) -> Pointers:
-    return Pointers(pointers.time_s, pointers.line, group_of[pointers.group], pointers.chance, pointers.nearby)
+    return replace(pointers, group=group_of[pointers.group])
 
 
 def _said(episode: int, clues: list[list[Clue]], name_index: dict[str, int], form_index: dict[str, int]) -> Said:

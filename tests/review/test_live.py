@@ -50,7 +50,8 @@ def test_a_slow_or_failing_namer_holds_up_no_correction(folder, monkeypatch):
         snapshot = apply(live, "name", [1], name="Two")
         release.set()
         assert (snapshot.busy, snapshot.run.name[:2]) == (True, ["One", "Two"])
-        assert until(live, lambda snapshot: snapshot.problem).problem == "no such device"
+        # The warm-up can fail first, while the corrections have still to spread.
+        assert until(live, lambda snapshot: snapshot.problem and not snapshot.busy).problem == "no such device"
     assert facenamer.open_run(folder).name[:2] == ["One", "Two"]
 
 

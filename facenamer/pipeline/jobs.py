@@ -69,11 +69,7 @@ def name_job(settings: Settings) -> Run:
             run = following(run, earlier)
         explain_few_names(run)
     run = replace(run, notices=tuple(notices), first_group=run.naming.group)
-    write_run(run)
-    if tuned:
-        tuned.save(folder / TUNED)
-    else:
-        (folder / TUNED).unlink(missing_ok=True)
+    write_run(run, tuned)
     clear_leftovers(folder)
     return run
 

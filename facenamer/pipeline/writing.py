@@ -4,7 +4,7 @@ import json
 import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from filelock import FileLock
@@ -13,11 +13,15 @@ from facenamer import __version__
 from facenamer.export.contract import TABLES
 from facenamer.export.stale import mark_stale
 from facenamer.run import RUN_VERSION, Run, save_state
-from facenamer.run.folders import LOCK, MODEL, NAMING, RESULTS, STAGING, STATE, claim_output
+from facenamer.run.folders import LOCK, MODEL, NAMING, RESULTS, STAGING, STATE, TUNED, claim_output
 from facenamer.run.state import footage_file_name
 from facenamer.script import UNKNOWN
 from facenamer.support.files import atomic, write_text
 from facenamer.support.tables import write_table
+from facenamer.training.adaptation.labels import is_tuned
+
+if TYPE_CHECKING:
+    from facenamer.training.adaptation.stored import TunedEmbedder
 
 
 def describe_run(run: Run) -> dict[str, Any]:
@@ -37,21 +41,23 @@ def write_lock(folder: Path) -> FileLock:
     return FileLock(folder / LOCK, is_singleton=True)
 
 
-def write_run(run: Run) -> None:
-    """Write every result. The last whole run stays until this one is whole. Corrections and exports are left alone."""
+def write_run(run: Run, tuned: "TunedEmbedder | None" = None) -> None:
+    """Write every result. The last whole run stays until this one is whole. Corrections and exports are left alone.
+
+    `tuned` described the run's faces. Without it, a run that is written again keeps the one in its folder.
+    """
     claim_output(run.folder)
     staging = run.folder / STAGING
     with write_lock(run.folder):
         shutil.rmtree(staging, ignore_errors=True)
         try:
             _write_results(run, staging)
+            if tuned:
+                tuned.save(staging / TUNED)
             _swap_in(staging, run.folder)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-        in_use = {footage_file_name(episode.footage) for episode in run.show.episodes}
-        for file in (run.folder / STATE).glob("footage-*.npz"):
-            if file.name not in in_use:
-                file.unlink()
+        _remove_unused(run)
         mark_stale(run)
 
 
@@ -72,8 +78,8 @@ def _write_results(run: Run, folder: Path) -> None:
 
 
 def _swap_in(staging: Path, folder: Path) -> None:
-    """Only renames, which need no room on the disk. Footage goes before the file that names it."""
-    files = [*staging.glob(f"{STATE}/footage-*"), staging / NAMING, *(staging / name for name in RESULTS)]
+    """Only renames, which need no room on the disk. Footage and the embedder go before what names them."""
+    files = [*staging.glob(f"{STATE}/footage-*"), *(staging / name for name in (TUNED, NAMING, *RESULTS))]
 
     def move() -> None:
         for file in files:
@@ -85,3 +91,13 @@ def _swap_in(staging: Path, folder: Path) -> None:
     except (KeyboardInterrupt, SystemExit):
         move()  # stopping half way would leave two runs mixed
         raise
+
+
+def _remove_unused(run: Run) -> None:
+    """What only the run before needed."""
+    in_use = {footage_file_name(episode.footage) for episode in run.show.episodes}
+    for file in (run.folder / STATE).glob("footage-*.npz"):
+        if file.name not in in_use:
+            file.unlink()
+    if not is_tuned(run.show.episodes[0].footage.source.embedder):
+        (run.folder / TUNED).unlink(missing_ok=True)

@@ -17,9 +17,11 @@ from facenamer.evaluation import evaluate
 from facenamer.faces.embedders import FACENET_FILES
 from facenamer.faces.embedders.facenet import load_facenet
 from facenamer.faces.protocols import EmbeddingNetwork
-from facenamer.run.folders import TUNED
+from facenamer.pipeline import write_run
+from facenamer.run.folders import MODEL, TUNED
 from facenamer.settings import Settings
 from facenamer.training.adaptation.networks import load_backbone
+from facenamer.training.adaptation.stored import TunedEmbedder
 from tests.extraction.videos import head, scene, write_video
 from tests.synthetic import write_show
 
@@ -68,6 +70,23 @@ def test_a_saved_model_brings_its_embedder_to_later_episodes(made_up, tuned, tmp
     assert evaluate(run, truth).figures["named_recall"] > 0.9
     assert run.show.episodes[0].footage.source.embedder == tuned.show.episodes[0].footage.source.embedder
     assert torch.equal(change(run), change(tuned))  # so that this run is a model too
+
+
+def test_a_model_is_never_in_its_folder_without_its_embedder(made_up, tuned, tmp_path, monkeypatch):
+    def full_disk(embedder, path):
+        raise OSError("No space left on device")
+
+    plain = facenamer.name(made_up[2], output=tmp_path)
+    model = (tmp_path / MODEL).read_bytes()
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(TunedEmbedder, "save", full_disk)
+        facenamer.name(made_up[2], output=tmp_path, model=tuned.folder)
+    assert (tmp_path / MODEL).read_bytes() == model
+    assert facenamer.open_run(tmp_path).name == plain.name
+
+    # As the review does after a correction.
+    write_run(facenamer.name(made_up[2], output=tmp_path, model=tuned.folder))
+    assert (tmp_path / TUNED).read_bytes() == (tuned.folder / TUNED).read_bytes()
 
 
 def test_the_log_ends_on_the_runs_own_accuracy(made_up, tuned):

@@ -176,6 +176,12 @@ class Hints:
     def same_corrections(self, other: "Hints") -> bool:
         return self._corrections() == other._corrections()
 
+    def renamed_since(self, before: "Hints") -> dict[str, str]:
+        """Each character's name under `before`, to their name now, where the two differ."""
+        names = {*before.renames, *self.renames}
+        pairs = sorted((before.renames.get(name, name), self.renames.get(name, name)) for name in names)
+        return {old: new for old, new in pairs if old != new}
+
     def _corrections(self) -> tuple[object, ...]:
         last_row = {group: row for row, group in sorted(self.groups.items())}  # the numbers themselves mean nothing
         groups = {row: last_row[group] for row, group in self.groups.items()}

@@ -9,10 +9,28 @@ from typing import Literal, get_args, get_origin
 from facenamer.cli.arguments import split_arguments
 from facenamer.errors import InputError
 from facenamer.settings import Settings
-from facenamer.settings.base import BaseSettings
+from facenamer.settings.dialogue import DialogueSettings
+from facenamer.settings.em import EmSettings
+from facenamer.settings.extraction import ExtractionSettings
+from facenamer.settings.mil import MilSettings
 from facenamer.settings.parts import KINDS, built_in_names
+from facenamer.settings.text import TextSettings
+from facenamer.settings.training import TrainingSettings
+from facenamer.settings.voices import VoiceSettings
+from facenamer.settings.workers import WorkerSettings
 
-TITLES = {"dialogue": "Grouping and method=dialogue", "em": "method=em and method=exemplar", "mil": "method=mil"}
+JOB_KEYS = ("input", "output", "method", "labels", "truth", "model", "one_show", "device", "seed")
+SECTIONS = {
+    "The job": JOB_KEYS,
+    "Extraction": ExtractionSettings.model_fields,
+    "Workers": WorkerSettings.model_fields,
+    "Text": TextSettings.model_fields,
+    "Voices": VoiceSettings.model_fields,
+    "Grouping and method=dialogue": DialogueSettings.model_fields,
+    "method=em and method=exemplar": EmSettings.model_fields,
+    "method=mil": MilSettings.model_fields,
+    "Training": TrainingSettings.model_fields,
+}
 PREFACE = """\
 # Keys
 
@@ -40,15 +58,11 @@ def run(arguments: list[str]) -> int:
 
 
 def _sections() -> Iterator[tuple[str, list[Key]]]:
-    """The keys of each group of settings."""
-    groups = [group for group in reversed(Settings.__bases__) if issubclass(group, BaseSettings)]
-    own = {group: [name for name in group.model_fields if name not in BaseSettings.model_fields] for group in groups}
-    grouped = {name for names in own.values() for name in names}
-    general = [name for name in Settings.model_fields if name not in grouped]
-    yield "The job", [_key(name) for name in sorted(general, key=lambda name: name in BaseSettings.model_fields)]
-    for group, names in own.items():
-        module = group.__module__.rpartition(".")[2]
-        yield TITLES.get(module, module.capitalize()), [_key(name) for name in names]
+    """A key that several groups share stands in the first."""
+    listed: set[str] = set()
+    for title, names in SECTIONS.items():
+        yield title, [_key(name) for name in names if name not in listed]
+        listed.update(names)
 
 
 def _key(name: str) -> Key:

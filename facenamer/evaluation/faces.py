@@ -1,6 +1,5 @@
 """How well a run names faces."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,8 +16,6 @@ from facenamer.footage import Bools, Floats
 from facenamer.naming.mention_bags import BAGGINGS, mention_bags
 from facenamer.run import Run
 from facenamer.script import UNKNOWN, Character
-
-log = logging.getLogger(__name__)
 
 MISSED = "(no track)"
 SURE = 0.9
@@ -54,13 +51,11 @@ class Answers:
 
 def score_faces(run: Run, truth: TrueFaces, listed: Sequence[Character] = (), top: int | None = None) -> Evaluation:
     """Faces whose name the method was told are left out, and with `top` so are all but the commonest characters."""
-    is_told = _is_told(run, truth)
+    is_told = np.isin(truth.row, [*run.hints.labels, *run.naming.seeds])
     is_scored = ~is_told & (truth.name != NOT_A_FACE)
     if top:
         commonest = Counter(truth.name[is_scored & (truth.name != UNKNOWN)]).most_common(top)
         is_scored &= np.isin(truth.name, [name for name, _ in commonest])
-    if not is_scored.any():
-        log.warning("No face is left to score, because the method was told all their names")
     faces = truth[is_scored]
     answers = _answers(run, truth, listed)[is_scored]
 
@@ -77,20 +72,8 @@ def score_faces(run: Run, truth: TrueFaces, listed: Sequence[Character] = (), to
     figures["left_out"] = int(is_told.sum())
 
     confusion = _confusion(answers)
-    tables = {
-        "characters": _characters(confusion),
-        "episodes": _episodes(run.show, faces, answers),
-        "bags": bag_quality(run.show, truth.by_track(truth.name)),
-    }
+    tables = {"characters": _characters(confusion), "episodes": _episodes(run.show, faces, answers)}
     return Evaluation(figures, tables, curve, confusion)
-
-
-def name_figures(run: Run, truth: TrueFaces, listed: Sequence[Character] = ()) -> dict[str, float]:
-    """Those of `score_faces` that are about names and groups, without its tables."""
-    is_scored = ~_is_told(run, truth) & (truth.name != NOT_A_FACE)
-    answers = _answers(run, truth, listed)[is_scored]
-    curve = metrics.refusal_curve(answers.right, answers.confidence)
-    return _name_figures(answers, curve) | _group_figures(run, truth[is_scored])
 
 
 def _group_figures(run: Run, faces: TrueFaces) -> dict[str, float]:
@@ -99,10 +82,6 @@ def _group_figures(run: Run, faces: TrueFaces) -> dict[str, float]:
     is_known = (faces.row >= 0) & (faces.person != "")
     group = run.naming.group[faces.row[is_known]]
     return {"group_nmi": metrics.normalized_mutual_information(faces.person[is_known], group)}
-
-
-def _is_told(run: Run, truth: TrueFaces) -> Bools:
-    return np.isin(truth.row, [*run.hints.labels, *run.naming.seeds])
 
 
 def _answers(run: Run, truth: TrueFaces, listed: Sequence[Character]) -> Answers:

@@ -30,8 +30,7 @@ def swap_in(run: Run, truth: Path | str, groups: bool = False, mentions: Path | 
         person = faces.by_track(np.where(np.isin(faces.person, [UNKNOWN, NOT_A_FACE]), "", faces.person))
         number = {name: index for index, name in enumerate(sorted(set(person.values())))}
         hints = replace(hints, groups={row: number[name] for row, name in person.items()})
-    in_memory = run.settings.changed(output=None, mil_resume=None)
-    return replace(run, show=show, hints=hints, naming=name_show(show, in_memory, hints))
+    return replace(run, show=show, hints=hints, naming=name_show(show, run.settings.in_memory(), hints))
 
 
 def _with_mentions(show: Show, path: Path) -> Show:

@@ -1,9 +1,10 @@
 """One run against truth files of any kind."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from facenamer.evaluation.faces import score_faces
+from facenamer.evaluation.faces import bag_quality, score_faces
 from facenamer.evaluation.result import Evaluation
 from facenamer.evaluation.text import score_mentions, score_speakers
 from facenamer.evaluation.truth import MENTIONS, SPEAKERS, has_form, read_truth, true_faces
@@ -12,13 +13,15 @@ from facenamer.run import Run
 from facenamer.script import Character
 from facenamer.text import read_cast
 
+log = logging.getLogger(__name__)
+
 
 def evaluate(run: Run, *truth_files: Path | str, top: int | None = None, cast: Path | str | None = None) -> Evaluation:
     """A file's columns pick its measures. With `top`, only the faces of that many commonest characters count.
 
     `cast` lists the other names of the truth's characters; by default it is the cast.txt of the run's input.
     """
-    listed = read_cast(Path(cast)) if cast else listed_cast(run)
+    listed = read_cast(Path(cast)) if cast else listed_cast(run.settings.input)
     evaluation = Evaluation()
     for path in truth_files:
         table, episodes = read_truth(Path(path), run.show)
@@ -27,13 +30,16 @@ def evaluate(run: Run, *truth_files: Path | str, top: int | None = None, cast: P
         elif has_form(table, SPEAKERS):
             evaluation |= score_speakers(run, table, episodes, listed)
         else:
-            evaluation |= score_faces(run, true_faces(table, episodes, run.show), listed, top)
+            faces = true_faces(table, episodes, run.show)
+            evaluation |= score_faces(run, faces, listed, top)
+            evaluation |= Evaluation(tables={"bags": bag_quality(run.show, faces.by_track(faces.name))})
+    if evaluation.figures.get("scored") == 0:
+        log.warning("No face is left to score, because the method was told all their names")
     return evaluation
 
 
-def listed_cast(run: Run) -> Sequence[Character]:
-    """The cast.txt of the run's input."""
-    source = run.settings.input
+def listed_cast(source: Path | None) -> Sequence[Character]:
+    """The cast.txt of a run's input."""
     file = find_beside(source, "cast.txt") if source and source.exists() else None
     return read_cast(file) if file else ()
 

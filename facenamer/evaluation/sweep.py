@@ -16,7 +16,6 @@ from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.progress import progress
 from facenamer.run import Run, load_run
 from facenamer.run.folders import NAMING, SWEEP
-from facenamer.settings import Settings
 from facenamer.settings.training import Published
 
 log = logging.getLogger(__name__)
@@ -155,20 +154,20 @@ def rank_jobs(folders: list[Path], score: Callable[[Run], Evaluation], figure: s
     if figure not in first.figures:
         raise InputError(f"rank={figure}: choose from {', '.join(first.figures)}")
     inputs = {settings.input for _, settings, _ in scored if settings.input}
-    jobs = [
-        Job(name, _show_name(settings, inputs), settings.model_dump(mode="json", exclude=NOT_COMPARED), evaluation)
-        for name, settings, evaluation in scored
-    ]
+    jobs = []
+    for name, settings, evaluation in scored:
+        show = _show_name(settings.data, settings.input, inputs)
+        jobs.append(Job(name, show, settings.model_dump(mode="json", exclude=NOT_COMPARED), evaluation))
     sign = 1 if figure in LOWER_IS_BETTER else -1
     best_first = sorted(_entries(jobs), key=lambda entry: np.nan_to_num(sign * entry.mean(figure), nan=np.inf))
     return Ranking(figure, best_first, published)
 
 
-def _show_name(settings: Settings, inputs: set[Path]) -> str:
-    if settings.data or settings.input is None:
-        return settings.data or "show"
-    has_namesake = any(other.name == settings.input.name for other in inputs - {settings.input})
-    return str(settings.input) if has_namesake else settings.input.name
+def _show_name(data: str | None, input: Path | None, inputs: set[Path]) -> str:
+    if data or input is None:
+        return data or "show"
+    has_namesake = any(other.name == input.name for other in inputs - {input})
+    return str(input) if has_namesake else input.name
 
 
 def _entries(jobs: list[Job]) -> list[Entry]:

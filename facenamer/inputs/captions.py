@@ -9,7 +9,7 @@ from facenamer.errors import InputError
 from facenamer.inputs.episodes import find_beside
 from facenamer.progress import progress
 from facenamer.script import Character, Direction, Line, Script
-from facenamer.settings import Settings
+from facenamer.settings.stages import LoadingSettings
 from facenamer.support.photo_folder import find_photos
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ def is_photo_folder(path: Path) -> bool:
 
 
 def read_captions(
-    folder: Path, captions: dict[str, str], settings: Settings
+    folder: Path, captions: dict[str, str], settings: LoadingSettings
 ) -> tuple[tuple[Character, ...], dict[str, Script]]:
     """The cast, and each caption as a stage direction: it describes the picture, and nobody says it."""
     from facenamer.text import find_mentions, read_cast
@@ -41,7 +41,7 @@ def read_captions(
     }
 
 
-def load_captioned_photos(path: Path, settings: Settings, problems: dict[str, str] | None = None) -> Show:
+def load_captioned_photos(path: Path, settings: LoadingSettings, problems: dict[str, str] | None = None) -> Show:
     """A file that cannot be read costs its own photo or caption. It is put in `problems` by id, or else warned of."""
     from facenamer.extraction import describe_photos, pin_embedder
     from facenamer.text.limits import read_limited

@@ -9,7 +9,7 @@ from facenamer.episode import Exemplars, Hints, PhotoMatch, Show
 from facenamer.errors import InputError
 from facenamer.footage import IMPORTED, Floats
 from facenamer.inputs.episodes import find_beside
-from facenamer.settings import Settings
+from facenamer.settings.stages import PhotoSettings
 from facenamer.support.photo_folder import PHOTO_ENDINGS
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 CLEARLY_LARGEST = 2.0  # times the area of the next face in a photo
 
 
-def read_cast_photos(show: Show, settings: Settings) -> Hints:
+def read_cast_photos(show: Show, settings: PhotoSettings) -> Hints:
     """The exemplars and matches of the usable photos. Each other photo gets a warning."""
     folder = settings.input and find_beside(settings.input, "cast")
     if not folder:
@@ -45,7 +45,7 @@ def read_cast_photos(show: Show, settings: Settings) -> Hints:
     return Hints(exemplars=exemplars, photos=matches)
 
 
-def _clear_face(photo: Path, settings: Settings) -> Floats:
+def _clear_face(photo: Path, settings: PhotoSettings) -> Floats:
     """[dim], the descriptor of the photo's one clear face."""
     from facenamer.extraction import describe_photos
 

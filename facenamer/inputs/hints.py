@@ -13,8 +13,7 @@ from facenamer.labels import BY_NUMBER, BY_PLACE, first_forms, read_labels
 from facenamer.labels.corrections import LabelFiles
 from facenamer.labels.corrections.ledger import Ledger, read_ledger
 from facenamer.naming import with_hinted_names
-from facenamer.run.folders import default_output
-from facenamer.settings import Settings
+from facenamer.settings.stages import HintSettings
 from facenamer.support.tables import read_table
 
 log = logging.getLogger(__name__)
@@ -22,9 +21,9 @@ log = logging.getLogger(__name__)
 LINES_LISTED = 5
 
 
-def check_hint_files(settings: Settings) -> None:
+def check_hint_files(settings: HintSettings, folder: Path) -> None:
     """Fail now, and not after the extraction."""
-    files = LabelFiles(settings.output or default_output(settings.input or Path()), settings.labels)
+    files = LabelFiles(folder, settings.labels)
     if plain := files.plain:
         read_table(plain, BY_NUMBER, BY_PLACE)
     if files.is_missing:
@@ -33,7 +32,7 @@ def check_hint_files(settings: Settings) -> None:
         read_table(settings.truth, BY_NUMBER, BY_PLACE)
 
 
-def gather_hints(show: Show, settings: Settings, folder: Path, saved: Exemplars | None) -> Hints:
+def gather_hints(show: Show, settings: HintSettings, folder: Path, saved: Exemplars | None) -> Hints:
     """Everything that the user adds to a new run in `folder`, which keeps a copy of the `labels=` file."""
     hints = read_cast_photos(show, settings)
     if sources := [each for each in (saved, hints.exemplars) if each]:
@@ -52,14 +51,14 @@ def gather_hints(show: Show, settings: Settings, folder: Path, saved: Exemplars 
     return with_user_labels(hints, with_hinted_names(show, hints), settings, folder)
 
 
-def _note_other_voice_model(known: KnownVoices, show: Show, settings: Settings) -> None:
+def _note_other_voice_model(known: KnownVoices, show: Show, settings: HintSettings) -> None:
     if any(episode.voices and not known.fits(episode.voices) for episode in show.episodes):
         log.warning(
             "%s: its voices are not used, since another network described them: %s", settings.model, known.model
         )
 
 
-def with_user_labels(hints: Hints, show: Show, settings: Settings, folder: Path) -> Hints:
+def with_user_labels(hints: Hints, show: Show, settings: HintSettings, folder: Path) -> Hints:
     """The hints, with what the user's files say now. A run keeps what it was given by a file that has moved."""
     files = LabelFiles(folder, settings.labels)
     if is_only_record(hints, files):
@@ -76,7 +75,7 @@ def is_only_record(hints: Hints, files: LabelFiles) -> bool:
     return files.is_missing and not hints.same_corrections(Hints())
 
 
-def read_user_files(files: LabelFiles, show: Show, settings: Settings) -> Ledger:
+def read_user_files(files: LabelFiles, show: Show, settings: HintSettings) -> Ledger:
     show = show.without_typed_names()
 
     def group_by_looks() -> Ints:

@@ -6,17 +6,17 @@ import numpy as np
 
 from facenamer.episode import Hints, Naming, Show
 from facenamer.naming.corrections import NamerView, with_hinted_names, with_last_word
-from facenamer.settings import Settings
+from facenamer.settings.stages import NamingSettings
 
 __all__ = ["Namer", "name_show", "with_hinted_names"]
 
 
 class Namer(Protocol):
-    def __call__(self, show: Show, settings: Settings, hints: Hints, /) -> Naming:
+    def __call__(self, show: Show, settings: NamingSettings, hints: Hints, /) -> Naming:
         """A probability for every track of the show and every one of `show.names`."""
 
 
-def name_show(show: Show, settings: Settings, hints: Hints | None = None) -> Naming:
+def name_show(show: Show, settings: NamingSettings, hints: Hints | None = None) -> Naming:
     """Name every track by `settings.method`. Whatever the method says, a labelled track keeps its label."""
     hints = hints or Hints()
     view = NamerView(with_hinted_names(show, hints), hints)

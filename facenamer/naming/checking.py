@@ -7,7 +7,7 @@ import numpy as np
 
 from facenamer.episode import Hints, Naming, Show
 from facenamer.naming import Namer
-from facenamer.settings import Settings
+from facenamer.settings.stages import NamingSettings
 
 
 def checked(namer: Namer) -> Namer:
@@ -17,7 +17,7 @@ def checked(namer: Namer) -> Namer:
     """
 
     @wraps(namer)
-    def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
+    def name_tracks(show: Show, settings: NamingSettings, hints: Hints) -> Naming:
         naming = namer(show, settings, hints)
         if not (settings.min_confidence and any(episode.script.lines for episode in show.episodes)):
             return naming

@@ -13,7 +13,7 @@ from facenamer.naming.checking import checked
 from facenamer.naming.grouping import group_tracks
 from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.naming.svm import balanced_hinges, fit_svms, shares
-from facenamer.settings import Settings
+from facenamer.settings.stages import NamingSettings
 from facenamer.support.device import pick_device
 from facenamer.support.spans import inside, overlapping
 
@@ -96,7 +96,7 @@ def nearest_log_odds(faces: Tensor, label: Tensor, name_count: int) -> Tensor:
 
 
 @checked
-def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
+def name_tracks(show: Show, settings: NamingSettings, hints: Hints) -> Naming:
     check_transcript(show, settings, hints, "exemplar", directions=False)
     speaker = np.concatenate([speaking_names(each, show.names, settings.exemplar_speaking) for each in show.episodes])
     if (speaker < 0).all() and not has_seeds(hints):
@@ -104,7 +104,7 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     return classify_tracks(show, settings, hints, speaker)
 
 
-def classify_tracks(show: Show, settings: Settings, hints: Hints, speaker: Ints) -> Naming:
+def classify_tracks(show: Show, settings: NamingSettings, hints: Hints, speaker: Ints) -> Naming:
     """Name every track from the hints and from `speaker` [track], an index into the show's names or -1."""
     label = speaker.copy()
     label[list(hints.labels)] = [show.names.index(name) for name in hints.labels.values()]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytorch_lightning as pl
 
 from facenamer.naming.steps import Step, scorer, solver_arguments
-from facenamer.settings import Settings
+from facenamer.settings.training import TrainingSettings
 from facenamer.support.lightning import fit
 
 LOGS = "logs"
@@ -38,7 +38,7 @@ class Solving(pl.LightningModule):
 
 
 def solve(
-    module: Solving, settings: Settings, most_steps: int, *callbacks: pl.Callback, resume: Path | None = None
+    module: Solving, settings: TrainingSettings, most_steps: int, *callbacks: pl.Callback, resume: Path | None = None
 ) -> None:
     """`trainer.max_epochs` and `trainer.max_steps` overrule `most_steps`."""
     given = settings.part("trainer").built_arguments()

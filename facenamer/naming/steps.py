@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from facenamer.episode import Naming
-from facenamer.settings import Settings
+from facenamer.settings.training import TrainingSettings
 
 Figures = dict[str, float]
 Scorer = Callable[[Naming], Figures]
@@ -31,7 +31,7 @@ class Step:
     naming: Callable[[], Naming]  # the names if it stopped here; worked out only to be scored
 
 
-def solver_arguments(settings: Settings) -> set[str]:
+def solver_arguments(settings: TrainingSettings) -> set[str]:
     """Those of the Trainer's given arguments that a solver obeys. With `adapt`, they are all meant for that."""
     return set() if settings.adapt != "none" else SOLVER_ARGUMENTS & settings.part("trainer").arguments.keys()
 

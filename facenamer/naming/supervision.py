@@ -4,7 +4,7 @@ import logging
 
 from facenamer.episode import Hints, Show
 from facenamer.errors import InputError
-from facenamer.settings.text import TextSettings
+from facenamer.settings.text import TranscriptSettings
 
 log = logging.getLogger(__name__)
 
@@ -13,7 +13,9 @@ def has_seeds(hints: Hints) -> bool:
     return bool(hints.labels or (hints.exemplars and hints.exemplars.name))
 
 
-def check_transcript(show: Show, settings: TextSettings, hints: Hints, method: str, directions: bool = True) -> bool:
+def check_transcript(
+    show: Show, settings: TranscriptSettings, hints: Hints, method: str, directions: bool = True
+) -> bool:
     """Whether a line has a speaker or, where those count, a stage direction has a name.
 
     Without either, labelled faces can still be learnt from; without those too, it raises.

@@ -6,10 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from facenamer.episode import Hints, Show
-from facenamer.evaluation.steps import StepScorer
 from facenamer.naming import name_show
 from facenamer.naming.grouping.looks import all_descriptors
 from facenamer.naming.steps import Figures
+from facenamer.pipeline.step_scorer import StepScorer
 from facenamer.run.folders import STATE
 from facenamer.settings import Settings
 from facenamer.support.device import pick_device
@@ -88,5 +88,5 @@ class _EpochScorer:
     def __call__(self, network: TunedNetwork) -> Figures:
         show = describe_show(self.show, network, self.chips, "")
         hints = describe_cast_photos(self.hints, network, self.settings)
-        in_memory = self.settings.changed(output=None, mil_resume=None)
+        in_memory = self.settings.in_memory()
         return StepScorer(self.truth, show, in_memory, hints).of_whole(name_show(show, in_memory, hints))

@@ -46,7 +46,7 @@ def name_job(settings: Settings) -> Run:
             refuse_another_show(path, settings, earlier)
             settings = with_earlier_settings(settings, earlier)
         _check(settings)
-        check_hint_files(settings)
+        check_hint_files(settings, folder)
         embedder, known, saved = _saved_model(settings.model) if settings.model else (None, (), None)
         tuned = _saved_tuned_embedder(settings.model, embedder) if settings.model and embedder else None
         embedder = tuned.base if tuned else embedder
@@ -98,7 +98,7 @@ def _name(show: Show, settings: Settings, hints: Hints) -> Naming:
     """With `truth=`, a method that iterates logs how right it is after each step."""
     if settings.truth is None:
         return name_show(show, settings, hints)
-    from facenamer.evaluation.steps import StepScorer
+    from facenamer.pipeline.step_scorer import StepScorer
 
     with scored_by(StepScorer(settings.truth, show, settings, hints)):
         return name_show(show, settings, hints)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from facenamer.episode import Hints, Naming, Show
+from facenamer.episode import NOT_A_FACE, Hints, Naming, Show
 from facenamer.inputs.episodes import find_files
 from facenamer.inputs.hints import with_user_labels
 from facenamer.naming import name_show, with_hinted_names
@@ -17,7 +17,7 @@ from facenamer.pipeline.writing import write_lock
 from facenamer.run import Run, load_run, save_state
 from facenamer.run.folders import find_run
 from facenamer.run.videos import relinked
-from facenamer.script import UNKNOWN
+from facenamer.script import UNKNOWN, Character
 from facenamer.settings import parse_settings
 from facenamer.settings.parts import UntrustedPartError
 
@@ -37,13 +37,24 @@ def name_again(run: Run) -> Run:
     hints = with_user_labels(run.hints, run.show, run.settings, run.folder)
     show = with_hinted_names(run.show, hints)
     try:
-        naming = name_show(show, run.settings.changed(output=None, mil_resume=None), hints)
+        naming = name_show(show, run.settings.in_memory(), hints)
     except UntrustedPartError as error:
         log.warning("Corrections change only their own tracks, because %s", error)
         naming = _without_namer(run, show, hints)
     if run.first_group is not None:
         naming = replace(naming, group=keep_numbers(naming.group, run.first_group))
     return replace(run, show=show, hints=hints, naming=naming)
+
+
+def preview(run: Run, hints: Hints) -> Run:
+    """The run with the corrected tracks changed and no others. It takes no time, whatever the method."""
+    renamed = hints.renamed_since(run.hints)
+    given = {*hints.labels.values(), *hints.speakers.values(), *renamed.values()}
+    # Names that have lapsed stay for now, since tracks that followed them still bear them.
+    new = tuple(sorted(given - {*run.show.names, NOT_A_FACE}))
+    show = replace(run.show, cast=(*run.show.cast, *map(Character, new)), typed_names=run.show.typed_names + new)
+    naming = with_last_word(with_names(run.naming, show.names, renamed), hints)
+    return replace(run, show=show, naming=naming, hints=hints)
 
 
 def relink(folder: Path, videos: Path, cache: Path | None = None) -> Run:
@@ -58,11 +69,9 @@ def relink(folder: Path, videos: Path, cache: Path | None = None) -> Run:
 
 
 def _without_namer(run: Run, show: Show, hints: Hints) -> Naming:
-    """The stored names, with the corrected tracks changed and no others."""
-    new_name = {name: UNKNOWN for name in run.naming.names if name not in show.names}
-    for name in {*run.hints.renames, *hints.renames}:
-        new_name[run.hints.renames.get(name, name)] = hints.renames.get(name, name)
-    naming = with_names(run.naming, show.names, new_name)
+    """The preview, made final: labels that were taken back, and names that have lapsed, become unknown."""
+    probability = run.naming.probability.copy()
     withdrawn = [row for row in run.hints.labels if row not in hints.labels]
-    naming.probability[withdrawn] = np.eye(len(show.names))[-1]
-    return with_last_word(naming, hints)
+    probability[withdrawn] = np.eye(len(run.naming.names))[-1]
+    naming = preview(replace(run, naming=replace(run.naming, probability=probability)), hints).naming
+    return with_names(naming, show.names, {name: UNKNOWN for name in naming.names if name not in show.names})

@@ -19,10 +19,10 @@ from facenamer.inputs.hints import is_only_record, read_user_files, with_user_la
 from facenamer.labels.corrections import LabelFiles
 from facenamer.labels.corrections.ledger import Ledger, save_change, undo_change
 from facenamer.labels.corrections.sheet import editing
-from facenamer.pipeline import name_again
+from facenamer.pipeline.reopening import name_again, preview
 from facenamer.pipeline.writing import write_lock, write_run
 from facenamer.review.edits import Edit, records_for
-from facenamer.review.outcome import describe_change, preview
+from facenamer.review.outcome import describe_change
 from facenamer.run import Run, load_run
 from facenamer.run.folders import NAMING, find_run
 

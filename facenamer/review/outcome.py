@@ -1,31 +1,18 @@
-"""A run between two sets of corrections: how it looks before a change has spread, and what changed in the end."""
+"""What a correction has changed, in words."""
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 
-from facenamer.episode import NOT_A_FACE, Hints
-from facenamer.naming.corrections import with_last_word, with_names
+from facenamer.episode import Hints
 from facenamer.run import Run
-from facenamer.script import UNKNOWN, Character
+from facenamer.script import UNKNOWN
 
 MOST_LISTED = 3  # destinations in one part of a message
 
 
-def preview(run: Run, hints: Hints) -> Run:
-    """The run with the corrected tracks changed and no others. It takes no time, whatever the method."""
-    renamed = _renamed(run.hints, hints)
-    given = {*hints.labels.values(), *hints.speakers.values(), *renamed.values()}
-    # Names that have lapsed stay for now, since tracks that followed them still bear them.
-    new = tuple(sorted(given - {*run.show.names, NOT_A_FACE}))
-    show = replace(run.show, cast=(*run.show.cast, *map(Character, new)), typed_names=run.show.typed_names + new)
-    naming = with_last_word(with_names(run.naming, show.names, renamed), hints)
-    return replace(run, show=show, naming=naming, hints=hints)
-
-
 def describe_change(before: Run, after: Run) -> str:
     """As in "1 track → Thom; 13 others followed"."""
-    renamed = _renamed(before.hints, after.hints)
+    renamed = after.hints.renamed_since(before.hints)
     was = [renamed.get(name, name) for name in _shown_names(before)]
     now = _shown_names(after)
     corrected = sorted({*before.hints.labels, *before.hints.alone, *after.hints.labels, *after.hints.alone})
@@ -46,14 +33,6 @@ def describe_change(before: Run, after: Run) -> str:
         _listed((now[row] for row in sorted(others - followed)), "other track"),
     ]
     return "; ".join(filter(None, parts)) or "Nothing changed"
-
-
-def _renamed(before: Hints, after: Hints) -> dict[str, str]:
-    """Each character's name before, to their name after, where the two differ."""
-    pairs = [
-        (before.renames.get(name, name), after.renames.get(name, name)) for name in {*before.renames, *after.renames}
-    ]
-    return {old: new for old, new in sorted(pairs) if old != new}
 
 
 def _shown_names(run: Run) -> list[str]:

@@ -168,6 +168,12 @@ class BaseSettings(BaseModel):
         return to_jsonable_python(dict(self), fallback=lambda value: f"<{type(value).__name__}>")
 
 
+class CacheSettings(BaseSettings):
+    cache: Path | None = Field(
+        default=None, description="Folder of extracted tracks; else $FACENAMER_CACHE, else the user's."
+    )
+
+
 def _take_apart(kind: str, choice: Any) -> tuple[str, dict[str, Any], Any]:
     """A part's name, its arguments, and the user's object if it is one. `choice` is a name, a config or an object."""
     arguments: dict[str, Any] = {}

@@ -5,13 +5,10 @@ from typing import Literal, TypeVar
 
 from pydantic import Field
 
-from facenamer.settings.base import BaseSettings
+from facenamer.settings.base import CacheSettings
 
 
-class ExtractionSettings(BaseSettings):
-    cache: Path | None = Field(
-        default=None, description="Folder of extracted tracks; else $FACENAMER_CACHE, else the user's."
-    )
+class ExtractionSettings(CacheSettings):
     decoder: str = Field(default="pyav", description="Library that decodes the video.")
     detector: str = Field(default="mtcnn", description="Network that finds faces.")
     embedder: str = Field(

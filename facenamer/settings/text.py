@@ -4,13 +4,16 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from facenamer.settings.base import BaseSettings
+from facenamer.settings.base import BaseSettings, CacheSettings
 
 
-class TextSettings(BaseSettings):
+class TranscriptSettings(BaseSettings):
     transcripts: Literal["use", "ignore"] = Field(
         default="use", description="Whether transcripts give speakers, stage directions and more of the cast."
     )
+
+
+class TextSettings(TranscriptSettings, CacheSettings):
     language: str | None = Field(
         default=None,
         description="The subtitles to take, as de, ger or German; by default English, else the first at hand.",

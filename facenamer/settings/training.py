@@ -19,6 +19,7 @@ class Published(BaseModel):
 
 
 class TrainingSettings(BaseSettings):
+    output: Path | None = Field(default=None, description="The run's folder; by default one of its own for each input.")
     adapt: Literal["none", "tracks", "mil"] = Field(
         default="none", description="Tune the embedder on the show: by its tracks, or by `loss` on the subtitles' bags."
     )

@@ -14,7 +14,7 @@ from pytorch_lightning.loggers import Logger, WandbLogger
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from facenamer.errors import InputError
-from facenamer.settings import Settings
+from facenamer.settings.training import TrainingSettings
 from facenamer.support.checkpoints import SafetensorsIO
 from facenamer.support.device import pick_device
 
@@ -23,7 +23,7 @@ QUIET = {"enable_progress_bar": False, "enable_model_summary": False, "log_every
 
 def fit(
     module: pl.LightningModule,
-    settings: Settings,
+    settings: TrainingSettings,
     arguments: dict[str, Any],
     *,
     logs: str,
@@ -58,7 +58,7 @@ def fit(
                 logger.experiment.finish()
 
 
-def _logger(settings: Settings, logs: str) -> Logger | None:
+def _logger(settings: TrainingSettings, logs: str) -> Logger | None:
     if settings.output is None or settings.logger == "none":
         return None
     part = settings.part("logger")

@@ -8,7 +8,7 @@ import numpy as np
 
 from facenamer.episode import Hints
 from facenamer.errors import InputError
-from facenamer.evaluation.faces import name_figures
+from facenamer.evaluation.faces import score_faces
 from facenamer.evaluation.truth import TrueFaces
 from facenamer.naming.dialogue import name_with
 from facenamer.naming.dialogue.weights import Weights
@@ -46,4 +46,4 @@ def figures(example: Example, weights: Weights, settings: Settings) -> dict[str,
     run = Run(Path(), settings, show, name_with(show, settings, Hints(), weights))
     (rows,) = np.nonzero(example.truth != UNLABELLED)
     truth = TrueFaces(rows, show.track_episode[rows], example.truth[rows], person=None, by_place=False)
-    return name_figures(run, truth, show.cast)
+    return score_faces(run, truth, show.cast).figures

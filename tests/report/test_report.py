@@ -8,12 +8,12 @@ import pytest
 import facenamer
 from facenamer.episode import Episode, Hints, Show
 from facenamer.footage import Faces, Footage, Shots, Source, Tracks
+from facenamer.pipeline.reopening import preview
 from facenamer.report import write_report
 from facenamer.report.episode_labels import short_labels
 from facenamer.report.page import THUMBNAIL_BUDGET_BYTES
 from facenamer.report.summary import summarize
 from facenamer.report.twins import find_twins
-from facenamer.review.outcome import preview
 from tests.synthetic import write_show
 
 

@@ -6,7 +6,7 @@ import facenamer
 from benchmarks.review import ask_as_the_review, ask_at_random, measures_by_answer
 from facenamer.episode import Hints, Naming
 from facenamer.labels import read_labels
-from facenamer.review.outcome import preview
+from facenamer.pipeline.reopening import preview
 from facenamer.review.questions import next_questions
 
 

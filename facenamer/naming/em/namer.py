@@ -18,8 +18,8 @@ from facenamer.naming.grouping import group_tracks
 from facenamer.naming.steps import Step, scorer, solver_arguments
 from facenamer.naming.supervision import check_transcript, has_seeds
 from facenamer.script import UNKNOWN
-from facenamer.settings import Settings
 from facenamer.settings.em import EmSettings
+from facenamer.settings.stages import NamingSettings
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def simulate_answers(aligner: Aligner, settings: EmSettings, hints: Hints) -> di
 
 
 @checked
-def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
+def name_tracks(show: Show, settings: NamingSettings, hints: Hints) -> Naming:
     if not check_transcript(show, settings, hints, "em"):
         # There is nothing to align, and Naive Bayes on a few labels cannot tell a stranger from them.
         return classify_tracks(show, settings, hints, np.full(show.track_count, -1))
@@ -68,13 +68,13 @@ def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
     return naming(fit_after(fits, settings.em_iterations))
 
 
-def _needs_trainer(settings: Settings) -> bool:
+def _needs_trainer(settings: NamingSettings) -> bool:
     """Importing Lightning takes longer than EM, so it is left out unless there is something for it to do."""
     wants_log = settings.logger != "none" and ("logger" in settings.model_fields_set or scorer() is not None)
     return bool(solver_arguments(settings)) or (wants_log and settings.output is not None)
 
 
-def _last_under_trainer(fits: Iterator[Fit], naming: Callable[[Fit], Naming], settings: Settings) -> Fit:
+def _last_under_trainer(fits: Iterator[Fit], naming: Callable[[Fit], Naming], settings: NamingSettings) -> Fit:
     from facenamer.naming.solving import Solving, solve
 
     last = next(fits)

@@ -16,8 +16,8 @@ from facenamer.naming.mil.losses import Loss
 from facenamer.naming.mil.problem import Problem, build_problem
 from facenamer.naming.steps import solver_arguments
 from facenamer.progress import progress
-from facenamer.settings import Settings
 from facenamer.settings.mil import MilSettings
+from facenamer.settings.stages import NamingSettings
 from facenamer.support.device import pick_device
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ TUNING_THRESHOLDS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.5)
 
 
 @checked
-def name_tracks(show: Show, settings: Settings, hints: Hints) -> Naming:
+def name_tracks(show: Show, settings: NamingSettings, hints: Hints) -> Naming:
     from facenamer.naming.grouping import group_tracks
 
     answers = tuning_answers(show, settings, hints)
@@ -82,13 +82,13 @@ def tuning_answers(show: Show, settings: MilSettings, hints: Hints) -> dict[int,
     return answers
 
 
-def tune(problem: Problem, answers: dict[int, int], settings: Settings) -> Settings:
+def tune(problem: Problem, answers: dict[int, int], settings: NamingSettings) -> NamingSettings:
     """The settings whose C and threshold name most of the answers right. The given ones win a tie."""
     rows, names = torch.tensor(list(answers.items()), device=problem.labels.device).T
     given_c = settings.part("loss").arguments.get("c")
     cs = [{}] if given_c is None else [{"loss.c": c} for c in dict.fromkeys((given_c, *TUNING_CS))]
     thresholds = dict.fromkeys((settings.mil_threshold, *TUNING_THRESHOLDS))
-    trials: list[tuple[int, Settings]] = []  # how many are right, and with what
+    trials: list[tuple[int, NamingSettings]] = []  # how many are right, and with what
     with progress("Tuning", len(cs) * len(thresholds), "fit") as advance:
         for c in cs:
             with_c = settings.changed(**c)

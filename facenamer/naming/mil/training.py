@@ -7,7 +7,7 @@ from facenamer.naming.mil.losses import LinearMil, Loss
 from facenamer.naming.mil.problem import Problem
 from facenamer.naming.solving import Solving, solve
 from facenamer.naming.steps import Step
-from facenamer.settings import Settings
+from facenamer.settings.stages import NamingSettings
 from facenamer.support.checkpoints import Checkpoints
 
 CHECKPOINT = "checkpoints/mil.ckpt"
@@ -28,7 +28,7 @@ class MilTraining(Solving):
             yield Step(figures, naming)
 
 
-def train(learner: Loss, problem: Problem, naming: Callable[[], Naming], settings: Settings) -> None:
+def train(learner: Loss, problem: Problem, naming: Callable[[], Naming], settings: NamingSettings) -> None:
     """Train on the problem's device, with a checkpoint and a log in the run's folder if there is one."""
     identity = {"mentions, tracks or labels": problem.digest(), "learner": repr(learner)}
     checkpoints = Checkpoints(CHECKPOINT, settings.output, identity)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from facenamer.script import Character
-from facenamer.settings import Settings
+from facenamer.settings.text import TextSettings
 from facenamer.text.cast.entities import Snippet, judge
 from facenamer.text.cast.listing import character_of
 from facenamer.text.cast.names import RESERVED
@@ -47,7 +47,7 @@ def _join_forms(forms: Counter[str]) -> tuple[Character, ...]:
     return tuple(map(character_of, by_ends.values()))[:MAX_CAST]
 
 
-def find_people(captions: Sequence[str], settings: Settings) -> tuple[Character, ...]:
+def find_people(captions: Sequence[str], settings: TextSettings) -> tuple[Character, ...]:
     """The most named come first."""
     runs = [(caption, run) for caption in captions for run in _capitalised_runs(caption)]
     snippets = [

@@ -25,8 +25,7 @@ class Verdict(NamedTuple):
     entity: float  # or of any name
 
 
-def judge(snippets: Sequence[Snippet], settings: Any) -> list[Verdict]:
-    """`settings` are the whole run's, since they also place the cache."""
+def judge(snippets: Sequence[Snippet], settings: TextSettings) -> list[Verdict]:
     if not snippets:
         return []
     from facenamer.support.cache_folder import cache_folder

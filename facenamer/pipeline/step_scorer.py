@@ -1,17 +1,19 @@
 """Scoring a method while it iterates, by the same measures as its finished run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from facenamer.episode import Hints, Naming, Show
-from facenamer.evaluation.faces import name_figures
+from facenamer.evaluation.faces import score_faces
 from facenamer.evaluation.scoring import listed_cast
 from facenamer.evaluation.truth import TrueFaces, read_truth, true_faces
 from facenamer.labels import BY_NUMBER, BY_PLACE
 from facenamer.naming.corrections import NamerView, with_last_word
 from facenamer.naming.steps import Figures
 from facenamer.run import Run
+from facenamer.script import Character
 from facenamer.settings import Settings
 
 LOGGED = ("accuracy", "paper_accuracy", "named_precision", "named_recall", "group_nmi")
@@ -35,8 +37,12 @@ class StepScorer:
 
     def _figures(self, naming: Naming, settings: Settings) -> Figures:
         run = Run(Path(), settings, self.show, naming, self.hints)
-        figures = name_figures(run, self._faces, listed_cast(run))
+        figures = score_faces(run, self._faces, self._listed).figures
         return {name: figures[name] for name in LOGGED if name in figures}
+
+    @cached_property
+    def _listed(self) -> Sequence[Character]:
+        return listed_cast(self.settings.input)
 
     @cached_property
     def _faces(self) -> TrueFaces:

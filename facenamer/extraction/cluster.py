@@ -7,7 +7,7 @@ import os
 import tempfile
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -16,8 +16,8 @@ from facenamer import extraction
 from facenamer.errors import InputError
 from facenamer.footage import Footage
 from facenamer.progress import progress
-from facenamer.settings import Settings
 from facenamer.settings.extraction import ExtractionSettings
+from facenamer.settings.stages import ClusterSettings
 from facenamer.settings.workers import SLURM_MEMORY_GB, WorkerSettings
 from facenamer.support.cache_folder import cache_folder
 
@@ -28,8 +28,15 @@ Outcomes = Generator[tuple[Path, Outcome], None, None]  # closing it stops the w
 SLURM_MINUTES = 240
 
 
-def extract_all(videos: Sequence[Path], settings: Settings) -> dict[Path, Outcome]:
-    """Each video's footage. One that fails does not stop the others, and cached ones start no worker."""
+def extract_all(
+    videos: Sequence[Path],
+    settings: ClusterSettings,
+    meanwhile: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> dict[Path, Outcome]:
+    """Each video's footage. One that fails does not stop the others, and cached ones start no worker.
+
+    `meanwhile` is entered around the work, if there is any.
+    """
     # Workers elsewhere have their own environment, and must still fill this cache.
     job = settings.changed(cache=cache_folder(settings.cache)).only(ExtractionSettings)
     outcomes: dict[Path, Outcome] = {
@@ -37,10 +44,11 @@ def extract_all(videos: Sequence[Path], settings: Settings) -> dict[Path, Outcom
     }
     missing = [video for video in videos if video not in outcomes]
     if len(missing) == 1 and settings.cluster == "none":
-        outcomes[missing[0]] = _extract(missing[0], job)
+        with meanwhile():
+            outcomes[missing[0]] = _extract(missing[0], job)
     elif missing:
         running = SPREADERS[settings.cluster](missing, job, settings.only(WorkerSettings))
-        with closing(running), progress("Extracting", len(missing), "video") as advance:
+        with meanwhile(), closing(running), progress("Extracting", len(missing), "video") as advance:
             for video, outcome in running:
                 outcomes[video] = outcome
                 advance(1)

@@ -14,6 +14,7 @@ from facenamer.faces.embedders import Fisher, GreyChips
 from facenamer.footage import Footage
 from facenamer.settings.extraction import AnySettings, ExtractionSettings
 from facenamer.support.cache_folder import cache_folder, checksum
+from facenamer.support.rows import evenly
 
 FITTED_VIDEOS = 3  # spread over the show; each is decoded once more
 MOST_GAUSSIANS = 1024
@@ -36,7 +37,7 @@ def cached_codebooks(settings: ExtractionSettings) -> list[Path]:
 def codebook_path(videos: Sequence[Path], settings: ExtractionSettings) -> Path:
     """Where the codebook of these videos is, once it has been fitted."""
     tracks_key = Recipe.of(settings.changed(embedder=GreyChips)).tracks_key()
-    facts = [tracks_key, _gaussians(settings), *(checksum(video, settings.cache) for video in _spread(videos))]
+    facts = [tracks_key, _gaussians(settings), *(checksum(video, settings.cache) for video in _fitted_on(videos))]
     return cache_folder(settings.cache) / "codebooks" / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:12]}.npz"
 
 
@@ -51,7 +52,7 @@ def fitted_codebook(videos: Sequence[Path], settings: ExtractionSettings, extrac
 
     kornia_features()  # missing, it is reported before the long work
     faces = []
-    for video in _spread(videos):
+    for video in _fitted_on(videos):
         with suppress(InputError):  # a bad video is reported when its turn comes
             faces.append(extract(video, settings.changed(embedder=GreyChips)).tracks.samples)
     known = [samples[np.isfinite(samples[..., 0])] for samples in faces if samples is not None and len(samples)]
@@ -67,8 +68,8 @@ def fitted_codebook(videos: Sequence[Path], settings: ExtractionSettings, extrac
     return path
 
 
-def _spread(videos: Sequence[Path]) -> list[Path]:
-    return [videos[row] for row in np.unique(np.linspace(0, len(videos) - 1, FITTED_VIDEOS).astype(int))]
+def _fitted_on(videos: Sequence[Path]) -> list[Path]:
+    return [videos[row] for row in evenly(len(videos), FITTED_VIDEOS)]
 
 
 def _gaussians(settings: ExtractionSettings) -> int:

@@ -34,6 +34,7 @@ class Networks:
         self.detector = recipe.detector.load(device)
         self.embedder = recipe.embedder.load(device)
         self.in_patch_batches = Batcher(device, on_cpu=32, on_gpu=2048)
+        self._in_cutting_batches = Batcher(device, on_cpu=2, on_gpu=256)
         self._in_chip_batches = Batcher(device, on_cpu=CPU_CHIPS, on_gpu=256)
 
     def cut_chips(self, pictures: Tensor, frame: Tensor, landmarks: Floats) -> Tensor:
@@ -44,7 +45,7 @@ class Networks:
             return warp(pictures, frame, to_picture, size).round_().byte()
 
         to_picture = upload(placement(landmarks, template(self.embedder.landmarks, size)), self.device)
-        return torch.cat(self._in_chip_batches(cut, frame, to_picture))
+        return torch.cat(self._in_cutting_batches(cut, frame, to_picture))
 
     def blank_chips(self, count: int) -> Tensor:
         return torch.zeros(count, 3, self.embedder.size, self.embedder.size, dtype=torch.uint8, device=self.device)

@@ -6,17 +6,16 @@ Frames and tracks are numbered from 0 within the segment.
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
 
 import numpy as np
 
 from facenamer.errors import InputError
 from facenamer.footage import Bools, Floats, Ints
 from facenamer.support.archive import pack_tables, read_arrays, unpack_tables, write_arrays
+from facenamer.support.rows import Table, take
 
 SCAN_VERSION = 2
 SURE_FOR_S = 0.28  # over two frames at 8 a second
-Table = TypeVar("Table", bound=Any)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,12 +110,6 @@ def concatenate(tables: Sequence[Table]) -> Table:
     """One table with the rows of all."""
     columns = ([getattr(table, column.name) for table in tables] for column in fields(tables[0]))
     return type(tables[0])(*(sum(each, ()) if isinstance(each[0], tuple) else np.concatenate(each) for each in columns))
-
-
-def take(table: Table, rows: Ints) -> Table:
-    """A table with those rows."""
-    columns = (getattr(table, column.name) for column in fields(table))
-    return type(table)(*(tuple(each[r] for r in rows) if isinstance(each, tuple) else each[rows] for each in columns))
 
 
 def of_tracks(table: Table, tracks: Ints) -> Table:

@@ -14,13 +14,14 @@ from facenamer.extraction.lanes import Lanes
 from facenamer.extraction.networks import Networks
 from facenamer.extraction.recipe import Recipe
 from facenamer.extraction.sampling import Sampler
-from facenamer.extraction.scan import Scan, Sightings, Signatures, Timeline, are_faces, of_tracks, take
+from facenamer.extraction.scan import Scan, Sightings, Signatures, Timeline, are_faces, of_tracks
 from facenamer.extraction.timing import StageTimer
 from facenamer.extraction.tracking import Tracker
 from facenamer.faces.linking import LONGEST_GAP_S
 from facenamer.faces.runtime import is_out_of_memory, upload
 from facenamer.footage import Bools
-from facenamer.video.decoding import DevicePicture, Frame, Segment
+from facenamer.support.rows import take
+from facenamer.video.decoding import DevicePicture, Frame, Item, Segment, in_bursts
 from facenamer.video.dissolves import with_dissolves
 from facenamer.video.shots import COLOUR_BINS, CONTEXT, LAYOUT_DIM, ShotFrame, Signature, with_cuts
 
@@ -94,6 +95,9 @@ class Scanner:
                 raise CancelledError
             yield frame
 
+    def _in_bursts(self, frames: Iterator[Item]) -> Iterator[Item]:
+        return in_bursts(frames, self.size) if self.networks.device.type == "cpu" else frames
+
     def _on_device(self, frame: Frame) -> torch.Tensor:
         if isinstance(frame.pixels, DevicePicture):
             return frame.pixels.pixels.contiguous()
@@ -114,8 +118,9 @@ class Scanner:
         recorders = [_Recorder() for _ in segments]
         sources = []
         for segment, recorder, rows in zip(segments, recorders, pictures.chunk(len(segments)), strict=True):
-            frames = with_dissolves(with_cuts(self._frames(segment, threads)))
-            sources.append(blocks(map(recorder.note, frames), preset, FrameBuffer(rows)))
+            frames = self._in_bursts(self._frames(segment, threads))
+            noted = map(recorder.note, with_dissolves(with_cuts(frames)))
+            sources.append(blocks(self._in_bursts(noted), preset, FrameBuffer(rows)))
         while any(latest := self.lanes.map(lambda source: next(source, None), sources)):
             stack = Stack.of(latest, pictures)
             faces, track = tracker.step(stack)

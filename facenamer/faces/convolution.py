@@ -6,6 +6,7 @@ bfloat16, and four times as fast as float32.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
@@ -56,7 +57,6 @@ class Convolution:
 
 
 class _Packed(NamedTuple):
-    key: tuple[int, ...]  # the best layout depends on the batch's shape and the number of threads
     weight: Tensor
     step: Tensor  # [output channel]
     zero: Tensor
@@ -66,7 +66,11 @@ class Int8Convolution(Convolution):
     """Floats are its examples, and come first. Levels then give levels or, without a ReLU, floats."""
 
     step = 1e-6  # of its output
-    _packed: _Packed | None = None
+
+    @cached_property
+    def _packed(self) -> dict[tuple[int, ...], _Packed]:
+        """The best layout depends on the batch's shape and the number of threads."""
+        return {}
 
     def __call__(self, x: Features, shortcut: Features | None = None) -> Features:
         if isinstance(x, Tensor):
@@ -93,15 +97,14 @@ class Int8Convolution(Convolution):
 
     def _packed_for(self, x: Levels) -> _Packed:
         key = (*x.values.shape, torch.get_num_threads())
-        packed = self._packed
-        if packed is None or packed.key != key:
+        if key not in self._packed:
             weight = self.weight * x.step[:, None, None]
             step = weight.abs().amax((1, 2, 3)).clamp_(min=1e-12) / 127
             levels = weight.div_(step[:, None, None, None]).round_().char().contiguous()
             form = (self.stride, self.padding, [1, 1], 1, list(x.values.shape))
             laid_out = torch.ops.onednn.qconv_prepack(levels, step, 1.0, x.zero, *form)
-            packed = self._packed = _Packed(key, laid_out, step, torch.zeros(len(step), dtype=torch.long))
-        return packed
+            self._packed[key] = _Packed(laid_out, step, torch.zeros(len(step), dtype=torch.long))
+        return self._packed[key]
 
 
 def concatenate(parts: Sequence[Features]) -> Features:

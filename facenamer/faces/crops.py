@@ -56,10 +56,10 @@ def warp(pictures: Tensor, frame: Tensor, to_picture: Tensor, size: int) -> Tens
 def resample(images: Tensor, to_image: Tensor, size: int) -> Tensor:
     """Square images [n, channel, side, side] under affine maps [n, 2, 3] between squares that run from -1 to 1."""
     along = (2 * torch.arange(size, device=images.device) + 1) / size - 1
-    x, y, shift = to_image[:, None, None].unbind(-1)
-    grid = (x * along[:, None] + shift) + y * along[:, None, None]
+    x, y, shift = to_image[:, :, None, None].unbind(-1)
+    grid = (x * along + shift) + y * along[:, None]  # [n, (x, y), row, column], in which whole rows are vectors
     edge = 1 - 1 / images.shape[3]  # MPS has no padding_mode="border"
-    return functional.grid_sample(images, grid.clamp_(-edge, edge), align_corners=False)
+    return functional.grid_sample(images, grid.clamp_(-edge, edge).permute(0, 2, 3, 1), align_corners=False)
 
 
 def shrink(pictures: Tensor, frames: Tensor, height: int, width: int) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-CPU_CHIPS = 8  # in a batch for the embedder
+CPU_CHIPS = 16  # in a batch for the embedder
 Result = TypeVar("Result")
 
 

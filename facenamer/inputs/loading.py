@@ -4,9 +4,11 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from facenamer.episode import Episode, EpisodeFiles, Show
 from facenamer.errors import InputError
@@ -20,31 +22,33 @@ from facenamer.inputs.voices import with_sound
 from facenamer.progress import progress
 from facenamer.run.videos import source_checksum
 from facenamer.script import Character
-from facenamer.settings import Settings
+from facenamer.settings.extraction import ExtractionSettings
+from facenamer.settings.stages import LoadingSettings
 
 if TYPE_CHECKING:
     from facenamer.text.drafts import Drafts
 
+AnyLoading = TypeVar("AnyLoading", bound=LoadingSettings)
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Loaded:
+class Loaded(Generic[AnyLoading]):
     show: Show
-    settings: Settings  # with the embedder that was used
+    settings: AnyLoading  # with the embedder that was used
     problems: dict[str, str] = field(default_factory=dict)  # by episode
 
 
 def load(
     path: Path,
-    settings: Settings,
+    settings: AnyLoading,
     *,
     text: bool = True,
     cast_list: bool = True,
     embedder: str | None = None,
     known: Sequence[Character] = (),
     extracted: Mapping[str, Footage] | None = None,
-) -> Loaded:
+) -> Loaded[AnyLoading]:
     """Read a show. `embedder` and `known` are a saved model's. A bad file costs its own episode and no other.
 
     Videos whose checksums are in `extracted` are not extracted again. Without `cast_list`, cast.txt is passed over.
@@ -70,7 +74,8 @@ def load(
     drafts = _read_text(cast_file, files, settings, known) if text else None
     if videos := {each.id: each.video for each in files if each.video and each.id not in footage}:
         settings = pin_embedder(list(videos.values()), settings, embedder)
-        outcomes = extract_all(list(videos.values()), settings)
+        spoken = [video for id, video in videos.items() if drafts and _will_have_lines(id, drafts, settings)]
+        outcomes = extract_all(list(videos.values()), settings, partial(_hearing, spoken, settings))
         for id, video in videos.items():
             if isinstance(outcome := outcomes[video], str):
                 problems[id] = outcome
@@ -87,8 +92,20 @@ def load(
     return Loaded(with_sound(show, settings), settings, problems)
 
 
+def _will_have_lines(id: str, drafts: "Drafts", settings: LoadingSettings) -> bool:
+    return id not in drafts.without_subtitles or settings.speech == "auto"
+
+
+def _hearing(videos: list[Path], settings: LoadingSettings) -> AbstractContextManager[None]:
+    if not videos or settings.voice_model == "none":
+        return nullcontext()
+    from facenamer.inputs.hearing_ahead import hearing_ahead
+
+    return hearing_ahead(videos, settings)
+
+
 def _check_or_import(
-    files: list[EpisodeFiles], settings: Settings, problems: dict[str, str], extracted: Mapping[str, Footage]
+    files: list[EpisodeFiles], settings: ExtractionSettings, problems: dict[str, str], extracted: Mapping[str, Footage]
 ) -> dict[str, Footage]:
     def read(each: EpisodeFiles) -> Footage | None:
         if each.video and not each.faces:
@@ -119,7 +136,7 @@ def _usable(files: list[EpisodeFiles], problems: dict[str, str]) -> list[Episode
 
 
 def _read_text(
-    cast_file: Path | None, files: list[EpisodeFiles], settings: Settings, known: Sequence[Character]
+    cast_file: Path | None, files: list[EpisodeFiles], settings: LoadingSettings, known: Sequence[Character]
 ) -> "Drafts":
     from facenamer.text.drafts import read_drafts
 
@@ -129,7 +146,7 @@ def _read_text(
 
 
 def _with_text(
-    path: Path, episodes: list[Episode], files: list[EpisodeFiles], drafts: "Drafts", settings: Settings
+    path: Path, episodes: list[Episode], files: list[EpisodeFiles], drafts: "Drafts", settings: LoadingSettings
 ) -> tuple[Show, dict[str, str]]:
     """The show, and the problems of its text by episode."""
     from facenamer.text.show import join_drafts
@@ -146,7 +163,7 @@ def _with_text(
     return Show(tuple(replace(each, script=text.scripts[each.id]) for each in episodes), text.cast), text.problems
 
 
-def _say_missing_subtitles(path: Path, files: list[EpisodeFiles], drafts: "Drafts", settings: Settings) -> None:
+def _say_missing_subtitles(path: Path, files: list[EpisodeFiles], drafts: "Drafts", settings: LoadingSettings) -> None:
     missing = drafts.without_subtitles
     if len(missing) == len(files) and not (drafts.known or settings.labels or find_beside(path, "cast")):
         log.warning("%s: has no subtitles, so its faces are tracked and grouped, but all unknown; add some", path.name)

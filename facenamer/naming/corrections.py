@@ -7,15 +7,16 @@ alone. Its result is put back on all tracks under the user's names, and then the
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from facenamer.episode import NOT_A_FACE, Episode, Hints, Naming, Show
 from facenamer.footage import Bools, Footage, Ints
 from facenamer.script import UNKNOWN, Character
+from facenamer.support.rows import take
 
 Value = TypeVar("Value")
 
@@ -166,17 +167,9 @@ def keep_tracks(footage: Footage, is_kept: Bools) -> Footage:
     """The footage as if only the tracks of `is_kept` [track] had been detected."""
     if is_kept.all():
         return footage
-    faces = _take(footage.faces, is_kept[footage.faces.track])
+    faces = take(footage.faces, np.flatnonzero(is_kept[footage.faces.track]))
     faces = replace(faces, track=(np.cumsum(is_kept) - 1)[faces.track])
-    return replace(footage, faces=faces, tracks=_take(footage.tracks, is_kept))
-
-
-def _take(table: Any, is_kept: Bools) -> Any:
-    rows = np.flatnonzero(is_kept)
-    columns = {each.name: getattr(table, each.name) for each in fields(table)}
-    arrays = {name: column[rows] for name, column in columns.items() if isinstance(column, np.ndarray)}
-    tuples = {name: tuple(column[row] for row in rows) for name, column in columns.items() if isinstance(column, tuple)}
-    return replace(table, **arrays, **tuples)
+    return replace(footage, faces=faces, tracks=take(footage.tracks, np.flatnonzero(is_kept)))
 
 
 def _with_speakers(episode: Episode, speakers: Mapping[int, str]) -> Episode:

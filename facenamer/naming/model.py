@@ -9,13 +9,14 @@ import numpy as np
 
 from facenamer.episode import Exemplars, KnownVoices, Naming, Show
 from facenamer.errors import InputError
-from facenamer.footage import Floats, Ints
+from facenamer.footage import Floats
 from facenamer.naming.dialogue.hearing import hear_lines
 from facenamer.naming.grouping.context import track_scenes
 from facenamer.naming.grouping.linkage import averaging, members, renumber
 from facenamer.naming.grouping.looks import all_descriptors
 from facenamer.script import UNKNOWN, Character
 from facenamer.support.archive import read_arrays, write_arrays
+from facenamer.support.rows import evenly
 
 MODEL_VERSION = 2
 LEAST_CONFIDENCE = 0.7  # a guess that was saved would come back as a certainty
@@ -82,15 +83,11 @@ def pick_voices(show: Show, naming: Naming, doubted: Collection[tuple[int, int]]
             is_sure = turns[line].confidence >= LEAST_VOICE_CONFIDENCE and (index, line) not in doubted
             if is_sure and speech_s >= LEAST_SPEECH_S:
                 of_name[speakers[line]].append((heard.descriptor[line].numpy(), speech_s))
-    kept = [(name, *lines[row]) for name, lines in of_name.items() for row in _evenly(len(lines), LINES_A_VOICE)]
+    kept = [(name, *lines[row]) for name, lines in of_name.items() for row in evenly(len(lines), LINES_A_VOICE)]
     if not kept:
         return None
     names, descriptors, durations_s = zip(*kept, strict=True)
     return KnownVoices(model, names, np.stack(descriptors), np.array(durations_s, np.float32))
-
-
-def _evenly(count: int, most: int) -> Ints:
-    return np.unique(np.linspace(0, count - 1, most).round().astype(int))
 
 
 def pick_exemplars(show: Show, naming: Naming) -> Exemplars:
@@ -107,7 +104,7 @@ def pick_exemplars(show: Show, naming: Naming) -> Exemplars:
     kept = []
     for rows in members(renumber(np.where(name == unknown, -1, look)[first])):
         most = UNKNOWN_FACES if naming.names[name[first[rows[0]]]] == UNKNOWN else FACES_A_GROUP
-        kept.append(rows[_evenly(len(rows), most)])
+        kept.append(rows[evenly(len(rows), most)])
     chosen = np.concatenate(kept)
     descriptor = averaging(appearance)[chosen] @ all_descriptors(show)[sure]
     return Exemplars(tuple(naming.names[index] for index in name[first[chosen]]), descriptor.astype(np.float32))

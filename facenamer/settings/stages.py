@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field
 
+from facenamer.settings.base import BaseSettings
 from facenamer.settings.dialogue import DialogueSettings
 from facenamer.settings.em import EmSettings
 from facenamer.settings.extraction import ExtractionSettings
@@ -13,6 +14,10 @@ from facenamer.settings.text import TextSettings, TranscriptSettings
 from facenamer.settings.training import TrainingSettings
 from facenamer.settings.voices import VoiceSettings
 from facenamer.settings.workers import WorkerSettings
+
+
+class MethodSettings(BaseSettings):
+    method: str = Field(default="dialogue", description="What names the tracks.")
 
 
 class ClusterSettings(WorkerSettings, ExtractionSettings):
@@ -27,14 +32,12 @@ class HintSettings(DialogueSettings, PhotoSettings):
     """For what the user adds to a show. Corrections of version 1 are read against the show's groups."""
 
 
-class LoadingSettings(InputSettings, VoiceSettings, TextSettings, ClusterSettings):
-    """For all that leads from a path to a Show."""
+class LoadingSettings(MethodSettings, InputSettings, VoiceSettings, TextSettings, ClusterSettings):
+    """For all that leads from a path to a Show. Captioned photos have a method of their own."""
 
 
-class NamingSettings(TrainingSettings, MilSettings, EmSettings, DialogueSettings, TranscriptSettings):
+class NamingSettings(TrainingSettings, MilSettings, EmSettings, DialogueSettings, MethodSettings, TranscriptSettings):
     """For all that leads from a Show to its names."""
-
-    method: str = Field(default="dialogue", description="What names the tracks.")
 
     def in_memory(self) -> Self:
         """For naming a show again without a log or a checkpoint."""

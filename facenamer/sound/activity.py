@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from facenamer.footage import Floats, Source
+from facenamer.footage import Floats
 from facenamer.support.heard import cached
 
 WINDOW_S = 0.032
 Samples = Callable[[], Iterator[Floats]]  # reads a sound from its start, a chunk at a time
 
 
-def speech_activity(samples: Samples, source: Source, track: int, cache: Path | None) -> Floats:
-    """[window], the probability of speech. `track` is the index of the stream that `samples` reads."""
-    arrays = cached(cache, "speech", source.checksum, ("silero", track), lambda: {"probability": _listen(samples)})
+def speech_activity(samples: Samples, checksum: str, track: int, cache: Path | None) -> Floats:
+    """[window], the probability of speech. `samples` reads the stream `track` of the video with that checksum."""
+    arrays = cached(cache, "speech", checksum, ("silero", track), lambda: {"probability": _listen(samples)})
     return arrays["probability"].astype(np.float32)
 
 

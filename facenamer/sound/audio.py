@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import av
@@ -9,7 +10,7 @@ import numpy as np
 
 from facenamer.footage import Floats
 from facenamer.sound.soundtrack import SoundReader
-from facenamer.video import VideoInfo
+from facenamer.video.probe import VideoInfo, open_container, probe
 
 RATE_HZ = 16_000
 EMPTY_CENTRE = 0.01  # beside the sides: stereo that is stored as surround leaves only noise there
@@ -25,6 +26,12 @@ def dialogue_track(container: Any, preferred: set[int] | None = None) -> Any | N
         return bool(is_aside), stream.index not in (preferred or ()), not stream.disposition & flags.default
 
     return min((s for s in container.streams.audio if s.codec_context is not None), key=rank, default=None)
+
+
+def track_samples(video: Path, track: int, longest_s: float) -> Iterator[Floats]:
+    """`read_samples` of the stream with the index `track`."""
+    with open_container(video) as container:
+        yield from read_samples(container.streams[track], probe(video), longest_s)  # type: ignore[arg-type]
 
 
 def read_samples(stream: av.AudioStream, info: VideoInfo, longest_s: float) -> Iterator[Floats]:

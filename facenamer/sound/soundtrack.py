@@ -13,6 +13,7 @@ from facenamer.video.packets import JUMP_S
 
 LEAD_S = 0.3  # decoded before a wanted moment, since a frame of sound builds on those before it
 SEEK_BEYOND_S = 20.0
+RUN_S = 0.5  # of sound that is resampled at once, since a call costs more than a frame's samples do
 JITTER_S = 0.04  # a timestamp this near the last block's end continues it
 
 
@@ -25,15 +26,16 @@ def sound_packets(stream: av.AudioStream, info: VideoInfo) -> Iterator[TimedPack
     """From where the container stands. Across a splice in a broadcast's clock, the sound simply goes on."""
     due_s: float | None = None
     shift_s = -info.origin_s
+    tick_s = float(stream.time_base or 1)
     with suppress(av.FFmpegError, IndexError):  # a damaged file's sound ends where it can be read no further
         for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
             if not packet.size:
                 continue
-            time_s = (due_s or 0.0) if packet.pts is None else float(packet.pts * packet.time_base) + shift_s
+            time_s = (due_s or 0.0) if packet.pts is None else packet.pts * tick_s + shift_s
             if info.clock_may_jump and due_s is not None and not -1 < time_s - due_s < JUMP_S:
                 shift_s += due_s - time_s
                 time_s = due_s
-            due_s = time_s + float((packet.duration or 0) * packet.time_base)
+            due_s = time_s + (packet.duration or 0) * tick_s
             yield TimedPacket(time_s, packet)
 
 
@@ -44,6 +46,27 @@ class Block(NamedTuple):
     @property
     def stop(self) -> int:
         return self.first + len(self.samples)
+
+
+class _Run:
+    """Decoded frames of one form that follow each other."""
+
+    def __init__(self, start_s: float, frame: av.AudioFrame) -> None:
+        self.start_s = start_s
+        self.form = (frame.format.name, frame.layout.name, frame.sample_rate)
+        self.fifo = av.AudioFifo()
+        self.fifo.write(frame)
+
+    def join(self, time_s: float, frame: av.AudioFrame) -> bool:
+        """Add the frame if it belongs here, and say whether it did."""
+        length_s = self.fifo.samples / frame.sample_rate
+        if length_s >= RUN_S or abs(time_s - self.start_s - length_s) > JITTER_S:
+            return False
+        try:
+            self.fifo.write(frame)
+        except ValueError:  # another form
+            return False
+        return True
 
 
 class SoundReader:
@@ -87,32 +110,42 @@ class SoundReader:
     def _decode(self) -> Iterator[Block]:
         due = None
         form = None
-        for time_s, packet in sound_packets(self._stream, self._info):
-            length_s = float((packet.duration or 0) * packet.time_base)
-            if time_s + length_s < self._wanted_s - LEAD_S:
-                continue
-            frames = _frames(packet)
-            if not frames:  # as from an encoder's lead-in, whose time would put all that follows early
-                continue
-            first = round(time_s * self._rate)
+        for run in self._runs():
+            first = round(run.start_s * self._rate)
             if due is None or abs(first - due) > JITTER_S * self._rate:
                 due = first
-            for frame in frames:
-                # Broadcasts change between stereo and surround sound, and a resampler takes only one form.
-                if (frame.format.name, frame.layout.name, frame.sample_rate) != form:
-                    form = (frame.format.name, frame.layout.name, frame.sample_rate)
-                    resampler = av.AudioResampler("flt", self._layout, self._rate)
+            # Broadcasts change between stereo and surround sound, and a resampler takes only one form.
+            if run.form != form:
+                form = run.form
+                resampler = av.AudioResampler("flt", self._layout, self._rate)
+            for converted in _resampled(resampler, run.fifo.read()):
+                samples = np.asarray(converted.to_ndarray(), np.float32).reshape(-1, self._layout.nb_channels)
+                yield Block(due, samples)
+                due += len(samples)
+
+    def _runs(self) -> Iterator[_Run]:
+        tick_s = float(self._stream.time_base or 1)
+        run = None
+        for time_s, packet in sound_packets(self._stream, self._info):
+            if time_s + (packet.duration or 0) * tick_s < self._wanted_s - LEAD_S:
+                continue
+            # An encoder's lead-in gives no frame. Its time would put all that follows early.
+            for frame in _frames(packet):
                 frame.pts = None
-                for converted in _resampled(resampler, frame):
-                    block = Block(
-                        due, np.asarray(converted.to_ndarray(), np.float32).reshape(-1, self._layout.nb_channels)
-                    )
-                    due = block.stop
-                    yield block
+                if run is None or not run.join(time_s, frame):
+                    if run:
+                        yield run
+                    run = _Run(time_s, frame)
+                time_s += frame.samples / frame.sample_rate
+        if run:
+            yield run
 
 
-def _resampled(resampler: av.AudioResampler, frame: av.AudioFrame) -> list[av.AudioFrame]:
+def _resampled(resampler: av.AudioResampler, frame: av.AudioFrame | None) -> list[av.AudioFrame]:
     """None for channels that FFmpeg cannot mix, such as nine without names."""
+    if frame is None:
+        return []
+    frame.pts = None
     try:
         return resampler.resample(frame)
     except av.FFmpegError:

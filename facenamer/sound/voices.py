@@ -16,9 +16,9 @@ import numpy as np
 from facenamer.episode import Voices
 from facenamer.errors import InputError
 from facenamer.faces.weights import Pretrained, from_url, packaged_file
-from facenamer.footage import Floats, Source
+from facenamer.footage import Floats
 from facenamer.progress import progress
-from facenamer.settings import Settings
+from facenamer.settings.voices import VoiceSettings
 from facenamer.sound.activity import Samples
 from facenamer.sound.audio import RATE_HZ
 from facenamer.sound.pieces import cut_speech, piece_samples
@@ -69,17 +69,17 @@ class Resemblyzer(Pretrained):
 class VoiceDescriber:
     """The chosen voice model, loaded once for all episodes."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: VoiceSettings) -> None:
         self._settings = settings
         self._part = settings.part("voice_model")
         self._model: VoiceModel = self._part.build()
         if not callable(getattr(self._model, "load", None)):
             raise InputError(f"{self._part}: its `load` must be a method")
 
-    def describe(self, samples: Samples, speech: Floats, source: Source, track: int) -> Voices:
+    def describe(self, samples: Samples, speech: Floats, video_checksum: str, track: int) -> Voices:
         """`speech` [window] is the probability of speech in the stream `track`, which `samples` reads."""
         recipe = (RECIPE, self._label, track)
-        arrays = cached(self._settings.cache, "voices", source.checksum, recipe, lambda: self._listen(samples, speech))
+        arrays = cached(self._settings.cache, "voices", video_checksum, recipe, lambda: self._listen(samples, speech))
         return Voices(self._label, arrays["start_s"], arrays["end_s"], arrays["descriptor"])
 
     @cached_property

@@ -1,15 +1,21 @@
 """What extraction asks of a decoder. `facenamer.contracts` checks that a part keeps to it."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from facenamer.video.picture import Pixels
 from facenamer.video.probe import VideoInfo
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+BURST_PIXELS = 10_000_000
+LONGEST_BURST = 16  # frames
+Item = TypeVar("Item")
 
 
 class DevicePicture(NamedTuple):
@@ -52,6 +58,14 @@ class Decoder(Protocol):
 
     def segments(self, info: VideoInfo, sampling: Sampling) -> Iterator[Segment]:
         """Segments in order that cover the video. The same file and sampling always give the same frames."""
+
+
+def in_bursts(frames: Iterator[Item], size: tuple[int, int]) -> Iterator[Item]:
+    """The same frames of that size, drawn several at a time, so that what makes them stays in the CPU's caches."""
+    count = min(max(BURST_PIXELS // (size[0] * size[1]), 1), LONGEST_BURST)
+    while burst := deque(islice(frames, count)):
+        while burst:
+            yield burst.popleft()
 
 
 def first_of_each_slot(times_s: Sequence[float], per_second: float) -> set[float]:

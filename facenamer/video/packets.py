@@ -76,12 +76,13 @@ class Demuxer:
     def _pictures(self) -> Iterator[CodedFrame]:
         read_to: int | None = None
         unread = 0
+        ticks_s = {stream.index: float(stream.time_base or 0) for stream in self.container.streams}
         for packet in self._readable():
             if packet.pos is not None:
                 unread += max(0, packet.pos - read_to) if read_to is not None else 0
                 read_to = max(read_to or 0, packet.pos + packet.size)
-            if packet.pts is not None and packet.time_base:
-                end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base) - self.info.origin_s
+            if packet.pts is not None and (tick_s := ticks_s.get(packet.stream_index)):
+                end_s = (packet.pts + (packet.duration or 0)) * tick_s - self.info.origin_s
                 self.reached_s = max(self.reached_s, end_s)
             if packet.stream_index == self.info.stream:
                 time_s, length_s = self._mend_times(packet)

@@ -12,7 +12,7 @@ from av.codec.hwaccel import HWAccel, hwdevices_available
 from av.container import InputContainer
 
 from facenamer.errors import InputError
-from facenamer.video.decoding import DevicePicture, Frame, Sampling, Segment, first_of_each_slot
+from facenamer.video.decoding import DevicePicture, Frame, Sampling, Segment, first_of_each_slot, in_bursts
 from facenamer.video.packets import CodedFrame, DecodedFrame, Demuxer, decode, hole_starts
 from facenamer.video.picture import Converter, Pixels
 from facenamer.video.probe import VideoInfo, open_container
@@ -81,7 +81,7 @@ class _SegmentDecoder:
         self, frames: Iterator[DecodedFrame], convert: Converter
     ) -> Iterator[tuple[float, Pixels | DevicePicture]]:
         if not self.sampling.device.startswith("cuda"):
-            return ((time_s, convert(picture)) for time_s, picture in frames)
+            return ((time_s, convert(picture)) for time_s, picture in in_bursts(frames, self.info.stored_size))
         from facenamer.video.gpu_pictures import pictures_of  # which imports torch
 
         return pictures_of(frames, convert)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 
-from facenamer.footage import Source
 from facenamer.sound.activity import speech_activity
 from facenamer.sound.audio import RATE_HZ, dialogue_track, read_samples
 from facenamer.sound.silero import WINDOW, speech_probability
@@ -91,7 +90,7 @@ def test_the_network_agrees_with_its_makers_module():
 
 
 def test_activity_is_cached_and_silence_loads_no_network(tmp_path):
-    source = Source("sha256:" + "a" * 64, "", "", 1, 9, 9)
+    source = "sha256:" + "a" * 64
     first = speech_activity(lambda: iter([np.ones(RATE_HZ, np.float32)]), source, 0, tmp_path)
     assert len(first) == RATE_HZ // WINDOW
     np.testing.assert_array_equal(speech_activity(None, source, 0, tmp_path), first)

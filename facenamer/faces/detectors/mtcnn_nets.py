@@ -56,7 +56,7 @@ class Net:
                 x = _pooled_prelu(x, slope)
             else:
                 x = functional.prelu(x, slope)
-                x = functional.max_pool2d(x, pool, 2, ceil_mode=True) if pool else x
+                x = _pooled(x, pool) if pool else x
         if not self.dense:
             weight, bias = self.head
             windows = x.permute(0, 2, 3, 1).flatten(0, 2)
@@ -73,6 +73,17 @@ def _widen_first_layer(state: dict[str, Tensor]) -> None:
     for key in ("conv1.weight", "conv1.bias", "prelu1.weight"):
         state[key] = torch.cat([state[key], torch.zeros_like(state[key][:spare])])
     state["conv2.weight"] = functional.pad(state["conv2.weight"], (0, 0, 0, 0, 0, spare))
+
+
+def _pooled(x: Tensor, window: int) -> Tensor:
+    """A max pool with stride 2 and ceil_mode. On a CPU, torch's own spends most of its time on unused indices."""
+    if x.device.type != "cpu" or window != 3 or x.shape[2] % 2 or x.shape[3] % 2:
+        return functional.max_pool2d(x, window, 2, ceil_mode=True)
+    for _ in ("rows", "columns"):
+        most = torch.maximum(x[:, :, 0::2], x[:, :, 1::2])
+        most[:, :, :-1].clamp_(min=x[:, :, 2::2])
+        x = most.mT
+    return x
 
 
 def _pooled_prelu(x: Tensor, slope: Tensor) -> Tensor:

@@ -33,6 +33,7 @@ SIZE = 160
 LANDMARKS = [(50.5, 64.0), (109.5, 64.0), (80.0, 93.0), (56.0, 122.0), (104.0, 122.0)]
 EPSILON = 0.001  # of batch normalisation
 PORTRAIT_FACE = (150, 90, 380, 340)  # in matplotlib's sample photo
+FEW_CHIPS = 4
 LEAST_AGREEMENT = 0.99  # the cosine of an example's embeddings in 8 bits and in floats
 Layer = Callable[[Features], Features]
 log = logging.getLogger(__name__)
@@ -56,13 +57,13 @@ def load_facenet(path: Path, device: torch.device, dtype: torch.dtype | None = N
         return project((chips - 127.5).mul_(1 / 128).to(dtype, memory_format=torch.channels_last))
 
     def in_levels(chips: Tensor) -> Tensor:
-        padded = functional.pad(
-            chips, (0, 0) * 3 + (0, -len(chips) % CPU_CHIPS)
-        )  # the weights are laid out for one size
-        batches = padded.round().to(torch.uint8, memory_format=torch.channels_last).split(CPU_CHIPS)
-        return torch.cat([project(Levels(batch, torch.full((3,), 1 / 128), zero=128)) for batch in batches])[
-            : len(chips)
-        ]
+        # The weights are laid out anew for each size of batch, so there are only two.
+        padded = functional.pad(chips, (0, 0) * 3 + (0, -len(chips) % FEW_CHIPS))
+        values = padded.round().to(torch.uint8, memory_format=torch.channels_last)
+        whole, rest = divmod(len(values), CPU_CHIPS)
+        batches = values.split([CPU_CHIPS] * whole + [FEW_CHIPS] * (rest // FEW_CHIPS))
+        embeddings = [project(Levels(batch, torch.full((3,), 1 / 128), zero=128)) for batch in batches]
+        return torch.cat(embeddings)[: len(chips)]
 
     return EmbeddingNetwork(SIZE, LANDMARKS, _Calibrated(in_floats, in_levels) if in_int8 else in_floats)
 

@@ -14,7 +14,8 @@ from facenamer.faces.runtime import Batcher
 from facenamer.footage import Floats, Tracks
 from facenamer.inputs.episodes import find_beside
 from facenamer.naming.grouping.linkage import averaging
-from facenamer.settings import Settings
+from facenamer.settings.extraction import ExtractionSettings
+from facenamer.settings.stages import PhotoSettings
 from facenamer.training.adaptation.faces import TrackFaces, cut_chips
 from facenamer.training.adaptation.networks import Backbone, TunedNetwork
 from facenamer.video.photos import read_photo
@@ -33,7 +34,7 @@ def describe_show(show: Show, network: TunedNetwork, chips: TrackFaces | None, l
     return Show(tuple(episodes), show.cast, typed_names=show.typed_names)
 
 
-def describe_cast_photos(hints: Hints, network: TunedNetwork, settings: Settings) -> Hints:
+def describe_cast_photos(hints: Hints, network: TunedNetwork, settings: PhotoSettings) -> Hints:
     """The photos are the last of the exemplars. Those before them are a saved model's, and are tuned already."""
     folder = settings.input and find_beside(settings.input, "cast")
     if not (hints.exemplars and hints.photos and folder):
@@ -72,7 +73,7 @@ def _from_chips(show: Show, network: TunedNetwork, chips: TrackFaces) -> list[Tr
     ]
 
 
-def _photo_chip(file: Path, backbone: Backbone, settings: Settings) -> Tensor:
+def _photo_chip(file: Path, backbone: Backbone, settings: ExtractionSettings) -> Tensor:
     """[1, rgb, size, size], of the photo's largest face."""
     (footage,) = describe_photos([file], settings)
     return cut_chips(np.asarray(read_photo(file).convert("RGB")), np.asarray(footage.faces.landmarks)[:1], backbone)

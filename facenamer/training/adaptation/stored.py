@@ -7,7 +7,7 @@ from pathlib import Path
 from torch import Tensor
 
 from facenamer.errors import InputError
-from facenamer.settings import Settings
+from facenamer.settings.stages import PhotoSettings
 from facenamer.support.tensor_files import read_tensors, write_tensors
 from facenamer.training.adaptation.labels import tuned_label
 from facenamer.training.adaptation.networks import TunedNetwork, load_backbone
@@ -27,7 +27,7 @@ class TunedEmbedder:
             digest.update(self.weights[name].numpy().tobytes())
         return tuned_label(self.base, digest.hexdigest()[:12])
 
-    def network(self, settings: Settings) -> TunedNetwork:
+    def network(self, settings: PhotoSettings) -> TunedNetwork:
         """The file holds only numbers: the layers are those of the embedder that the settings name."""
         has_body = any(name.startswith("body.") for name in self.weights)
         backbone = load_backbone(settings.part("embedder")) if has_body else None

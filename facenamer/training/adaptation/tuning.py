@@ -21,7 +21,8 @@ from facenamer.naming.mil.namer import make_learner
 from facenamer.naming.mil.problem import build_problem
 from facenamer.naming.steps import Figures
 from facenamer.progress import Advance, progress
-from facenamer.settings import Settings
+from facenamer.settings.stages import NamingSettings
+from facenamer.settings.training import TrainingSettings
 from facenamer.support.checkpoints import Checkpoints
 from facenamer.support.device import pick_device
 from facenamer.support.lightning import fit
@@ -50,7 +51,7 @@ class Task:
     anchors_on_tracks: bool  # each face is held near its track's untuned descriptor, or else near its own
 
 
-def find_task(show: Show, settings: Settings, hints: Hints) -> Task | None:
+def find_task(show: Show, settings: NamingSettings, hints: Hints) -> Task | None:
     """None, with a warning, if the show gives nothing to learn from."""
     task = show.track_count and {"tracks": _contrast, "mil": _bags}[settings.adapt](show, settings, hints)
     if not task:
@@ -59,13 +60,13 @@ def find_task(show: Show, settings: Settings, hints: Hints) -> Task | None:
     return task or None
 
 
-def _contrast(show: Show, settings: Settings, hints: Hints) -> Task | None:
+def _contrast(show: Show, settings: NamingSettings, hints: Hints) -> Task | None:
     # Whatever method names the show afterwards, only this one knows when it is sure.
     pairs = Pairs.of(show, name_show(show, settings.changed(method="dialogue"), hints))
     return Task(pairs, Contrast(), anchors_on_tracks=True) if pairs.has_strangers else None
 
 
-def _bags(show: Show, settings: Settings, hints: Hints) -> Task | None:
+def _bags(show: Show, settings: NamingSettings, hints: Hints) -> Task | None:
     named = {row: name for row, name in hints.labels.items() if name in show.names}
     problem = build_problem(show, Hints(named), settings.part("bagging").function(), torch.device("cpu"))
     if problem is None or not problem.labels.any():
@@ -82,7 +83,7 @@ def tune(
     task: Task,
     show: Show,
     faces: TrackFaces,
-    settings: Settings,
+    settings: TrainingSettings,
     score: Callable[[TunedNetwork], Figures] | None,
 ) -> None:
     """Train the network in place. `score` gives figures for the log after each epoch."""
@@ -114,12 +115,12 @@ def tune(
             raise InputError(f"adapt_batch={data.batches.size}: too large for the device's memory") from error
 
 
-def _batch_size(settings: Settings) -> int:
+def _batch_size(settings: TrainingSettings) -> int:
     is_slow = settings.adapt_layers == "all" and pick_device(settings.device).type == "cpu"
     return settings.adapt_batch or (SMALL_BATCH if is_slow else BATCH)
 
 
-def _trainer_arguments(settings: Settings) -> dict[str, Any]:
+def _trainer_arguments(settings: TrainingSettings) -> dict[str, Any]:
     dtype = quick_dtype(pick_device(settings.device)) if settings.adapt_layers == "all" else torch.float32
     defaults = {"max_epochs": EPOCHS, "devices": 1, "precision": PRECISIONS[dtype], "gradient_clip_val": 1.0}
     arguments = {**defaults, **settings.part("trainer").built_arguments(), "reload_dataloaders_every_n_epochs": 1}

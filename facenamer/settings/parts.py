@@ -60,7 +60,7 @@ def built_in_names(kind: str) -> tuple[str, ...]:
 def built_in(kind: str, name: str) -> BuiltIn:
     import yaml
 
-    content = yaml.safe_load((CONF / kind / f"{name}.yaml").read_bytes())
+    content = yaml.load((CONF / kind / f"{name}.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     if TARGET not in content:
         return BuiltIn("", {}, {})
     target = content.pop(TARGET)

@@ -19,7 +19,7 @@ from facenamer.footage import Floats, Ints
 from facenamer.support.csv_text import FORMULA_START, HEADER_SEARCH_LINES, Header, find_header, unwrap
 from facenamer.support.files import read_text
 
-NO_VALUE = pa.array(["", "nan", "na", "n/a", "#n/a", "null", "none"])
+NO_VALUE = "(?i)^(nan?|#?n/a|null|none)?$"
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Table:
     def _typed_numbers(self, column: str) -> Floats:
         """A column with decimal commas, or words for a missing value."""
         cells = self.cells[column]
-        cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), NO_VALUE), "nan", pc.replace_substring(cells, "−", "-"))
+        cells = pc.if_else(pc.match_substring_regex(cells, NO_VALUE), "nan", pc.replace_substring(cells, "−", "-"))
         has_comma = pc.match_substring(cells, ",")
         grouped = pc.match_substring_regex(cells, r"^-?[1-9]\d{0,2},\d{3}$")
         # A spreadsheet parts cells with semicolons because its decimal mark is the comma.

@@ -1,4 +1,4 @@
-"""Labels for episodes that are short enough for a tile."""
+"""Labels for episodes that are short enough for a tile, and titles for their headings."""
 
 import re
 
@@ -12,6 +12,11 @@ def short_labels(ids: list[str]) -> list[str]:
         if len(set(labels)) == len(ids) and all(0 < len(label) <= LONGEST for label in labels):
             return labels
     return [f"#{number}" for number in range(1, len(ids) + 1)]
+
+
+def short_title(episode_id: str) -> str:
+    """The file's name without its folders, and without the show and number that open it."""
+    return NUMBERED.split(episode_id.rpartition("/")[2], maxsplit=1)[-1].strip(" ._-")
 
 
 def _season_and_episode(episode_id: str) -> str:

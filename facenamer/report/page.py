@@ -25,7 +25,7 @@ THUMBNAIL_BUDGET_BYTES = 4_000_000
 def write_report(run: Run) -> Path:
     """Write `report.html` in the run's folder."""
     data = summarize(run)
-    data["thumbnails"] = _thumbnails_within_budget(run.show, data)
+    data["thumbnails"] = _thumbnails_within_budget(run, data)
     path = run.folder / "report.html"
     write_text(path, render_page(data, [*VIEW, STATIC / "report.js"], reach="data:"))
     return path
@@ -64,7 +64,7 @@ def thumbnail(show: Show, row: int) -> bytes:
     return pictures[row - int(show.first_row[episode])] if pictures else b""
 
 
-def _thumbnails_within_budget(show: Show, data: dict[str, Any]) -> dict[int, str]:
+def _thumbnails_within_budget(run: Run, data: dict[str, Any]) -> dict[int, str]:
     """The faces on the cards first, then the least sure tracks, which are the ones worth a look."""
     if not any(episode["thumbnails"] for episode in data["episodes"]):
         return {}
@@ -73,11 +73,11 @@ def _thumbnails_within_budget(show: Show, data: dict[str, Any]) -> dict[int, str
     unnamed = (person for person in people if person["kind"] == "unnamed")
     on_cards = [photo["row"] for photo in data["photos"]] + characters
     on_cards += [row for person in islice(unnamed, 100) for row in person["faces"][:3]]
-    doubtful = sorted(range(show.track_count), key=data["tracks"]["confidence"].__getitem__)
+    doubtful = run.confidence.argsort(kind="stable").tolist()
     chosen = {}
     spent = 0
     for row in dict.fromkeys(on_cards + doubtful):
-        picture = thumbnail(show, row)
+        picture = thumbnail(run.show, row)
         if (spent := spent + len(picture)) > THUMBNAIL_BUDGET_BYTES:
             break
         if picture:

@@ -17,7 +17,8 @@ from facenamer.episode import NOT_A_FACE, Show
 from facenamer.footage import Floats, Ints
 from facenamer.naming.active import centred_unit
 from facenamer.naming.grouping.linkage import averaging, renumber
-from facenamer.report.episode_labels import short_labels
+from facenamer.report.columns import packed
+from facenamer.report.episode_labels import short_labels, short_title
 from facenamer.report.twins import find_twins
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
@@ -60,17 +61,17 @@ def summarize(run: Run) -> dict[str, Any]:
         "season": _season(run),
         "twins": [pair for pair in twins.tolist() if person[pair[0]] == person[pair[1]]],
         "tracks": {
-            "episode": show.track_episode.tolist(),
-            "number": show.column("number").tolist(),
-            "start": rounded(show.column("start_s"), 3),
-            "end": rounded(show.column("end_s"), 3),
-            "person": person.tolist(),
-            "group": run.naming.group.tolist(),
-            "confidence": rounded(run.confidence, 2),
-            "guess": guess.tolist(),
-            "guessConfidence": rounded(guess_confidence, 2),
-            "likeness": rounded(likeness, 2),
-            "checked": is_corrected.astype(int).tolist(),
+            "episode": packed(show.track_episode),
+            "number": packed(show.column("number")),
+            "start": packed(show.column("start_s"), 3),
+            "end": packed(show.column("end_s"), 3),
+            "person": packed(person),
+            "group": packed(run.naming.group),
+            "confidence": packed(run.confidence, 2),
+            "guess": packed(guess),
+            "guessConfidence": packed(guess_confidence, 2),
+            "likeness": packed(likeness, 2),
+            "checked": packed(is_corrected),
         },
     }
 
@@ -134,6 +135,7 @@ def _episodes(show: Show, scenes: Scenes) -> list[dict[str, Any]]:
         {
             "id": episode.id,
             "label": label,
+            "title": short_title(episode.id),
             "duration": episode.footage.source.duration_s,
             "width": episode.footage.source.width,
             "height": episode.footage.source.height,

@@ -1,3 +1,4 @@
+import base64
 import json
 import re
 from dataclasses import replace
@@ -10,11 +11,34 @@ from facenamer.episode import Episode, Hints, Show
 from facenamer.footage import Faces, Footage, Shots, Source, Tracks
 from facenamer.pipeline.reopening import preview
 from facenamer.report import write_report
-from facenamer.report.episode_labels import short_labels
+from facenamer.report.columns import packed
+from facenamer.report.episode_labels import short_labels, short_title
 from facenamer.report.page import THUMBNAIL_BUDGET_BYTES
 from facenamer.report.summary import summarize
 from facenamer.report.twins import find_twins
 from tests.synthetic import write_show
+
+
+def unpacked(column):
+    whole = np.frombuffer(base64.b64decode(column["base64"]), column["type"].lower())
+    return (whole / column["scale"] if column["scale"] > 1 else whole).tolist()
+
+
+@pytest.mark.parametrize(
+    ("values", "decimals", "kind"),
+    [
+        ([], 0, "Uint8"),
+        ([0, 255], 0, "Uint8"),
+        ([-1, 127], 0, "Int8"),
+        ([-1, 128], 0, "Int16"),
+        ([0.001, 65.535], 3, "Uint16"),
+        ([-0.5, 86399.999], 3, "Int32"),
+        ([2**53], 0, "Float64"),
+    ],
+)
+def test_a_packed_column_is_narrow_and_exact(values, decimals, kind):
+    column = packed(np.array(values), decimals)
+    assert (column["type"], unpacked(column)) == (kind, values)
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +50,7 @@ def made_up(tmp_path_factory):
 def test_cards_and_shared_scenes_agree_with_the_tracks(made_up):
     run = preview(made_up, Hints({0: "not_a_face"}))
     data = summarize(run)
-    people, person = data["people"], data["tracks"]["person"]
+    people, person = data["people"], unpacked(data["tracks"]["person"])
     assert [people[index]["name"] for index in person] == ["not_a_face", *run.name[1:]]
     ranks = [(["character", "unnamed", "not_a_face"].index(each["kind"]), -each["seconds"]) for each in people]
     assert ranks == sorted(ranks)
@@ -58,9 +82,10 @@ def test_an_unnamed_group_shows_its_guess(made_up):
     probability[doubted] = [0.3, 0.1, 0.0, 0.0, 0.6]
     data = summarize(replace(made_up, naming=replace(made_up.naming, probability=probability)))
     row = int(doubted.argmax())
-    card = data["people"][data["tracks"]["person"][row]]
+    track = {name: unpacked(column)[row] for name, column in data["tracks"].items()}
+    card = data["people"][track["person"]]
     assert (card["kind"], card["guess"]) == ("unnamed", {"name": "Alba", "confidence": 0.3})
-    assert (data["names"][data["tracks"]["guess"][row]], data["tracks"]["guessConfidence"][row]) == ("Alba", 0.3)
+    assert (data["names"][track["guess"]], track["guessConfidence"]) == ("Alba", 0.3)
 
 
 @pytest.mark.parametrize(
@@ -76,6 +101,11 @@ def test_an_unnamed_group_shows_its_guess(made_up):
 )
 def test_episode_labels_are_short_and_distinct(ids, labels):
     assert short_labels(ids) == labels
+
+
+def test_an_episodes_title_leaves_out_what_its_label_says():
+    ids = ["Season 5/Buffy - S05E01 - Pilot", "Season 5/Buffy - S05E12", "Talks/Interview with Ann"]
+    assert list(map(short_title, ids)) == ["Pilot", "", "Interview with Ann"]
 
 
 def test_a_face_that_was_tracked_twice_is_found():

@@ -17,8 +17,16 @@ const host = {
 let run;
 const colors = new Map(); // by name, so that a character keeps theirs while corrections reorder the cards
 
+/** A column of the tracks, as columns.py packed it. */
+function unpacked({ type, scale, base64 }) {
+  const bytes = Uint8Array.fromBase64?.(base64) ?? Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const whole = new window[`${type}Array`](bytes.buffer);
+  return scale === 1 ? whole : new Float64Array(whole).map((value) => value / scale);
+}
+
 function setRun(data) {
   run = data;
+  for (const [name, column] of Object.entries(run.tracks)) run.tracks[name] = unpacked(column);
   run.people.forEach((person, index) => {
     const named = person.kind === "character";
     if (named && !colors.has(person.name)) colors.set(person.name, PALETTE[colors.size % PALETTE.length]);
@@ -90,7 +98,7 @@ function duration(seconds) {
   return `${Math.floor(whole / 3600)} h ${twoDigits(Math.floor(whole / 60) % 60)} min`;
 }
 
-const episodeTitle = ({ id, label }) => (run.episodes.length < 2 || id === label ? id : `${label} · ${id}`);
+const episodeTitle = ({ id, label, title }) => (run.episodes.length < 2 ? id : !title || title === label ? label : `${label} · ${title}`);
 const moment = (episode, seconds) => (run.episodes.length > 1 ? `${run.episodes[episode].label} · ` : "") + clock(seconds);
 const trackMoment = (row) => moment(run.tracks.episode[row], run.tracks.start[row]);
 const playTrack = (row, seconds = run.tracks.start[row] + INSIDE_S) => goTo(run.tracks.episode[row], seconds, row);

@@ -6,7 +6,19 @@ const MEASURES = {
   Lines: { key: "lines", text: (lines) => count(lines, "line") },
 };
 const MOST_EPISODE_TICKS = 6;
+const BAR_WIDTH = 0.85; // of an episode's room
 let measure = "On screen";
+
+/** A bar for each episode. They are one shape, since an element for each would slow a long show's page. */
+function barChart(values, most, text) {
+  const corner = (place, value) => `${(100 * place) / values.length}% ${100 - (100 * value) / most}%`;
+  const bar = (value, index) => [corner(index, 0), corner(index, value), corner(index + BAR_WIDTH, value), corner(index + BAR_WIDTH, 0)];
+  function point(event) {
+    const index = clamp(Math.floor((event.offsetX / event.currentTarget.clientWidth) * values.length), 0, values.length - 1);
+    showTip(event, `${run.episodes[index].label}: ${text(values[index])}`);
+  }
+  return el("div.bars", { onmousemove: point, onmouseleave: hideTip }, el("i", { style: { "clip-path": `polygon(${values.flatMap(bar)})` } }));
+}
 
 function seasonSection() {
   if (run.episodes.length < 2 || !run.season.length) return null;
@@ -14,10 +26,8 @@ function seasonSection() {
   const total = (character) => sum(character[key], Number);
   const characters = run.season.filter(total).sort((a, b) => total(b) - total(a));
   const most = Math.max(...characters.map((character) => Math.max(...character[key])));
-  const bar = (value, index) => el("span", { title: `${run.episodes[index].label}: ${text(value)}` },
-    el("i", { style: { height: `${(100 * value) / most}%` } }));
   const row = (character) => el("div.series", { style: { "--color": colors.get(character.name) ?? UNNAMED_COLOR } },
-    el("span.label", { title: character.name }, character.name), el("div.bars", {}, character[key].map(bar)), el("span.muted", {}, text(total(character))));
+    el("span.label", { title: character.name }, character.name), barChart(character[key], most, text), el("span.muted", {}, text(total(character))));
   const every = Math.ceil(run.episodes.length / MOST_EPISODE_TICKS);
   const tick = ({ index, label }) => index % every === 0 && el("span", { style: { "flex-grow": Math.min(every, run.episodes.length - index) } }, label);
   function choose(name) {

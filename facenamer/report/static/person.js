@@ -29,7 +29,7 @@ function tiles(rows) {
   const sorted = rows.filter(isShown).sort(ORDERS[order]);
   const episodeAt = (place) => run.episodes[run.tracks.episode[sorted[place]]];
   const opensEpisode = (place) => order === IN_ORDER && run.episodes.length > 1 && episodeAt(place) !== episodeAt(place - 1);
-  const draw = (row, place) => (opensEpisode(place) ? [el("h4", {}, episodeTitle(episodeAt(place))), tile(row)] : tile(row));
+  const draw = (row, place) => (opensEpisode(place) ? [el("h4", { title: episodeAt(place).id }, episodeTitle(episodeAt(place))), tile(row)] : tile(row));
   return paged(el("div.tiles"), sorted, TILES_A_PAGE, draw);
 }
 

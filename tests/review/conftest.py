@@ -12,6 +12,11 @@ from facenamer.review.server import ReviewServer, listen
 from tests.synthetic import write_show
 
 QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PROGRAMS = {"chromium": ["chromium", "google-chrome"], "firefox": ["firefox", "firefox-esr"]}
+LAUNCH_OPTIONS = {
+    "chromium": {"args": QUIET_BROWSER},
+    "firefox": {"channel": "moz-firefox"},  # Mozilla's own build, over WebDriver BiDi
+}
 FILM_EXCERPT_S = 45
 
 
@@ -72,13 +77,23 @@ def serve():
         yield lambda folder: servers.enter_context(serving(folder))
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser(request):
+    """Each browser that is installed. The variables CHROMIUM and FIREFOX may name their programs."""
+    kind = request.param
+    program = os.environ.get(kind.upper()) or next(filter(None, map(shutil.which, PROGRAMS[kind])), None)
     if not program:
-        pytest.skip("needs chromium")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET_BROWSER)
+        pytest.skip(f"needs {kind}")
+    driver = pytest.importorskip("playwright.sync_api")
+    with driver.sync_playwright() as playwright:
+        browser = getattr(playwright, kind).launch(executable_path=program, **LAUNCH_OPTIONS[kind])
+        try:
+            browser.new_context().close()
+        except driver.Error as error:
+            if "unknown command" not in error.message:
+                raise
+            pytest.skip(f"this Playwright is too new for this {kind}: {error.message.splitlines()[0]}")
+        yield browser
 
 
 @pytest.fixture
@@ -87,8 +102,8 @@ def page(browser):
     page = browser.new_page(viewport={"width": 1366, "height": 650})
     faults = []
     page.set_default_timeout(60_000)
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog))
     page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:", "data:")) or faults.append(sent))
     yield page
     page.close()

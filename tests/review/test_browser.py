@@ -1,4 +1,4 @@
-"""The pages, driven in headless Chromium."""
+"""The pages, driven in headless browsers."""
 
 import csv
 import re
@@ -20,6 +20,8 @@ expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
 
 AWKWARD = ["<script>", "=1+1", "../x", "Zoë O'Brien, Jr.", "</script><img src=x onerror=alert(1)>", "$data & #1 100%"]
+
+in_one_browser = pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # for slow tests of the server
 
 
 @contextmanager
@@ -69,10 +71,12 @@ def name_reload_kill_rerun(page, show, folder, **keys):
     assert "Zoë O'Brien, Jr." in names_on_cards(page)
 
 
+@in_one_browser
 def test_a_name_outlives_a_reload_a_kill_and_a_rerun(page, made_up, folder):
     name_reload_kill_rerun(page, made_up.settings.input, folder)
 
 
+@in_one_browser
 def test_a_name_outlives_them_on_the_film(page, film, tmp_path):
     folder = shutil.copytree(film.folder, tmp_path / "run")
     name_reload_kill_rerun(page, film.settings.input, folder, embedder="dlib", transcripts="ignore")
@@ -91,7 +95,7 @@ def test_awkward_names_stay_text_in_both_pages(page, serve, made_up, folder):
         for name in AWKWARD:
             page.locator("#characters h3").get_by_text(name, exact=True).click()
             expect(page.locator(".person .who h2")).to_have_text(name)
-            page.go_back()
+            page.evaluate("history.back()")
         assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
 
 

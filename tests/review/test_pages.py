@@ -28,6 +28,10 @@ NOT_PLAIN_TO_SEE = """(elements, scroll) => elements.filter((element) => {
     const isWhole = left >= 0 && right <= innerWidth && element.scrollWidth <= element.clientWidth + 1;
     return !isWhole || !element.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
 }).map((element) => element.outerHTML)"""
+CAN_PLAY_SOUND = """new Promise((answer) => {
+    new AudioContext().resume().then(() => answer(true));
+    setTimeout(answer, 2000);
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +114,7 @@ def test_nothing_is_hidden_or_cut_off(page, review, report, width, height):
         page.goto(f"{address}#timeline")
         expect(page.locator("#timeline .ticks span").first).to_be_visible()
         all_plain_to_see(page, "nav a, #timeline [data-episode='0'] .ticks span, .episodes span, th[scope=col] a")
+        all_plain_to_see(page, "nav, #timeline h3")
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         page.goto(f"{address}#name=Alba")
         page.get_by_text("Least sure first").click()
@@ -197,8 +202,10 @@ def test_a_tile_opens_at_its_start_and_space_plays_it(page, review, season, epis
 
 
 @pytest.mark.parametrize("episode", [1, 2])
-def test_sound_that_the_browser_lacks_comes_from_the_server(page, review, episode):
+def test_sound_that_the_browser_lacks_comes_from_the_server(browser, page, review, episode):
     page.goto(review)
+    if browser.browser_type.name == "firefox" and not page.evaluate(CAN_PLAY_SOUND):
+        pytest.skip("Firefox needs a sound device")
     page.evaluate(f"show({episode}, {LOUD_SECOND - 1})")
     page.keyboard.press("Space")
     page.wait_for_function(

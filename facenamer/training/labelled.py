@@ -13,7 +13,7 @@ from facenamer.inputs.loading import load
 from facenamer.labels import first_forms, read_labels
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
-from facenamer.settings import Settings
+from facenamer.settings.stages import LoadingSettings
 from facenamer.training.examples import UNLABELLED, Example, Labelled
 
 TRUTH_ENDINGS = (".names.csv", ".sightings.csv")
@@ -30,7 +30,7 @@ def find_truth(show: Path, truth: Path | None = None) -> Path:
     raise InputError(f"{show}: has no true names; write them to {files[0]}, or give truth=FILE")
 
 
-def labelled_show(path: Path, truth: Path, settings: Settings, is_staged: bool = False) -> Labelled:
+def labelled_show(path: Path, truth: Path, settings: LoadingSettings, is_staged: bool = False) -> Labelled:
     subtitles_alone = settings.changed(transcripts="ignore")
     subtitled = load(path, subtitles_alone).show
     labels = read_labels(truth, subtitled)
@@ -48,7 +48,7 @@ def labelled_show(path: Path, truth: Path, settings: Settings, is_staged: bool =
     )
 
 
-def staged_shows(folder: Path, settings: Settings) -> list[Labelled]:
+def staged_shows(folder: Path, settings: LoadingSettings) -> list[Labelled]:
     """Those that scripts/stage_dialogue.py wrote. Their times are right by construction."""
     truths = sorted(folder.glob(f"truth/*{TRUTH_ENDINGS[0]}"))
     if not truths:

@@ -111,6 +111,17 @@ class Show:
     def rows(self, episode_index: int) -> slice:
         return slice(int(self.first_row[episode_index]), int(self.first_row[episode_index + 1]))
 
+    def locate(self, row: int) -> tuple[Episode, int]:
+        """A row's episode, and its track there."""
+        index = self.track_episode[row]
+        return self.episodes[index], int(row - self.first_row[index])
+
+    def thumbnail(self, row: int) -> bytes:
+        """A track's JPEG; empty when it has none."""
+        episode, track = self.locate(row)
+        pictures = episode.footage.tracks.thumbnail
+        return pictures[track] if pictures else b""
+
     def column(self, name: str) -> np.ndarray:
         """[track, ...], one column of Tracks over all episodes."""
         return np.concatenate([getattr(episode.footage.tracks, name) for episode in self.episodes])

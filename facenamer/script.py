@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from facenamer.footage import describe_columns
+
 UNKNOWN = "unknown"
 
 
@@ -75,3 +77,5 @@ class Script:
     mentions: tuple[Mention, ...] = ()
     directions: tuple[Direction, ...] = ()
     epithets: tuple[Epithet, ...] = ()
+
+    __repr__ = describe_columns

@@ -6,7 +6,7 @@ import numpy as np
 
 from facenamer.appearances.people import People, find_people
 from facenamer.appearances.scenes import find_scenes, presence
-from facenamer.footage import Ints
+from facenamer.footage import Ints, describe_columns
 from facenamer.run import Run
 from facenamer.script import Reference
 
@@ -19,6 +19,8 @@ class Network:
     scenes: Ints  # in which both are seen
     lines: Ints  # that the source says to the target
     addresses: Ints  # those of the lines that call the target by name
+
+    __repr__ = describe_columns
 
 
 def find_network(run: Run) -> Network:

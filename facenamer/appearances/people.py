@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facenamer.footage import Ints
+from facenamer.footage import Ints, describe_columns
 from facenamer.run import Run
 from facenamer.script import UNKNOWN, Line
 
@@ -16,6 +16,8 @@ class People:
     lines: list[Line]  # of all episodes, in order
     of_line: Ints  # [line], its speaker
     line_episode: Ints  # [line]
+
+    __repr__ = describe_columns
 
     @property
     def unknown(self) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facenamer.episode import Show
-from facenamer.footage import Bools, Floats, Ints
+from facenamer.footage import Bools, Floats, Ints, describe_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +18,8 @@ class Scenes:
     end_s: Floats  # [scene]
     of_track: Ints  # [track], the scene at its middle
     of_line: Ints  # [line], the same, for the lines of all episodes
+
+    __repr__ = describe_columns
 
     def __len__(self) -> int:
         return len(self.episode)

@@ -8,7 +8,7 @@ import numpy as np
 from facenamer.appearances.people import find_people
 from facenamer.appearances.scenes import find_scenes, presence
 from facenamer.appearances.spans import covered_s, screen_time_by_episode
-from facenamer.footage import Bools, Floats, Ints
+from facenamer.footage import Bools, Floats, Ints, describe_columns
 from facenamer.run import Run
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # in Chinese and Japanese each character counts, as in a word processor
@@ -26,6 +26,8 @@ class CastStats:
     words: Ints
     scenes: Ints  # in which they are seen
     first_s: Floats  # when they are first seen; NaN if they are not
+
+    __repr__ = describe_columns
 
     @property
     def takes_part(self) -> Bools:

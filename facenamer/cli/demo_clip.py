@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import av
 import numpy as np
+import pysubs2
 from PIL import Image, ImageFilter, ImageOps
 
 from facenamer.support.files import atomic, write_text
@@ -41,7 +42,8 @@ LINES = (
 SIZE = (640, 360)
 FRAME_RATE = 24
 SHOT_S = 3
-LINE_STARTS_S, LINE_ENDS_S = 0.5, 2.6  # within its shot
+LINE_STARTS_S = 0.5  # within its shot
+LINE_ENDS_S = 2.6
 FACE_SIZES = (150, 125, 170)  # in the picture, from shot to shot
 SYLLABLES_A_SECOND = 3.3
 
@@ -55,17 +57,13 @@ def compose_demo(folder: Path) -> Path:
         for pixels in _frames():
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         container.mux(stream.encode(None))
-    cues = (
-        f"{shot + 1}\n{_stamp(shot * SHOT_S + LINE_STARTS_S)} --> {_stamp(shot * SHOT_S + LINE_ENDS_S)}\n{line}\n\n"
-        for shot, line in enumerate(LINES)
-    )
-    write_text(folder / "conversation.srt", "".join(cues))
+    subtitles = pysubs2.SSAFile()
+    for shot, line in enumerate(LINES):
+        start_ms, end_ms = (pysubs2.make_time(s=shot * SHOT_S + at_s) for at_s in (LINE_STARTS_S, LINE_ENDS_S))
+        subtitles.append(pysubs2.SSAEvent(start_ms, end_ms, line))
+    write_text(folder / "conversation.srt", subtitles.to_string("srt"))
     write_text(folder / "cast.txt", "".join(f"{name}\n" for name in PORTRAITS))
     return folder
-
-
-def _stamp(time_s: float) -> str:
-    return f"00:{time_s // 60:02.0f}:{time_s % 60:06.3f}".replace(".", ",")
 
 
 def _frames() -> Iterator[np.ndarray]:

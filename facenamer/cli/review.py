@@ -17,6 +17,7 @@ from pathlib import Path
 from facenamer.cli.arguments import one_word, settings_from, split_arguments
 from facenamer.cli.console import printable
 from facenamer.errors import InputError
+from facenamer.support.logs import saying_once
 
 SETTINGS = ("labels", "device", "method", "likelihood", "bagging", "loss")
 
@@ -35,8 +36,8 @@ def run(arguments: list[str]) -> int:
     from facenamer.review.live import LiveRun
     from facenamer.review.server import ReviewServer, listen
 
-    _say_each_notice_once()
     with (
+        saying_once(*logging.getLogger("facenamer").handlers),  # the namer and the readers run after every answer
         listen(None if port is None else int(port)) as socket,
         LiveRun(folder, overrides) as live,
         tempfile.TemporaryDirectory() as private,
@@ -60,16 +61,3 @@ def _open_browser(address: str, private_folder: Path) -> None:
 def _has_screen() -> bool:
     """Without one, a text browser would take over the terminal."""
     return sys.stdout.isatty() and (sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)))
-
-
-def _say_each_notice_once() -> None:
-    """The namer and the readers run again after every answer."""
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        was_said = record.getMessage() in said
-        said.add(record.getMessage())
-        return not was_said
-
-    for handler in logging.getLogger("facenamer").handlers:
-        handler.addFilter(is_new)

@@ -23,7 +23,9 @@ from facenamer.video import probe
 from facenamer.video.decoding import Frame, Sampling
 
 FACE_BOX = (85.0, 50.0, 180.0, 170.0)  # in `_portrait`
-RATE, CLIP_FRAMES, GREY_STEP = 10, 40, 6
+RATE = 10
+CLIP_FRAMES = 40
+GREY_STEP = 6
 
 
 @torch.inference_mode()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facenamer.footage import Bools, Floats
+from facenamer.footage import Bools, Floats, describe_columns
 
 CALIBRATION_BINS = 10
 
@@ -56,6 +56,8 @@ class RefusalCurve:
     confidence: Floats  # [point]; faces below it are refused
     recall: Floats  # [point], the share of faces that are not refused
     precision: Floats  # [point], the share of those that are right
+
+    __repr__ = describe_columns
 
     @property
     def average_precision(self) -> float:

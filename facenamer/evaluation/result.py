@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from facenamer.evaluation.metrics import RefusalCurve
-from facenamer.footage import Ints
+from facenamer.footage import Ints, describe_columns
 
 Rows = list[dict[str, Any]]
 HEADLINES = ("accuracy", "mention_accuracy", "speaker_accuracy")
@@ -14,6 +14,8 @@ HEADLINES = ("accuracy", "mention_accuracy", "speaker_accuracy")
 class Confusion:
     names: tuple[str, ...]
     count: Ints  # [true name, given name]
+
+    __repr__ = describe_columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from facenamer.progress import progress
 from facenamer.run import Run, load_run
 from facenamer.run.folders import NAMING, SWEEP
 from facenamer.settings.training import Published
+from facenamer.support.logs import saying_once
 
 log = logging.getLogger(__name__)
 
@@ -125,25 +125,10 @@ def _sweep_start(job: Path) -> int:
         return 0
 
 
-@contextmanager
-def _saying_once(logger: logging.Logger) -> Iterator[None]:
-    """Every job would repeat what there is to say about the truth file."""
-    first: dict[str, logging.LogRecord] = {}
-
-    def is_new(record: logging.LogRecord) -> bool:
-        return first.setdefault(record.getMessage(), record) is record
-
-    logger.addFilter(is_new)
-    try:
-        yield
-    finally:
-        logger.removeFilter(is_new)
-
-
 def rank_jobs(folders: list[Path], score: Callable[[Run], Evaluation], figure: str | None = None) -> Ranking:
     """Score the runs one at a time, and rank them by `figure`, or their paper's measure, or their headline accuracy."""
     scored = []
-    with progress("Scoring", len(folders), "job") as advance, _saying_once(truth.log), _saying_once(spelling.log):
+    with progress("Scoring", len(folders), "job") as advance, saying_once(truth.log, spelling.log):
         for folder in folders:
             run = load_run(folder)
             scored.append((folder.name, run.settings, score(run)))

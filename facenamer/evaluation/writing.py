@@ -8,7 +8,7 @@ from facenamer.evaluation import plots
 from facenamer.evaluation.paper_table import paper_table
 from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.evaluation.sweep import Ranking
-from facenamer.support.files import atomic, write_text
+from facenamer.support.files import write_text
 from facenamer.support.tables import write_table
 
 FIGURES_VERSION = 1
@@ -20,8 +20,7 @@ def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     for name, rows in evaluation.tables.items():
         _write_rows(folder / f"{name}.csv", rows)
     if (curve := evaluation.curve) and evaluation.confusion and evaluation.confusion.names:
-        with atomic(folder / "curve.csv") as scratch:
-            write_table(scratch, {name: column.round(DIGITS) for name, column in vars(curve).items()})
+        write_table(folder / "curve.csv", {name: column.round(DIGITS) for name, column in vars(curve).items()})
         plots.plot_curves({"": curve}, evaluation.figures["prior"], folder / "curve.svg")
         plots.plot_confusion(evaluation.confusion, folder / "confusion.svg")
 
@@ -49,5 +48,4 @@ def _write_rows(path: Path, rows: Rows) -> None:
         return
     cells = {name: [row[name] for row in rows] for name in rows[0]}
     rounded = {name: [round(x, DIGITS) if isinstance(x, float) else x for x in xs] for name, xs in cells.items()}
-    with atomic(path) as scratch:
-        write_table(scratch, rounded)
+    write_table(path, rounded)

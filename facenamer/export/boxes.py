@@ -14,10 +14,10 @@ from facenamer.export import Options
 from facenamer.export.contract import track_columns
 from facenamer.export.frame_boxes import ROUNDING_S, FrameBoxes, frame_boxes
 from facenamer.export.markup import DECLARATION, add, add_fields, as_text, quoted
-from facenamer.export.saving import save_table
 from facenamer.export.view import EpisodeView, views
 from facenamer.run import Run
 from facenamer.support.files import atomic
+from facenamer.support.tables import write_table
 
 MOT_ROW = "%d,%d,%.1f,%.1f,%.1f,%.1f,1,-1,-1,-1"
 CVAT_ATTRIBUTES = ("named_by", "confidence", "group")
@@ -34,7 +34,7 @@ def write_mot(run: Run, options: Options) -> Iterator[Path]:
         with atomic(path) as scratch:
             np.savetxt(scratch, rows[np.argsort(boxes.frame, kind="stable")], MOT_ROW)
         yield path
-        yield save_table(view.path(".mot.names.csv"), tracks)
+        yield write_table(view.path(".mot.names.csv"), tracks)
 
 
 def write_cvat(run: Run, options: Options) -> Iterator[Path]:

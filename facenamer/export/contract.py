@@ -14,7 +14,8 @@ Columns = dict[str, Any]
 
 
 def track_columns(run: Run, episode_index: int) -> Columns:
-    episode, rows = run.show.episodes[episode_index], run.show.rows(episode_index)
+    episode = run.show.episodes[episode_index]
+    rows = run.show.rows(episode_index)
     tracks = episode.footage.tracks
     columns = {
         "episode": np.full(len(tracks), episode.id, dtype=object),

@@ -11,10 +11,10 @@ import pyarrow.parquet
 
 from facenamer.export import EXPORTS, Options
 from facenamer.export.contract import TABLES, all_track_columns, face_columns
-from facenamer.export.saving import save_table, save_text
 from facenamer.export.view import EpisodeView, views
 from facenamer.run import Run
-from facenamer.support.files import atomic
+from facenamer.support.files import atomic, write_text
+from facenamer.support.tables import write_table
 
 EXPORT_VERSION = 1  # it rises when a field goes or changes its meaning; a new field leaves it as it is
 FACE_COLUMNS = ("time_s", "x", "y", "w", "h")
@@ -28,7 +28,7 @@ def write_json(run: Run, options: Options) -> Iterator[Path]:
         "face_columns": FACE_COLUMNS,
         "episodes": [_episode(view) for view in views(run, options)],
     }
-    yield save_text(run.folder / EXPORTS / "names.json", json.dumps(content, ensure_ascii=False))
+    yield write_text(run.folder / EXPORTS / "names.json", json.dumps(content, ensure_ascii=False))
 
 
 def _episode(view: EpisodeView) -> dict[str, Any]:
@@ -70,4 +70,4 @@ def write_probabilities(run: Run, options: Options) -> Iterator[Path]:
     for name, column in zip(run.naming.names, probability.T, strict=True):
         # A character may be called "track"; the cast's names are unique, and never end in a space.
         columns[f"{name} " if name in columns else name] = column
-    yield save_table(run.folder / EXPORTS / "probabilities.csv", columns)
+    yield write_table(run.folder / EXPORTS / "probabilities.csv", columns)

@@ -13,9 +13,9 @@ import numpy as np
 from facenamer.appearances.spans import join_spans
 from facenamer.export import Options
 from facenamer.export.markup import DECLARATION, add, as_text
-from facenamer.export.saving import save_text
 from facenamer.export.view import EpisodeView, views
 from facenamer.run import Run
+from facenamer.support.files import write_text
 
 SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
@@ -26,7 +26,7 @@ SCHEMA = {
 def write_eaf(run: Run, options: Options) -> Iterator[Path]:
     for view in views(run, options):
         path = view.path(".eaf")
-        yield save_text(path, DECLARATION + as_text(_document(view, path.parent)))
+        yield write_text(path, DECLARATION + as_text(_document(view, path.parent)))
 
 
 def _media(video: Path, folder: Path) -> dict[str, str]:

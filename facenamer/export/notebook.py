@@ -15,6 +15,7 @@ from facenamer.errors import InputError
 from facenamer.export.contract import TABLES
 from facenamer.export.summaries import network_columns, scene_columns, stats_columns
 from facenamer.run import Run
+from facenamer.support.rows import evenly
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,8 +56,7 @@ class Results(Run):
             tracks = np.flatnonzero((track_name == name) & self.is_face)
             if len(tracks) and (name in wanted or not wanted):
                 surest_first = tracks[np.argsort(-self.confidence[tracks], kind="stable")]
-                spread = np.linspace(0, len(tracks) - 1, min(count, len(tracks))).round().astype(int)
-                pictures = "".join(map(self._picture, surest_first[spread]))
+                pictures = "".join(map(self._picture, surest_first[evenly(len(tracks), count)]))
                 facts = f"{seconds:.0f} s, {len(tracks)} tracks"
                 rows.append(f'<tr><th>{escape(name)}<td>{facts}<td style="text-align:left">{pictures}')
         return Html(f"<table>{''.join(rows)}</table>")
@@ -66,12 +66,9 @@ class Results(Run):
 
     def _picture(self, row: int) -> str:
         """Empty for imported tracks, which have no pictures."""
-        index = self.show.track_episode[row]
-        episode = self.show.episodes[index]
-        tracks = episode.footage.tracks
-        track = row - self.show.first_row[index]
-        if not (tracks.thumbnail and tracks.thumbnail[track]):
+        if not (jpeg := base64.b64encode(self.show.thumbnail(row)).decode()):
             return ""
-        title = escape(f"{episode.id}, track {tracks.number[track]}, confidence {self.confidence[row]:.2f}")
-        jpeg = base64.b64encode(tracks.thumbnail[track]).decode()
+        episode, track = self.show.locate(row)
+        number = episode.footage.tracks.number[track]
+        title = escape(f"{episode.id}, track {number}, confidence {self.confidence[row]:.2f}")
         return f'<img src="data:image/jpeg;base64,{jpeg}" title="{title}" width="64" style="display:inline">'

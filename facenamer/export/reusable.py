@@ -9,11 +9,11 @@ from facenamer.episode import NOT_A_FACE
 from facenamer.errors import InputError
 from facenamer.export import EXPORTS, Options
 from facenamer.export.contract import face_columns
-from facenamer.export.saving import save_table
 from facenamer.export.view import views
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 from facenamer.support.files import atomic
+from facenamer.support.tables import write_table
 
 
 def write_tracks(run: Run, options: Options) -> Iterator[Path]:
@@ -21,9 +21,9 @@ def write_tracks(run: Run, options: Options) -> Iterator[Path]:
         footage = view.episode.footage
         kept = np.isin(footage.faces.track, view.kept)
         measures = {"yaw_deg": footage.faces.yaw_deg[kept], "lip_motion": footage.faces.lip_motion[kept]}
-        yield save_table(view.path(".faces.csv.gz", below="tracks"), face_columns(run, view.index) | measures)
+        yield write_table(view.path(".faces.csv.gz", below="tracks"), face_columns(run, view.index) | measures)
         shots = {"start_s": footage.shots.start_s, "end_s": footage.shots.end_s, "scene": footage.shots.scene}
-        yield save_table(view.path(".shots.csv", below="tracks"), shots)
+        yield write_table(view.path(".shots.csv", below="tracks"), shots)
         path = view.path(".descriptors.npy", below="tracks")
         with atomic(path) as scratch:
             np.save(scratch, footage.tracks.descriptor[view.kept])
@@ -36,12 +36,11 @@ def write_truth(run: Run, options: Options) -> Iterator[Path]:
         raise InputError(f"{run.folder}: no track has been named by a person yet; see `facenamer review`")
     rows = []
     for row, name in sorted(run.hints.labels.items()):
-        index = run.show.track_episode[row]
-        footage = run.show.episodes[index].footage
-        track = row - run.show.first_row[index]
+        episode, track = run.show.locate(row)
+        footage = episode.footage
         face = footage.middle_face[track]
         place = (round(float(value), 3) for value in (footage.faces.time_s[face], *footage.faces.box[face]))
         person = {UNKNOWN: f"{UNKNOWN}_{run.naming.group[row]}", NOT_A_FACE: ""}.get(name, name)
-        rows.append((run.show.episodes[index].id, int(footage.tracks.number[track]), *place, name, person))
+        rows.append((episode.id, int(footage.tracks.number[track]), *place, name, person))
     header = ("episode", "track", "time_s", *"xywh", "name", "person")
-    yield save_table(run.folder / EXPORTS / "truth.csv", dict(zip(header, zip(*rows, strict=True), strict=True)))
+    yield write_table(run.folder / EXPORTS / "truth.csv", dict(zip(header, zip(*rows, strict=True), strict=True)))

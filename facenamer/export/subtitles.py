@@ -7,9 +7,9 @@ from pathlib import Path
 
 from facenamer.errors import InputError
 from facenamer.export import Options
-from facenamer.export.saving import save_text
 from facenamer.export.view import EpisodeView, views
 from facenamer.run import Run
+from facenamer.support.files import write_text
 
 # SubRip has no escapes, and players obey <tags> and {codes}, so these become their full-width twins.
 INERT_IN_SRT = str.maketrans("<>{}", "＜＞｛｝")
@@ -20,7 +20,7 @@ def write_srt(run: Run, options: Options) -> Iterator[Path]:
         return (f"{speaker}: {text}" if speaker else text).translate(INERT_IN_SRT)
 
     for view in _with_lines(run, options):
-        yield save_text(view.path(".srt"), _cues(view, spoken, decimal_mark=","))
+        yield write_text(view.path(".srt"), _cues(view, spoken, decimal_mark=","))
 
 
 def write_vtt(run: Run, options: Options) -> Iterator[Path]:
@@ -30,7 +30,7 @@ def write_vtt(run: Run, options: Options) -> Iterator[Path]:
 
     for view in _with_lines(run, options):
         note = "".join(f"{key}: {spoken('', one_line(value))}\n" for key, value in view.origin.items())
-        yield save_text(view.path(".vtt"), f"WEBVTT\n\nNOTE\n{note}\n{_cues(view, spoken, decimal_mark='.')}")
+        yield write_text(view.path(".vtt"), f"WEBVTT\n\nNOTE\n{note}\n{_cues(view, spoken, decimal_mark='.')}")
 
 
 def _with_lines(run: Run, options: Options) -> list[EpisodeView]:

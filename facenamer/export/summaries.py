@@ -14,10 +14,11 @@ from facenamer.appearances.stats import cast_stats
 from facenamer.export import EXPORTS, Options
 from facenamer.export.contract import Columns
 from facenamer.export.markup import DECLARATION, add, add_fields, as_text
-from facenamer.export.saving import save_table, save_text
 from facenamer.footage import Bools
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
+from facenamer.support.files import write_text
+from facenamer.support.tables import write_table
 
 BETWEEN_NAMES = "; "
 NODE_VALUES = ("screen_s", "speaking_s", "lines")
@@ -25,17 +26,17 @@ EDGE_VALUES = ("scenes", "lines", "addresses")
 
 
 def write_stats(run: Run, options: Options) -> Iterator[Path]:
-    yield save_table(run.folder / EXPORTS / "stats.csv", stats_columns(run))
+    yield write_table(run.folder / EXPORTS / "stats.csv", stats_columns(run))
 
 
 def write_scenes(run: Run, options: Options) -> Iterator[Path]:
-    yield save_table(run.folder / EXPORTS / "scenes.csv", scene_columns(run))
+    yield write_table(run.folder / EXPORTS / "scenes.csv", scene_columns(run))
 
 
 def write_network(run: Run, options: Options) -> Iterator[Path]:
     edges = network_columns(run)
-    yield save_table(run.folder / EXPORTS / "network.csv", edges)
-    yield save_text(run.folder / EXPORTS / "network.gexf", DECLARATION + as_text(_gexf(run, edges)))
+    yield write_table(run.folder / EXPORTS / "network.csv", edges)
+    yield write_text(run.folder / EXPORTS / "network.gexf", DECLARATION + as_text(_gexf(run, edges)))
 
 
 def stats_columns(run: Run) -> Columns:

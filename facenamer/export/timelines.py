@@ -14,11 +14,11 @@ from facenamer.errors import InputError
 from facenamer.export import Options
 from facenamer.export.clock import Clock
 from facenamer.export.cuts import Cut
-from facenamer.export.saving import save_text
 from facenamer.export.subtitles import one_line
 from facenamer.export.view import EpisodeView, views
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
+from facenamer.support.files import write_text
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def write_otio(run: Run, options: Options) -> Iterator[Path]:
         timeline.global_start_time = RationalTime(clock.first_frame, float(clock.rate))
         timeline.metadata["facenamer"] = view.origin
         timeline.tracks[0][0].markers.extend(_markers(view, clock))
-        yield save_text(view.path(".otio"), timeline.to_json_string())
+        yield write_text(view.path(".otio"), timeline.to_json_string())
 
 
 def otio_timeline(title: str, cuts: Sequence[Cut]) -> otio.schema.Timeline:

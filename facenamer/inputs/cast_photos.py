@@ -66,6 +66,7 @@ def _closest_tracks(show: Show, descriptors: Floats) -> list[int]:
 
 
 def _where(show: Show, row: int) -> str:
-    minutes, seconds = divmod(int(show.column("start_s")[row]), 60)
-    episode = show.episodes[show.track_episode[row]]
-    return f"track {show.column('number')[row]} of {episode.id}, at {minutes}:{seconds:02}"
+    episode, track = show.locate(row)
+    tracks = episode.footage.tracks
+    minutes, seconds = divmod(int(tracks.start_s[track]), 60)
+    return f"track {tracks.number[track]} of {episode.id}, at {minutes}:{seconds:02}"

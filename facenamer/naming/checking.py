@@ -26,7 +26,8 @@ def checked(namer: Namer) -> Namer:
         told = {row: hints.truth[row] for row in naming.seeds if hints.truth.get(row) in show.names}
         labels = {**told, **hints.labels}
         judged = dialogue.name_tracks(show, settings, replace(hints, labels=labels))
-        tracks, picked = np.arange(show.track_count), naming.probability.argmax(axis=1)
+        tracks = np.arange(show.track_count)
+        picked = naming.probability.argmax(axis=1)
         probability = np.zeros_like(judged.probability)
         probability[tracks, picked] = judged.probability[tracks, picked]
         probability[list(labels)] = naming.probability[list(labels)]

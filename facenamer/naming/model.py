@@ -96,7 +96,8 @@ def pick_exemplars(show: Show, naming: Naming) -> Exemplars:
     (sure,) = np.nonzero(confidence >= LEAST_CONFIDENCE)
     if not len(sure):
         return Exemplars((), np.zeros((0, show.episodes[0].footage.tracks.descriptor.shape[1]), np.float32))
-    name, unknown = name[sure], len(naming.names) - 1
+    name = name[sure]
+    unknown = len(naming.names) - 1
     look = renumber(renumber(naming.group[sure]) * len(naming.names) + name)
     scene = track_scenes(show)[sure]
     appearance = renumber(look * (scene.max() + 1) + scene)

@@ -19,6 +19,7 @@ from facenamer.settings import Settings
 from facenamer.settings.extraction import ExtractionSettings
 from facenamer.settings.workers import WorkerSettings
 from facenamer.support.photo_folder import find_photos
+from facenamer.training.adaptation.labels import is_tuned
 
 log = logging.getLogger(__name__)
 
@@ -85,6 +86,8 @@ def reusable_footage(settings: Settings, earlier: Run, required: str | None) -> 
     if not footage or not all(part.is_built_in and part.is_trusted for part in before.own_parts()):
         return settings, {}
     label = next(iter(footage.values())).source.embedder
+    if is_tuned(label):  # its descriptors are no longer those of extraction
+        return settings, {}
     now = settings
     if settings.embedder == "auto" and settings.onnx_model == before.onnx_model:
         now = settings.changed(**{key: value for key, value in before if key.partition(".")[0] == "embedder"})

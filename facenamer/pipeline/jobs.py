@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from facenamer.episode import Exemplars, Hints, Naming, Show
+from facenamer.episode import Hints, Naming, Show
 from facenamer.errors import InputError
 from facenamer.inputs.hints import check_hint_files, gather_hints
 from facenamer.inputs.loading import load
@@ -21,16 +20,12 @@ from facenamer.pipeline.earlier import (
     with_earlier_settings,
 )
 from facenamer.pipeline.notices import recording
+from facenamer.pipeline.saved_model import SavedModel, open_model
 from facenamer.pipeline.shortfall import explain_few_names
 from facenamer.pipeline.writing import write_run
 from facenamer.run import Run
-from facenamer.run.folders import MODEL, TUNED, check_output, claim_output, clear_leftovers, default_output, find_run
-from facenamer.script import Character
+from facenamer.run.folders import check_output, claim_output, clear_leftovers, default_output
 from facenamer.settings import Settings
-from facenamer.training.adaptation.labels import is_tuned
-
-if TYPE_CHECKING:
-    from facenamer.training.adaptation.stored import TunedEmbedder
 
 
 def load_show(path: Path | str, settings: Settings | None = None) -> Show:
@@ -47,18 +42,15 @@ def name_job(settings: Settings) -> Run:
             settings = with_earlier_settings(settings, earlier)
         _check(settings)
         check_hint_files(settings, folder)
-        embedder, known, saved = _saved_model(settings.model) if settings.model else (None, (), None)
-        tuned = _saved_tuned_embedder(settings.model, embedder) if settings.model and embedder else None
-        embedder = tuned.base if tuned else embedder
-        # A tuned run's descriptors are no longer those of extraction.
-        is_reusable = earlier and not is_tuned(earlier.show.episodes[0].footage.source.embedder)
-        pinned, kept = reusable_footage(settings, earlier, embedder) if earlier and is_reusable else (settings, {})
-        loaded = load(path, pinned.changed(output=folder), embedder=embedder, known=known, extracted=kept)
+        model = open_model(settings.model) if settings.model else SavedModel()
+        pinned, kept = reusable_footage(settings, earlier, model.embedder) if earlier else (settings, {})
+        loaded = load(path, pinned.changed(output=folder), embedder=model.embedder, known=model.cast, extracted=kept)
         claim_output(folder)
         note_other_corrections(path, folder, settings)
-        hints = gather_hints(loaded.show, loaded.settings, folder, saved)
+        hints = gather_hints(loaded.show, loaded.settings, folder, model.exemplars)
         show = with_hinted_names(loaded.show, hints)
         resolved = loaded.settings.as_given(settings.model_fields_set)
+        tuned = model.tuned
         if tuned or resolved.adapt != "none":
             from facenamer.pipeline.adapting import with_tuned_embedder
 
@@ -102,24 +94,6 @@ def _name(show: Show, settings: Settings, hints: Hints) -> Naming:
 
     with scored_by(StepScorer(settings.truth, show, settings, hints)):
         return name_show(show, settings, hints)
-
-
-def _saved_model(path: Path) -> tuple[str, tuple[Character, ...], Exemplars]:
-    from facenamer.naming.model import load_model
-
-    return load_model(_model_file(path))
-
-
-def _saved_tuned_embedder(model: Path, label: str) -> "TunedEmbedder | None":
-    if not is_tuned(label):
-        return None
-    from facenamer.training.adaptation.stored import TunedEmbedder
-
-    return TunedEmbedder.load(_model_file(model).with_name(TUNED), label)
-
-
-def _model_file(path: Path) -> Path:
-    return path if path.is_file() else find_run(path) / MODEL
 
 
 def _places(settings: Settings, default_suffix: str = "") -> tuple[Path, Path]:

@@ -16,7 +16,7 @@ from facenamer.run import RUN_VERSION, Run, save_state
 from facenamer.run.folders import LOCK, MODEL, NAMING, RESULTS, STAGING, STATE, TUNED, claim_output
 from facenamer.run.state import footage_file_name
 from facenamer.script import UNKNOWN
-from facenamer.support.files import atomic, write_text
+from facenamer.support.files import write_text
 from facenamer.support.tables import write_table
 from facenamer.training.adaptation.labels import is_tuned
 
@@ -67,8 +67,7 @@ def _write_results(run: Run, folder: Path) -> None:
 
     save_state(run, folder)
     for name, columns in TABLES.items():
-        with atomic(folder / f"{name}.csv") as scratch:
-            write_table(scratch, columns(run))
+        write_table(folder / f"{name}.csv", columns(run))
     doubted = {line for line, name in run.hints.speakers.items() if name == UNKNOWN}
     save_model(run.show, run.naming, folder / MODEL, doubted)
     summary = {"version": RUN_VERSION, **describe_run(run), "problems": dict(run.problems), "notices": run.notices}

@@ -2,8 +2,9 @@
 
 import re
 
+from facenamer.inputs.episodes import EPISODE_CODE, episode_code
+
 LONGEST = 8  # letters
-NUMBERED = re.compile(r"(?<![a-z\d])(?:s(\d{1,2})[ ._-]?e(\d{1,3})|(\d{1,2})x(\d{2,3}))(?!\d)", re.IGNORECASE)
 
 
 def short_labels(ids: list[str]) -> list[str]:
@@ -16,14 +17,12 @@ def short_labels(ids: list[str]) -> list[str]:
 
 def short_title(episode_id: str) -> str:
     """The file's name without its folders, and without the show and number that open it."""
-    return NUMBERED.split(episode_id.rpartition("/")[2], maxsplit=1)[-1].strip(" ._-")
+    return EPISODE_CODE.split(episode_id.rpartition("/")[2], maxsplit=1)[-1].strip(" ._-")
 
 
 def _season_and_episode(episode_id: str) -> str:
-    if not (match := NUMBERED.search(episode_id)):
-        return ""
-    season, episode = (int(part) for part in match.groups() if part)
-    return f"{season}x{episode:02}"
+    code = episode_code(episode_id)
+    return f"{code[0]}x{code[1]:02}" if code else ""
 
 
 def _differing_words(ids: list[str]) -> list[str]:

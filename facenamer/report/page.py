@@ -10,7 +10,6 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from facenamer.episode import Show
 from facenamer.report.summary import summarize
 from facenamer.run import Run
 from facenamer.support.files import write_text
@@ -57,13 +56,6 @@ def as_json(data: dict[str, Any]) -> str:
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def thumbnail(show: Show, row: int) -> bytes:
-    """A track's JPEG; empty when it has none."""
-    episode = int(show.track_episode[row])
-    pictures = show.episodes[episode].footage.tracks.thumbnail
-    return pictures[row - int(show.first_row[episode])] if pictures else b""
-
-
 def _thumbnails_within_budget(run: Run, data: dict[str, Any]) -> dict[int, str]:
     """The faces on the cards first, then the least sure tracks, which are the ones worth a look."""
     if not any(episode["thumbnails"] for episode in data["episodes"]):
@@ -77,7 +69,7 @@ def _thumbnails_within_budget(run: Run, data: dict[str, Any]) -> dict[int, str]:
     chosen = {}
     spent = 0
     for row in dict.fromkeys(on_cards + doubtful):
-        picture = thumbnail(run.show, row)
+        picture = run.show.thumbnail(row)
         if (spent := spent + len(picture)) > THUMBNAIL_BUDGET_BYTES:
             break
         if picture:

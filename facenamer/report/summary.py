@@ -53,7 +53,7 @@ def summarize(run: Run) -> dict[str, Any]:
         "problems": [f"{episode}: {problem}" for episode, problem in run.problems.items()],
         "notices": list(run.notices),
         "names": run.naming.names,
-        "cast": cast_names(run),
+        "cast": current_cast(run),
         "photos": [asdict(photo) for photo in run.hints.photos],
         "episodes": _episodes(show, scenes),
         "people": _cards(run, people, person, likeness),
@@ -80,7 +80,7 @@ def rounded(values: Floats, decimals: int) -> list[Any]:
     return np.round(np.nan_to_num(values.astype(float)), decimals).tolist()
 
 
-def cast_names(run: Run) -> list[str]:
+def current_cast(run: Run) -> list[str]:
     """The cast by the user's names: one that was replaced is gone, unless it has been given again."""
     hints = run.hints
     replaced = hints.renames.keys() - {*hints.labels.values(), *hints.speakers.values(), *hints.renames.values()}

@@ -17,7 +17,7 @@ from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from facenamer.errors import InputError
-from facenamer.report.page import VIEW, as_json, render_page, thumbnail
+from facenamer.report.page import VIEW, as_json, render_page
 from facenamer.report.summary import summarize
 from facenamer.review import media
 from facenamer.review.edits import Edit
@@ -96,7 +96,7 @@ class Review:
         snapshot = self.live.snapshot
         row = request.path_params["row"]
         is_current = request.query_params.get("layout") == snapshot.layout and row < snapshot.run.show.track_count
-        if not (is_current and (picture := thumbnail(snapshot.run.show, row))):
+        if not (is_current and (picture := snapshot.run.show.thumbnail(row))):
             raise HTTPException(404)
         return Response(picture, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from facenamer.footage import Bools, Floats, Ints
 from facenamer.naming.active import centred_unit
-from facenamer.report.summary import cast_names, face_size, typicality
+from facenamer.report.summary import current_cast, face_size, typicality
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 
@@ -77,6 +77,6 @@ def _options(run: Run, row: int, likeness: Floats) -> tuple[Option, ...]:
     names = run.naming.names
     probability = run.naming.probability[row, :-1]
     order = np.lexsort((-likeness, -np.where(probability >= DISTRUST, probability, 0)))
-    offered = set(cast_names(run))
+    offered = set(current_cast(run))
     best = [index for index in order if names[index] in offered][:OPTIONS]
     return tuple(Option(names[index], round(float(probability[index]), 3)) for index in best)

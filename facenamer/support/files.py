@@ -48,9 +48,10 @@ def _remove(path: Path) -> None:
     path.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str) -> Path:
     with atomic(path) as scratch:
         scratch.write_bytes(text.encode())
+    return path
 
 
 def read_bytes(path: Path) -> bytes:

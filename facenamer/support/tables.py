@@ -17,7 +17,7 @@ import pyarrow.csv
 from facenamer.errors import InputError
 from facenamer.footage import Floats, Ints
 from facenamer.support.csv_text import FORMULA_START, HEADER_SEARCH_LINES, Header, find_header, unwrap
-from facenamer.support.files import read_text
+from facenamer.support.files import atomic, read_text
 
 NO_VALUE = "(?i)^(nan?|#?n/a|null|none)?$"
 
@@ -126,10 +126,15 @@ def _parse(path: Path, header: Header, body: str) -> Table:
     return Table(path, cells.filter(filled), first_line + np.flatnonzero(filled), delimiter)
 
 
-def write_table(path: Path, columns: Mapping[str, Any]) -> None:
-    """Write a CSV file, packed if its name ends in .gz."""
-    with gzip.open(path, "wb", compresslevel=2) if path.suffix == ".gz" else path.open("wb") as file:
-        write_csv(file, columns)
+def write_table(path: Path, columns: Mapping[str, Any]) -> Path:
+    """Write a CSV file whole or not at all, packed if its name ends in .gz."""
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        if path.suffix == ".gz":
+            with gzip.GzipFile(path.name, "wb", compresslevel=2, fileobj=file) as packed:
+                write_csv(packed, columns)
+        else:
+            write_csv(file, columns)
+    return path
 
 
 def write_csv(file: BinaryIO | gzip.GzipFile, columns: Mapping[str, Any]) -> None:

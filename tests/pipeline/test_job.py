@@ -2,11 +2,15 @@
 
 import csv
 import shutil
+from dataclasses import is_dataclass
 
 import numpy as np
 import pytest
 
 import facenamer
+from facenamer.appearances.network import find_network
+from facenamer.appearances.stats import cast_stats
+from facenamer.evaluation import evaluate
 from facenamer.pipeline import writing
 from tests.synthetic import write_show
 
@@ -36,6 +40,15 @@ def test_subtitles_alone_name_the_show_and_fill_the_contracts_files(made):
     }
     assert "transcripts: ignore" in (run.folder / "config.yaml").read_text()
     assert sorted(show.rglob("*")) == before
+
+
+def test_a_run_and_all_that_it_holds_print_short(made):
+    run = facenamer.name(made[0])
+    episode = run.show.episodes[0]
+    scored = evaluate(run, made[1])
+    held = [*vars(run).values(), *vars(episode).values(), *vars(episode.footage).values(), scored.curve]
+    objects = [run, cast_stats(run), find_network(run), *filter(is_dataclass, held)]
+    assert [type(each) for each in objects if len(repr(each)) > 400] == []
 
 
 def test_a_run_opens_whole_after_it_moved_and_its_input_went(made, tmp_path):

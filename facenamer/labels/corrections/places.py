@@ -21,11 +21,10 @@ NOWHERE = -1
 
 def track_place(show: Show, row: int) -> dict[str, str]:
     """The track's middle face, which another extraction is likeliest to find too."""
-    index = int(show.track_episode[row])
-    episode = show.episodes[index]
+    episode, track = show.locate(row)
     faces = episode.footage.faces
     source = episode.footage.source
-    face = episode.footage.middle_face[row - show.first_row[index]]
+    face = episode.footage.middle_face[track]
     place = dict(zip(PLACE, map(_decimal, [faces.time_s[face], *faces.box[face]]), strict=True))
     picture = f"{source.width}x{source.height}" if episode.video else ""
     return {"episode": episode.id, "source": _source(episode), "picture": picture, **place}

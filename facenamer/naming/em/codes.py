@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
+
+from facenamer.support.rows import evenly
 
 MOST_CLUSTERED = 3000  # faces; the others join the cluster that they are most like, so that memory stays linear
 MOST_CLUSTERS = 400
@@ -87,7 +88,7 @@ def cluster_faces(appearance: Appearance, threshold: float) -> Tensor:
     every = torch.arange(len(appearance.face), device=appearance.face.device)
     if len(every) < 2:
         return every
-    core = every[np.linspace(0, len(every) - 1, min(len(every), MOST_CLUSTERED)).round().astype(np.int64)]
+    core = every[evenly(len(every), MOST_CLUSTERED)]
     distance = squareform((1 - similarity(appearance, core, core)).clamp(min=0).cpu().numpy(), checks=False)
     tree = linkage(distance, "average")
     height = max([distance.mean() - threshold * distance.std(), *tree[-MOST_CLUSTERS : -MOST_CLUSTERS + 1, 2]])

@@ -60,6 +60,7 @@ def summarize(run: Run) -> dict[str, Any]:
         "together": _shared_scenes(scenes, people, person),
         "season": _season(run),
         "twins": [pair for pair in twins.tolist() if person[pair[0]] == person[pair[1]]],
+        "checked": int(is_corrected.sum()),
         "tracks": {
             "episode": packed(show.track_episode),
             "number": packed(show.column("number")),

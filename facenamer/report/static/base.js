@@ -21,12 +21,19 @@ const colors = new Map(); // by name, so that a character keeps theirs while cor
 function unpacked({ type, scale, base64 }) {
   const bytes = Uint8Array.fromBase64?.(base64) ?? Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
   const whole = new window[`${type}Array`](bytes.buffer);
-  return scale === 1 ? whole : new Float64Array(whole).map((value) => value / scale);
+  if (scale === 1) return whole;
+  const values = new Float64Array(whole);
+  for (let row = 0; row < values.length; row++) values[row] /= scale;
+  return values;
 }
 
 function setRun(data) {
   run = data;
-  for (const [name, column] of Object.entries(run.tracks)) run.tracks[name] = unpacked(column);
+  // Most columns are not needed to open the page, so each is unpacked when it is first read.
+  for (const [name, column] of Object.entries(data.tracks)) {
+    const get = () => Object.defineProperty(data.tracks, name, { value: unpacked(column) })[name];
+    Object.defineProperty(data.tracks, name, { get });
+  }
   run.people.forEach((person, index) => {
     const named = person.kind === "character";
     if (named && !colors.has(person.name)) colors.set(person.name, PALETTE[colors.size % PALETTE.length]);
@@ -35,10 +42,11 @@ function setRun(data) {
   });
   run.episodes.forEach((episode, index) => Object.assign(episode, { index, rows: [] }));
   run.hostOf = new Map(run.twins);
-  run.tracks.person.forEach((index, row) => {
-    run.people[index].rows.push(row);
-    run.episodes[run.tracks.episode[row]].rows.push(row);
-  });
+  const { person, episode } = run.tracks;
+  for (let row = 0; row < person.length; row++) {
+    run.people[person[row]].rows.push(row);
+    run.episodes[episode[row]].rows.push(row);
+  }
 }
 
 const personOf = (row) => run.people[run.tracks.person[row]];

@@ -9,7 +9,6 @@ function figures() {
   const named = sum(characters, (person) => person.seconds);
   const rest = sum(peopleOfKind("unnamed"), (person) => person.seconds);
   const figure = (value, label) => el("div.figure", {}, el("strong", {}, value), el("span.muted", {}, label));
-  const checked = sum(run.tracks.checked, Number);
   const part = (label, seconds, color) =>
     el("span", { title: `${label}: ${duration(seconds)}`, style: { "flex-grow": seconds, background: color } });
   return el("div.panel.summary", {},
@@ -18,7 +17,7 @@ function figures() {
       figure(percent(named / (named + rest || 1)), "of face time named"),
       figure(run.tracks.person.length.toLocaleString("en"), "face tracks"),
       figure(duration(sum(run.episodes, (episode) => episode.duration)), `in ${count(run.episodes.length, "episode")}`),
-      checked > 0 && figure(checked.toLocaleString("en"), "named by you")),
+      run.checked > 0 && figure(run.checked.toLocaleString("en"), "named by you")),
     el("div.shares", {}, characters.map((p) => part(p.label, p.seconds, p.color)), rest > 0 && part("Unnamed", rest, "var(--line)")));
 }
 
@@ -41,9 +40,10 @@ function presence(person, bars = 60) {
   let total = 0;
   const offsets = run.episodes.map((episode) => (total += episode.duration) - episode.duration);
   const seconds = new Array(bars).fill(0);
+  const { episode, start, end } = run.tracks;
   for (const row of person.rows) {
-    const at = (offsets[run.tracks.episode[row]] + run.tracks.start[row]) / (total || 1);
-    seconds[Math.max(Math.min(Math.floor(at * bars), bars - 1), 0)] += trackSeconds(row);
+    const at = (offsets[episode[row]] + start[row]) / (total || 1);
+    seconds[clamp(Math.floor(at * bars), 0, bars - 1)] += end[row] - start[row];
   }
   const most = Math.max(...seconds) || 1;
   return el("div.presence", { title: "On screen, from the first episode's start to the last one's end" },

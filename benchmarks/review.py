@@ -14,7 +14,8 @@ import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -104,8 +105,25 @@ def repeated(show: Show, count: int) -> Show:
     return replace(show, episodes=tuple(episodes))
 
 
+@contextmanager
+def served(run: Run, episodes: int) -> Iterator[dict[str, str]]:
+    """The addresses of the report and the review of that many episodes."""
+    show = repeated(run.show, episodes)
+    folder = run.folder / str(episodes)
+    write_run(replace(run, folder=folder, show=show, naming=name_show(show, run.settings), first_group=None))
+    server = ReviewServer(LiveRun(folder))  # not entered, so that no naming in the background is timed
+    with listen(0) as socket:
+        thread = threading.Thread(target=server.run, args=[[socket]])
+        thread.start()
+        try:
+            yield {"report": (folder / "report.html").as_uri(), "review": server.address(socket)}
+        finally:
+            server.stop()
+            thread.join()
+
+
 def pages(run: Run, episodes: int) -> None:
-    """The time from asking for each page until it is drawn, for a tenth of the episodes and for all."""
+    """The time from asking for each page until it is drawn, for a tenth of the episodes and for all, in turns."""
     from playwright.sync_api import sync_playwright
 
     def opening_s(address: str) -> float:
@@ -118,24 +136,12 @@ def pages(run: Run, episodes: int) -> None:
         return seconds
 
     print(platform.platform())
-    fewest_s: dict[str, float] = {}
-    with sync_playwright() as playwright:
+    tenth = max(episodes // 10, 1)
+    with sync_playwright() as playwright, served(run, tenth) as few, served(run, episodes) as many:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for count in (max(episodes // 10, 1), episodes):
-            show = repeated(run.show, count)
-            write_run(replace(run, show=show, naming=name_show(show, run.settings), first_group=None))
-            live = LiveRun(run.folder)  # not entered, so that no naming in the background is timed
-            with listen(0) as socket:
-                server = ReviewServer(live)
-                thread = threading.Thread(target=server.run, args=[[socket]])
-                thread.start()
-                addresses = {"report": (run.folder / "report.html").as_uri(), "review": server.address(socket)}
-                for name, address in addresses.items():
-                    seconds = float(np.median([opening_s(address) for _ in range(7)]))
-                    ratio = seconds / fewest_s.setdefault(name, seconds)
-                    print(f"{name}, {count} episodes, {show.track_count} tracks: {seconds:.2f} s, {ratio:.2f} x")
-                server.stop()
-                thread.join()
+        for name in few:
+            few_s, many_s = np.median([(opening_s(few[name]), opening_s(many[name])) for _ in range(9)], axis=0)
+            print(f"{name}: {tenth} episodes {few_s:.2f} s, {episodes} episodes {many_s:.2f} s, {many_s / few_s:.2f} x")
 
 
 def speed(run: Run, episodes: int) -> None:

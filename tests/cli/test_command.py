@@ -21,12 +21,12 @@ def show(tmp_path_factory):
     return write_show(tmp_path_factory.mktemp("Zoë's [a=b], (c) ${d}") / "in ${x}, [y]=é", episodes=1)[0]
 
 
-def test_help_imports_no_torch():
+def test_help_imports_neither_torch_nor_pandas():
     check = f"""
 import sys
 from facenamer.cli.main import run
 assert all(run([*command, "--help"]) == 0 for command in [[], *([name] for name in {list(COMMANDS)})])
-sys.exit("torch" in sys.modules)
+sys.exit("torch" in sys.modules or "pandas" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, check=False).returncode == 0
 

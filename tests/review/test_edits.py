@@ -12,7 +12,7 @@ from facenamer.episode import Hints, Naming
 from facenamer.errors import InputError
 from facenamer.naming import name_show
 from facenamer.pipeline import load_show
-from facenamer.report.summary import cast_names, typicality
+from facenamer.report.summary import current_cast, typicality
 from facenamer.review.live import LiveRun
 from facenamer.settings import Settings
 from tests.review.helpers import apply, changed, rows_called, spread, strangers, written_names
@@ -117,7 +117,7 @@ def test_a_rename_changes_the_name_and_nothing_else(folder, made_up):
                 assert run.naming.reasons[new] == made_up.naming.reasons["Alba"]
             assert live.snapshot.outcome == f"{old} is now {new}"
         assert not run.by_person.any()
-        assert "Alba" not in [*run.speakers(0), *cast_names(run)]
+        assert "Alba" not in [*run.speakers(0), *current_cast(run)]
         with pytest.raises(InputError, match="already means Boris"):
             apply(live, "rename", was="Dr. A", name="boris")
         live.undo(live.snapshot.changes[-1])
@@ -152,7 +152,7 @@ def test_a_typed_name_can_be_respelt_and_leaves_the_cast_when_undone(folder, mad
 
 
 def test_a_corrected_speaker_reaches_the_tables_and_outlives_a_rerun(folder, made_up):
-    name = next(each for each in cast_names(made_up) if each != made_up.speakers(1)[3])
+    name = next(each for each in current_cast(made_up) if each != made_up.speakers(1)[3])
     with LiveRun(folder) as live:
         assert apply(live, "speaker", line=(1, 3), name=name.lower()).outcome == f"1 line → {name}"
         apply(live, "speaker", line=(1, 4), name="unknown")

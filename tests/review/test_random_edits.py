@@ -10,7 +10,7 @@ import pytest
 import facenamer
 from facenamer.errors import InputError
 from facenamer.export.contract import TABLES
-from facenamer.report.summary import cast_names, find_people
+from facenamer.report.summary import current_cast, find_people
 from facenamer.review.live import LiveRun
 from tests.review.helpers import apply, changed, spread
 
@@ -31,7 +31,7 @@ def random_edit(run, random):
         {"action": "split", "rows": some},
         {"action": "merge", "rows": some, "into": other},
         {"action": "forget", "rows": one},
-        {"action": "rename", "was": str(random.choice(cast_names(run))), "name": str(random.choice([name, "Zoë"]))},
+        {"action": "rename", "was": str(random.choice(current_cast(run))), "name": str(random.choice([name, "Zoë"]))},
         {"action": "speaker", "line": (0, int(random.integers(10))), "name": name},
     ]
     return edits[random.integers(len(edits))]

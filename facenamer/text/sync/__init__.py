@@ -16,7 +16,6 @@ from facenamer.settings.text import TextSettings
 from facenamer.text.drafts import Draft, Drafts, draft_of, wanted_language
 from facenamer.text.subtitles.lines import clean_cues
 from facenamer.text.sync.fitting import (
-    BEYOND_CHANCE,
     PLAUSIBLE,
     SURE,
     Fit,
@@ -24,6 +23,7 @@ from facenamer.text.sync.fitting import (
     score_at_best_shift,
     search_times,
 )
+from facenamer.text.sync.layouts import BEYOND_CHANCE
 from facenamer.text.sync.signals import Signal, find_signals
 
 log = logging.getLogger(__name__)
@@ -125,7 +125,7 @@ class _Judge:
                     log.info("%s: these subtitles fit %s, and are used instead", draft.label, episode)
                 _say_changes(draft.label, spans_s, fit, self.video)
                 return replace(draft, script=at_fitted_times(draft.script, fit))
-            advice = "at any shift or frame rate; get the subtitles of this episode"
+            advice = "at any shift or frame rate; get the subtitles of this episode and cut"
             log.warning(
                 "%s: not used, since these subtitles do not fit %s %s. If they are right, add sync=off",
                 draft.label,
@@ -176,6 +176,12 @@ def at_fitted_times(script: Script, fit: Fit) -> Script:
 
 
 def _say_changes(label: str, spans_s: Floats, fit: Fit, video: Video) -> None:
+    if fit.is_rough:
+        log.warning(
+            "%s: parts of these subtitles may be out of step, which cannot be put right without sound or lip motion; "
+            "add the video, or subtitles made for this cut",
+            label,
+        )
     if fit.shift_s is None:
         if len(spans_s) and spans_s[0, 0] > video.episode.footage.source.duration_s:
             log.warning("%s: all these subtitles come after the video's end; get those of this episode", label)

@@ -29,7 +29,6 @@ _STRAY = 25.0  # against a stretch for which none was found, before it is left o
 # Standard deviations of chance
 SURE = 5.5
 PLAUSIBLE = 3.0
-BEYOND_CHANCE = 7.0  # at the best of all shifts
 _TELLING = 4.5  # what right cues would score at the least, for the lack of it to count against them
 _WITH_SPEECH = 1.25  # no show is the weakest in its speech and in its editing at once
 
@@ -54,6 +53,11 @@ class Fit:
         """Whether the score is about twenty times likelier by chance than for cues that belong to the video."""
         expected = self.expected_score * (_WITH_SPEECH if self.sees_speech else 1)
         return self.expected_score >= _TELLING and self.score < min(PLAUSIBLE, 0.6 * expected - 1.1)
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether there are signs of breaks, and only the editing to find them by, which misses many."""
+        return self.has_doubt and not self.sees_speech and self.expected_score >= _TELLING
 
     def beside(self, others: Sequence["Fit"]) -> "Fit":
         """Expecting what the show's other episodes reach."""
@@ -102,6 +106,9 @@ def search_times(signals: Sequence[Signal], spans_s: Floats, given: Fit) -> Fit:
         fit = given
     else:
         fit = replace(given, score=max(given.score, layout.score))
+    if fit is not given and len(layout.pieces) == 1:
+        moved_s = (spans + layout.pieces[0].shift) * STEP_S
+        fit = replace(fit, has_doubt=check_given_times(signals, moved_s).has_doubt)
     return _without_strays(evidence, spans_s, fit)
 
 

@@ -28,6 +28,8 @@ _SLIGHT_SCALE_COST = 8.0  # for a drift so small that loose timing looks like it
 _LEARNING_COST = 8.0  # what weights that were fitted to the cues gain by chance
 MARGIN = 5.0
 
+BEYOND_CHANCE = 7.0  # standard deviations, at the best of all shifts
+
 # Steps
 NEARLY_IN_STEP = 15
 _OVERLAP = 5  # that the last cue of a piece may have with the next piece
@@ -80,7 +82,7 @@ def _lay_out(evidence: Evidence, spans_s: Floats, scale: float, strength: float)
     pieces = best_pieces(evidence.score, spans, _room(spans), cost / strength, unmoved_cost / strength)
     if not pieces:
         return Layout(scale, pieces, 0.0, np.inf)
-    pieces = _joined(_widened(evidence, spans, pieces))
+    pieces = _without_detours(evidence, spans, _joined(_widened(evidence, spans, pieces)))
     score = float(np.linalg.norm([max(evidence.of_run(placed_spans(spans, [piece])), 0) for piece in pieces]))
     drift = abs(1 - 1 / scale) * np.ptp(spans)
     scale_cost = 0.0 if scale == 1 else _SCALE_COST + _SLIGHT_SCALE_COST * (drift < NEARLY_IN_STEP / 2)
@@ -138,3 +140,16 @@ def _joined(pieces: list[Piece]) -> list[Piece]:
         else:
             joined.append(piece)
     return joined
+
+
+def _without_detours(evidence: Evidence, spans: Ints, pieces: list[Piece]) -> list[Piece]:
+    """Breaks seldom cancel, so cues between two pieces of one shift share it, unless they surely lie elsewhere."""
+    kept: list[Piece] = []
+    for piece in pieces:
+        alike = [index for index, earlier in enumerate(kept) if abs(earlier.shift - piece.shift) <= 1]
+        detour = kept[alike[-1] + 1 :] if alike else []
+        if detour and evidence.of_run(placed_spans(spans, detour)) < BEYOND_CHANCE:
+            kept[alike[-1] :] = [replace(kept[alike[-1]], stop=piece.stop)]
+        else:
+            kept.append(piece)
+    return kept

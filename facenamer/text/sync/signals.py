@@ -26,6 +26,7 @@ _LEAST_SPEECH_S = 10.0
 class Signal:
     score: Floats  # [(at_start, at_end), step]
     # A rightly placed cue's mean score, in standard deviations of chance, on the weakest of the real shows measured.
+    # A signal of strength 0 counts only once the cues that the others placed are seen to agree with it.
     strength: float
     shows_speech: bool = False  # the others follow an editor's habits, which fix a time to about a second
 
@@ -49,6 +50,10 @@ def _of_editing(footage: Footage, steps: int) -> Iterator[Signal]:
     yield Signal(_during(-_detail(scene_changes, trend_s=120)), 0.11)
     cuts = _detail(_mean_around(_mean_around(_count(cut_s, steps), 0.5), 0.5), trend_s=3)
     yield Signal(np.stack([np.zeros(steps), cuts]), 0.17)
+    # Many subtitlers snap a cue's edges to a cut that is near.
+    on_cut = _detail(_mean_around(_count(cut_s, steps), 0.35), trend_s=1.5)
+    yield Signal(np.stack([on_cut, np.zeros(steps)]), 0.0)
+    yield Signal(np.stack([np.zeros(steps), on_cut]), 0.0)
 
 
 def _of_lips(footage: Footage, steps: int) -> Iterator[Signal]:
@@ -65,6 +70,8 @@ def _of_lips(footage: Footage, steps: int) -> Iterator[Signal]:
 def _of_talking(level: Floats, strength_during: float, strength_at_edges: float) -> Iterator[Signal]:
     level = np.roll(level, -1)  # a subtitle comes a moment before its speech
     yield Signal(_during(_detail(level, trend_s=10)), strength_during, shows_speech=True)
+    for trend_s in (3, 120):  # for short cues that are timed tightly, and for dialogue that is sparse
+        yield Signal(_during(_detail(level, trend_s)), 0.0, shows_speech=True)
     pause = -_detail(_mean_around(level, 0.3), trend_s=2)
     yield Signal(np.stack([pause, pause]), strength_at_edges, shows_speech=True)
 

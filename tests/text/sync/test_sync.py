@@ -129,3 +129,20 @@ def test_real_episodes(shared, show, changes):
     assert videos[0].fit(spans_s[1]).is_refuted
     for change in changes:
         assert share_right(videos[0], spans_s[0], change) >= 0.95
+
+
+def test_breaks_that_only_the_editing_could_show_are_never_passed_in_silence(shared):
+    video = videos_of("kit/got")[3]
+    spans_s = cue_spans(video.episode.script)
+    assert not video.fit(spans_s).is_rough
+    assert not video.fit(spans_s + 100).is_rough
+    assert video.fit(changed(spans_s, "three breaks", seed=3)[0]).is_rough
+
+
+def test_a_scene_that_surely_lies_elsewhere_is_moved_alone():
+    video, spans_s = made_up(cues=300)
+    spans_s = np.delete(spans_s, [*range(130, 140), *range(160, 170)], axis=0)
+    spans_s[130:150] += 8
+    fit = video.fit(spans_s + 50)
+    np.testing.assert_allclose(np.delete(fit.shift_s, slice(130, 150)), -50, atol=0.25)
+    np.testing.assert_allclose(fit.shift_s[132:148], -58, atol=0.25)

@@ -71,6 +71,8 @@ def anonymous_labels(turns: Mapping[str, int], total: int) -> set[str]:
     for label in turns:
         if len(label) <= 30 and (numbered := _NUMBERED.fullmatch(label)):
             families[numbered[1].casefold()].append(label)
+        elif (stem := re.sub(r"\d+", "0", label.casefold())) != label.casefold():  # as Channel 1 Speaker 2
+            families[stem].append(label)
     anonymous = {label for label in turns if _NOBODY.fullmatch(label)}
     for stem, labels in families.items():
         speaks_much = len(labels) > 1 and sum(turns[label] for label in labels) >= max(5, 0.25 * total)

@@ -6,21 +6,29 @@ No site has a parser here. Rows are cut into columns, and the characters' column
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import permutations, zip_longest
 
+from facenamer.text.cast.markup import plain_rows
+from facenamer.text.cast.stacked import stacked_characters
 from facenamer.text.lexicon import PARTICLES, TITLES
 from facenamer.text.words import WORD, fold, folded_words, tidy
 
 _NOTES = re.compile(
-    r"(?i)\(?\b\d+ (?:episodes?|eps?)\b.*|\[\w{1,2}\]|\*\*|\[\[|\]\]"
+    r"(?i)\(?\b\d+ (?:episodes?|eps?)\b.*|\[\w{1,2}\]"
     r"| ?\((?:voice|uncredited|archive|credit only|as |seasons? \d|main|recurring|guest)[^()]*\)"
 )
+_NO_NAME = re.compile(
+    r"(?i)[-\d\s|:.,–…+•]*|(?:(?:series|top|main|full|guest|recurring|co|also|special)[ -])+"
+    r"(?:cast|characters|starring|stars?)(?: & crew| \d+)?:?|starring:?|edit"
+)
+_ROW_MARK = re.compile(r"^(?:\.{3}|…|as|(?i:(?:played|portrayed|voiced) by:?)) +")
 _ACTOR_FIRST = r" as | plays |\s*(?:\.{3,}|…)\s*"
 _ACTOR_LAST = r",? \(?(?:played|portrayed|voiced) by "
 _BETWEEN_COLUMNS = re.compile(rf"{_ACTOR_FIRST}|{_ACTOR_LAST}|\t| ?\| ?| [-–—=] |[–—]|: |;| {{2,}}")
-_NAME_IN_BRACKETS = re.compile(r"(.+?) \(([^()]+ [^()]+)\)")
+_NAME_IN_BRACKETS = re.compile(r"(.+?) [(\[]([^()]+ [^()]+)[)\]]")
+_CHANGE_OF_CASE = re.compile(r"(?<=[a-zà-ÿ]) (?=[A-ZÀ-Þ]{3})|(?<=[A-ZÀ-Þ]{3}) (?=[A-ZÀ-Þ][a-zà-ÿ])")
 _QUOTED_NICKNAME = re.compile(r"(?<=\w )[\"“'](\w[\w .]*)[\"”'](?= \w)")
 _CHARACTER_HEADING = re.compile(r"(?i)(?:characters?|roles?|parts?)(?:[ _]?names?|\(s\))?")
 _ACTOR_HEADING = re.compile(
@@ -57,10 +65,14 @@ class SaidNames:
 
 def character_rows(rows: Sequence[str], said: SaidNames) -> list[str]:
     """The rows with only the characters' names left in them. Those of a plain cast.txt stay as they are."""
-    rows = [re.sub(r'^"([^"]* \d+ episodes?\b[^"]*)"$', r"\1", row) for row in rows]  # as a spreadsheet saves them
-    rows = [row if row.startswith('"') else _NOTES.sub("", row).strip(" |") for row in rows]
-    rows = [re.sub(r"^(?:\.{3}|…|as) +", "", row) for row in rows if not re.fullmatch(r"[-\d\s|:.,–…]*", row)]
+    given = [re.sub(r'^"([^"]* \d+ episodes?\b[^"]*)"$', r"\1", row) for row in rows]  # as a spreadsheet saves them
+    rows = [row if row.startswith('"') else _NOTES.sub("", row).strip(" |") for row in plain_rows(given)]
+    rows = [row for row in rows if not _NO_NAME.fullmatch(row)]
+    has_notes = len(given) - len(rows) + sum(bool(_ROW_MARK.match(row)) for row in rows) >= max(3, len(rows) / 3)
+    rows = [_ROW_MARK.sub("", row) for row in rows]
     table = _table(rows)
+    if max(map(len, table), default=0) == 1:
+        rows = stacked_characters(rows, lambda row: said.times(row) > 0, has_notes) or rows
     heading = next((row for row in table[:3] if len(row) > 1 and any(map(_is_heading, row))), None)
     table = table[table.index(heading) + 1 :] if heading else table
     columns = (heading and _by_heading(heading)) or _by_dialogue(table, said) or _by_wording(rows)
@@ -73,7 +85,13 @@ def character_rows(rows: Sequence[str], said: SaidNames) -> list[str]:
 
 def _table(rows: Sequence[str]) -> list[list[str]]:
     """[row][column]"""
-    for cut in (_BETWEEN_COLUMNS.split, _cut_at_brackets, _cut_at_commas):
+    for cut in (
+        _cut_at_brackets,
+        _BETWEEN_COLUMNS.split,
+        _cut_at_commas,
+        _cutter_at_joint(rows),
+        _CHANGE_OF_CASE.split,
+    ):
         table = [[cell for cell in map(tidy, cut(row)) if cell or cut is _cut_at_commas] for row in rows]
         if sum(len(row) > 1 for row in table) >= 0.5 * len(rows):
             return table
@@ -81,8 +99,17 @@ def _table(rows: Sequence[str]) -> list[list[str]]:
 
 
 def _cut_at_brackets(row: str) -> list[str]:
-    match = _NAME_IN_BRACKETS.fullmatch(row) or re.fullmatch(r"([^(),]+ [^(),]+) \(([A-Z]\w+)\)", row)
-    return list(match.groups()) if match else [row]
+    """A row that opens with `Name (Name)`."""
+    first, *others = _BETWEEN_COLUMNS.split(row)
+    match = _NAME_IN_BRACKETS.fullmatch(first) or re.fullmatch(r"([^(),]+ [^(),]+) \(([A-Z]\w+)\)", first)
+    return [*match.groups(), *others] if match else [row]
+
+
+def _cutter_at_joint(rows: Sequence[str]) -> Callable[[str], list[str]]:
+    """For the word or sign that most rows hold between two names, in any language: als, como, →."""
+    inner = Counter(word for row in rows for word in set(row.split()[1:-1]) if not word.istitle())
+    joint = max(inner, key=inner.__getitem__, default="\n")
+    return lambda row: row.split(f" {joint} ", 1)
 
 
 def _cut_at_commas(row: str) -> list[str]:
@@ -134,6 +161,9 @@ def _could_play(actor: str, character: str) -> bool:
 def _by_wording(rows: Sequence[str]) -> list[int]:
     if sum(re.search(_ACTOR_LAST, row) is not None for row in rows) > len(rows) / 2:
         return [0]
+    after_colon = [row.partition(": ")[2] for row in rows]
+    if sum(" " in text and not _names_in(text) for text in after_colon) > max(len(rows) / 2, 1):
+        return [0]  # the rest describes the character
     return [1] if sum(_without_actor(row) != row for row in rows) > max(len(rows) / 2, 1) else []
 
 

@@ -1,5 +1,6 @@
 """TTML (also DFXP, IMSC and iTT), SCC and EBU STL, which ttconv reads."""
 
+import html
 import io
 import logging
 import re
@@ -16,6 +17,9 @@ from facenamer.text.subtitles.cues import Cue
 logging.getLogger("ttconv").setLevel(logging.CRITICAL + 1)  # it reports every style that it does not know
 
 _DRAFT_NAMESPACE = re.compile(r"http://www\.w3\.org/2006/\d\d/ttaf1")  # DFXP's
+# Players take both, though the standard does not: 12.5 or 0:00:12,50 for a time, and &nbsp;.
+_LOOSE_TIME = re.compile(r"""(\b(?:begin|end|dur)=["'])((?:\d{1,9}:){0,2}\d{1,9}(?:[.,]\d+)?)(?=["'])""")
+_HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)\w+;")
 _OPEN_END_S = 4.0
 
 
@@ -23,7 +27,14 @@ def read_ttml(path: Path, text: str) -> list[Cue]:
     from ttconv.imsc.reader import to_model
 
     text = _DRAFT_NAMESPACE.sub("http://www.w3.org/ns/ttml", text).lstrip("\ufeff \n\t")
+    text = _LOOSE_TIME.sub(_in_seconds, text)
+    text = _HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return _read(path, "TTML", lambda: to_model(ElementTree.ElementTree(ElementTree.fromstring(text))))
+
+
+def _in_seconds(time: re.Match[str]) -> str:
+    parts = time[2].replace(",", ".").split(":")
+    return f"{time[1]}{sum(float(part) * 60**place for place, part in enumerate(reversed(parts))):.3f}s"
 
 
 def read_scc(path: Path, text: str) -> list[Cue]:

@@ -1,6 +1,7 @@
 """A cue, as every format of subtitles gives it."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,9 @@ _ASS_DRAWING = re.compile(r"\\p[1-9]")
 _ASS_NOT_SPEECH = re.compile(r"(?:OP|ED|op|ed|(?i:signs?|titles?|karaoke|songs?|lyrics|credits?))(?![a-zA-Z])")
 _ASS_NOT_SPEECH_NAMES = {"sign", "signs", "title", "karaoke", "lyrics", "credits"}  # Ed and Song are people
 _ASS_NO_NAMES = {"default", "ntp"}  # what converters fill the field with
+_MANY_CUES = 20
+_GAP_BETWEEN_PARTS_S = 5.0
+_RESTART_S = 300.0
 
 
 class Cue(NamedTuple):
@@ -31,7 +35,30 @@ def checked(path: Path, cues: list[Cue]) -> list[Cue]:
     check_count(path, sum(len(cue.text) for cue in cues), MAX_DIALOGUE_CHARACTERS, "characters of dialogue")
     if not any(cue.text.strip() for cue in cues):
         raise InputError(f"{path}: no cue of the subtitles has any text")
+    if len(cues) >= _MANY_CUES and sum(cue.start_s == 0 for cue in cues) > len(cues) / 2:
+        raise InputError(
+            f"{path}: the times of these subtitles are 0 or cannot be read; get others, or save them as SRT"
+        )
     return sorted(cues, key=lambda cue: cue.start_s)
+
+
+def one_after_another(parts: Iterable[list[Cue]]) -> list[Cue]:
+    """The parts of a double episode, or of two discs. Sync finds just where the later ones begin."""
+    cues: list[Cue] = []
+    for part in parts:
+        follows = not cues or not part or part[0].start_s >= cues[-1].start_s
+        delay_s = 0.0 if follows else cues[-1].end_s + _GAP_BETWEEN_PARTS_S
+        cues += [Cue(cue.start_s + delay_s, cue.end_s + delay_s, cue.text) for cue in part]
+    return cues
+
+
+def parts_of(cues: list[Cue]) -> list[list[Cue]]:
+    """Two if the file is two files put together, with times that start again; else one. `cues` are as in the file."""
+    falls = [index for index in range(1, len(cues)) if cues[index].start_s < cues[index - 1].start_s - _RESTART_S]
+    if len(falls) != 1 or cues[-1].start_s < cues[0].start_s + _RESTART_S:
+        return [cues]
+    parts = [cues[: falls[0]], cues[falls[0] :]]
+    return parts if min(map(len, parts)) > len(cues) / 3 else [cues]
 
 
 def plain_text(text: str) -> str:

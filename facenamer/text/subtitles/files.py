@@ -9,7 +9,7 @@ from pathlib import Path
 from facenamer.errors import InputError
 from facenamer.support.files import read_bytes
 from facenamer.text.limits import MAX_CUES, MAX_SUBTITLE_BYTES, check_count, check_size, read_limited
-from facenamer.text.subtitles.cues import Cue, ass_text, checked
+from facenamer.text.subtitles.cues import Cue, ass_text, checked, one_after_another, parts_of
 from facenamer.text.subtitles.subrip import read_subrip
 
 log = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ def read_cues(path: Path, video: Path | None = None) -> list[Cue]:
 
         return checked(path, read_ttml(path, text) if is_ttml else read_scc(path, text))
     cues, faults = read_subrip(path, text)
+    cues = one_after_another(parts_of(cues))
     if not cues and not (cues := _read_with_ffmpeg(path, text, video)):
         cause = faults[0] if faults else "it has no line of times, such as 00:00:01,000 --> 00:00:02,000"
         raise InputError(f"{path}: no subtitles in it: {cause}")

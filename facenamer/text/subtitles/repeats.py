@@ -5,9 +5,13 @@ from collections import Counter
 from itertools import groupby, pairwise
 
 from facenamer.text.subtitles.cues import Cue
+from facenamer.text.words import ends_sentence
 
-_TOUCHING_S = 0.5
-_LOOP_PERIOD = 8  # cues
+_TOUCHING_S = 5.0
+_PAUSE_S = 0.7
+_LONGEST_JOINED_S = 7.0
+_MANY_CUES = 20
+_LOOP_PERIOD = 16  # cues; a recogniser's window holds no more
 _LOOP_LENGTH = 8  # repeats on end; a chant or a knock at the door has fewer
 _REFRAIN_SHARE = 0.1  # of all cues; "Yeah." reaches 0.03
 _REFRAIN_COUNT = 30
@@ -16,7 +20,7 @@ _PUNCTUATION = str.maketrans("\n", " ", ".,!?…-*_[]")
 
 
 def without_repeats(cues: list[Cue]) -> list[Cue]:
-    return _without_rolling(_without_highlights(cues))
+    return _in_sentences(_without_rolling(_without_highlights(cues)))
 
 
 def without_loops(cues: list[Cue]) -> list[Cue]:
@@ -63,7 +67,7 @@ def _without_highlights(cues: list[Cue]) -> list[Cue]:
 
 
 def _without_rolling(cues: list[Cue]) -> list[Cue]:
-    """Rolling captions show each row again above the next, and karaoke-like ones grow a word at a time."""
+    """Rolling captions show each row again above the next, and painted ones grow by words or letters."""
     shared = [_shared_length(before, cue) for before, cue in pairwise(cues)]
     partial = sum(0 < n < max(len(a.text), len(b.text)) for n, (a, b) in zip(shared, pairwise(cues), strict=True))
     is_rolling = partial >= 0.2 * len(shared) and sum(map(bool, shared)) >= max(2, 0.3 * len(shared))
@@ -73,18 +77,38 @@ def _without_rolling(cues: list[Cue]) -> list[Cue]:
         rest = cue.text[length:]
         if not is_layer and not (is_rolling and length):
             kept.append(cue)
-        elif rest.startswith("\n"):
-            kept.append(cue._replace(text=rest[1:]))
+        elif rest.startswith("\n") or (
+            rest.startswith(" ") and (length < len(before.text) or ends_sentence(before.text))
+        ):
+            kept.append(cue._replace(text=rest.lstrip()))
         else:
             kept[-1] = Cue(kept[-1].start_s, max(kept[-1].end_s, cue.end_s), kept[-1].text + rest)
     return kept
 
 
 def _shared_length(before: Cue, cue: Cue) -> int:
-    """How many characters at the start of a cue repeat the last rows of the one just before."""
-    tail = before.text if cue.start_s - before.end_s < _TOUCHING_S else ""
-    while tail:
-        if cue.text.startswith(tail) and cue.text[len(tail) : len(tail) + 1] in ("", " ", "\n"):
+    """How many characters at the start of a cue repeat the last words of the one just before, or all of it."""
+    tail = before.text.replace("\n", " ") if cue.start_s - before.end_s < _TOUCHING_S else ""
+    text = cue.text.replace("\n", " ")
+    if text.startswith(tail):
+        return len(tail)
+    while tail := tail.partition(" ")[2]:
+        if text.startswith(tail) and text[len(tail) : len(tail) + 1] in ("", " "):
             return len(tail)
-        tail = tail.partition("\n")[2]
     return 0
+
+
+def _in_sentences(cues: list[Cue]) -> list[Cue]:
+    """Cues of one word each, as recognisers write for word timing, are joined. Chinese cues are spaceless but last."""
+    is_word = [" " not in cue.text and cue.end_s - cue.start_s < 1 for cue in cues]
+    if len(cues) < _MANY_CUES or sum(is_word) < 0.8 * len(cues):
+        return cues
+    kept = cues[:1]
+    for cue in cues[1:]:
+        last = kept[-1]
+        is_over = cue.start_s - last.end_s > _PAUSE_S or cue.end_s - last.start_s > _LONGEST_JOINED_S
+        if is_over or ends_sentence(last.text) or cue.text == "-":
+            kept.append(cue)
+        else:
+            kept[-1] = Cue(last.start_s, cue.end_s, f"{last.text} {cue.text}")
+    return kept

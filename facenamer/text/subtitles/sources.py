@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from facenamer.episode import EpisodeFiles
 from facenamer.errors import InputError
 from facenamer.text.languages import guess_language, language_code
-from facenamer.text.subtitles.cues import Cue
+from facenamer.text.subtitles.cues import Cue, one_after_another
 from facenamer.text.subtitles.files import read_cues
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,6 @@ _COMMENTARY = re.compile(r"comment(?:ary|aries|aires?|arios?|o)?|\w*kommentar|tr
 _PART = re.compile(r"(?i)(?:s\d+[ ._-]?e|(?<!\d)\d\d?x|(?<![a-z])(?:cd|dis[ck]|part|pt)[ ._-]?)(\d{1,3})(?!\d)")
 _FEW_CUES = 150  # a track this short may be partial, so the others are looked at too
 _PARTIAL_SHARE = 0.4  # of the cues of the fullest track
-_GAP_BETWEEN_PARTS_S = 5.0
 
 
 @dataclass(frozen=True)
@@ -164,18 +163,14 @@ def _file_sources(files: EpisodeFiles, cache: Path | None) -> list[_Source]:
 
 
 def _joined(parts: Sequence[list[_Source]], language: str | None) -> _Source:
-    """The files of a double episode, or of two discs, one after another. Sync finds just where the later ones begin."""
+    """The files of a double episode, or of two discs, one after another."""
     chosen = [next(_ranked(sources, language), sources[0]) for sources in parts]
 
     def read() -> list[Cue]:
-        cues: list[Cue] = []
         for source in chosen:
             if not source.cues and source.error:
                 raise source.error
-            follows = not cues or source.cues[0].start_s >= cues[-1].start_s
-            delay_s = 0.0 if follows else cues[-1].end_s + _GAP_BETWEEN_PARTS_S
-            cues += [Cue(cue.start_s + delay_s, cue.end_s + delay_s, cue.text) for cue in source.cues]
-        return cues
+        return one_after_another(source.cues for source in chosen)
 
     return _Source(" and ".join(source.label for source in chosen), read, language, chosen[0].words)
 

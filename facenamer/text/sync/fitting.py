@@ -12,6 +12,7 @@ import numpy as np
 from facenamer.footage import Floats, Ints
 from facenamer.text.sync.evidence import Evidence, in_steps
 from facenamer.text.sync.layouts import (
+    BEYOND_CHANCE,
     NEARLY_IN_STEP,
     SHORT_RUN,
     UNMOVED_COST,
@@ -117,7 +118,10 @@ def _believed(evidence: Evidence, spans: Ints, pieces: list[Piece]) -> list[Piec
     scores = np.array([evidence.of_run(placed_spans(spans, [piece])) for piece in pieces])
     root_length = np.sqrt([piece.stop - piece.first for piece in pieces])
     expected = root_length * (scores / root_length)[scores.argmax()]
-    return list(compress(pieces, scores >= np.minimum(expected / 2 - 1, min(SURE, scores.max()))))
+    # One noisy scene may weaken a short piece, but a long one that should stand out and does not is chance.
+    should_stand_out = (root_length**2 >= 2 * SHORT_RUN) & (expected >= BEYOND_CHANCE)
+    needed = expected / 2 + np.where(should_stand_out, 1, -1)
+    return list(compress(pieces, scores >= np.minimum(needed, min(SURE, scores.max()))))
 
 
 def _beats_given(evidence: Evidence, spans_s: Floats, layout: Layout) -> bool:

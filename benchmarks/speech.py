@@ -1,8 +1,9 @@
-"""Word error and speed of transcribing the reel, beside transformers' pipeline and faster-whisper with the same model.
+"""Word error and speed of transcribing, beside transformers' pipeline and faster-whisper with the same model.
 
-usage: python benchmarks/speech.py [--model NAME] [--seconds N] [--faster-whisper MODEL_FOLDER]
+usage: python benchmarks/speech.py [TOOL ...] [--video reel|film] [--model NAME] [--seconds N] [--converted FOLDER]
 
-faster-whisper needs the model converted: ct2-transformers-converter --model NAME --output_dir MODEL_FOLDER
+The tools are pipeline, facenamer and faster-whisper, by default the first two. faster-whisper needs the model
+converted: ct2-transformers-converter --model NAME --output_dir FOLDER
 --copy_files tokenizer.json preprocessor_config.json. Loading a model is not timed.
 """
 
@@ -14,23 +15,26 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import pysubs2
 from rapidfuzz.distance import Levenshtein
 
 from facenamer.footage import Floats
 from facenamer.sound.audio import RATE_HZ, dialogue_track, read_samples
+from facenamer.sound.packing import Phrase
 from facenamer.sound.recognition import transcribe
 from facenamer.sound.silero import speech_probability
 from facenamer.sound.whisper import Whisper
 from facenamer.text import read_cast
 from facenamer.video.probe import open_container, probe
 
-REEL = Path(__file__).resolve().parents[2] / "shared/data/reel"
+DATA = Path(__file__).resolve().parents[2] / "shared/data"
+VIDEOS = {"reel": DATA / "reel/house/house.mp4", "film": DATA / "film/tears_of_steel/tears_of_steel.mp4"}
 Transcriber = Callable[[Floats], str]
 
 
-def ours(model: str) -> Transcriber:
+def ours(model: str, video: Path) -> Transcriber:
     whisper = Whisper(model, "cpu")
-    prompt = ", ".join(each.name for each in read_cast(REEL / "house/cast.txt")) + "."
+    prompt = ", ".join(each.name for each in read_cast(video.with_name("cast.txt"))) + "."
 
     def text(samples: Floats) -> str:
         chunks = np.array_split(samples, len(samples) // RATE_HZ)
@@ -58,25 +62,38 @@ def words(text: str) -> list[str]:
     return re.findall(r"\w+", re.sub("['’]", "", text.lower()))
 
 
+def true_phrases(video: str) -> list[Phrase]:
+    """The film's are its subtitles, which leave out some of what is heard, and quote a title."""
+    if video == "film":
+        events = pysubs2.load(str(VIDEOS[video].with_suffix(".srt")))
+        return [Phrase(each.start / 1000, each.end / 1000, re.sub(r'^".*"', "", each.plaintext)) for each in events]
+    with (DATA / "reel/truth/house.words.csv").open(encoding="utf-8") as file:
+        return [Phrase(float(row["start_s"]), float(row["end_s"]), row["text"]) for row in csv.DictReader(file)]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
+    parser.add_argument("tools", nargs="*", default=["pipeline", "facenamer"])
+    parser.add_argument("--video", choices=VIDEOS, default="reel")
     parser.add_argument("--model", default="openai/whisper-base")
-    parser.add_argument("--seconds", type=float, default=np.inf, help="of the reel's start")
-    parser.add_argument("--faster-whisper")
+    parser.add_argument("--seconds", type=float, default=np.inf, help="of the video's start")
+    parser.add_argument("--converted", help="the model's folder for faster-whisper")
     arguments = parser.parse_args()
-    with (REEL / "truth/house.words.csv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file) if float(row["end_s"]) <= arguments.seconds]
-    said = words(" ".join(row["text"] for row in rows))
-    video = REEL / "house/house.mp4"
-    end_s = float(rows[-1]["end_s"])
+    phrases = [each for each in true_phrases(arguments.video) if each.end_s <= arguments.seconds]
+    said = words(" ".join(each.text for each in phrases))
+    video = VIDEOS[arguments.video]
+    end_s = phrases[-1].end_s + 1
     with open_container(video) as container:
         sound = np.concatenate(list(read_samples(dialogue_track(container), probe(video), end_s)))
-    sound = sound[: round(end_s * RATE_HZ)]
-    tools = {"transformers' pipeline": stock(arguments.model), "facenamer": ours(arguments.model)}
-    if arguments.faster_whisper:
-        tools["faster-whisper"] = faster_whisper(arguments.faster_whisper)
+    sound = sound[: int(end_s * RATE_HZ)]
+    loaders = {
+        "pipeline": lambda: stock(arguments.model),
+        "facenamer": lambda: ours(arguments.model, video),
+        "faster-whisper": lambda: faster_whisper(arguments.converted),
+    }
     baseline_s = None
-    for name, text_of in tools.items():
+    for name in arguments.tools:
+        text_of = loaders[name]()
         started = time.perf_counter()
         error = Levenshtein.distance(words(text_of(sound)), said) / len(said)
         took_s = time.perf_counter() - started

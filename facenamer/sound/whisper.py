@@ -16,20 +16,21 @@ import numpy as np
 import torch
 from huggingface_hub.utils import logging as hub_logging
 from torch import Tensor
-from torch.nn.functional import avg_pool1d
+from torch.nn.functional import avg_pool1d, linear, pad
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 from transformers.utils import logging
 
 from facenamer.errors import InputError
 from facenamer.footage import Floats, Ints
 from facenamer.sound.audio import RATE_HZ
+from facenamer.sound.beams import beam_search
 from facenamer.sound.packing import Phrase
 from facenamer.support.device import pick_device
 
 _PROMPT_TOKENS = 100
 _FRAME_SAMPLES = 320  # of the encoder's output
 _ENGLISH_ONLY = -1  # for the language of a model that knows no other
-_LOOP_TOKENS = 24
+_BEAMS = 5  # as in Whisper's paper
 _PUNCTUATION = re.compile(r"[\s.,?!…\"”。？！，-]+")
 _NEW_TOKENS = 224  # half of Whisper's context, as in its training
 
@@ -75,36 +76,8 @@ class Whisper:
         return [config.decoder_start_token_id, *task, config.no_timestamps_token_id]
 
     def _decode(self, sound: Tensor, opening: list[int]) -> list[list[int]]:
-        """Greedily. A window leaves the batch when it ends or falls into a loop."""
         end = self._processor.tokenizer.eos_token_id  # the special tokens begin with it
-        said: list[list[int]] = [[] for _ in sound]
-        active = list(range(len(sound)))
-        tokens = torch.tensor([opening] * len(sound), device=self._device)  # [window, token]
-        decoder = self._model.model.decoder
-        cache_keyword = "cache" if "cache" in signature(decoder.forward).parameters else "past_key_values"  # renamed
-        past = None
-        for step in range(_NEW_TOKENS):
-            output = decoder(tokens, encoder_hidden_states=sound, use_cache=True, **{cache_keyword: past})
-            past = output.past_key_values
-            logits = self._model.proj_out(output.last_hidden_state[:, -1])[:, : end + (step > 0)]
-            logits[
-                :, [token for token in self._model.generation_config.suppress_tokens or () if token < end]
-            ] = -torch.inf
-            tokens = logits.argmax(dim=1, keepdim=True)
-            going_on = []
-            for row, (window, token) in enumerate(zip(active, tokens[:, 0].tolist(), strict=True)):
-                if token != end and not _is_looping(said[window]):
-                    said[window].append(token)
-                    going_on.append(row)
-            if not going_on:
-                break
-            if len(going_on) < len(active):
-                rows = torch.tensor(going_on, device=self._device)
-                past.batch_select_indices(rows)
-                tokens = tokens[rows]
-                sound = sound[rows]
-                active = [active[row] for row in going_on]
-        return said
+        return beam_search(_Decoder(self._model, sound, opening, end), end, _BEAMS, _NEW_TOKENS)
 
     def _attention(self, sound: Tensor, opening: list[int], tokens: list[int]) -> Floats:
         """[token, frame]: where the heads that follow the speech look while they predict each token."""
@@ -141,6 +114,46 @@ class Whisper:
         return words
 
 
+class _Decoder:
+    """Whisper's, as `beam_search` wants it. `sound` is [window, frame, feature]."""
+
+    def __init__(self, model: Any, sound: Tensor, opening: list[int], end: int) -> None:
+        self._network = model.model.decoder
+        self._token_weights = model.proj_out.weight[: end + 1]
+        self._suppressed = [token for token in model.generation_config.suppress_tokens or () if token < end]
+        self._cache_keyword = "cache" if "cache" in signature(self._network.forward).parameters else "past_key_values"
+        self._cache: Any = None
+        self._sound = sound
+        self._opening = opening
+
+    def first(self) -> Tensor:
+        tokens = torch.tensor([self._opening] * len(self._sound), device=self._sound.device)
+        log_probability = self._log_probability(self._hidden(tokens)[:, -1])
+        log_probability[:, -1] = -torch.inf  # there is speech, so it cannot end at once
+        return log_probability
+
+    def next(self, tokens: Tensor, is_ancestor: Tensor) -> Tensor:
+        steps = is_ancestor.shape[2] // tokens.shape[1]
+        position = torch.full_like(tokens, len(self._opening) + steps - 1)
+        mask = pad(is_ancestor.to(self._sound.dtype).log(), (len(self._opening), 0))  # is added to attention's logits
+        return self._log_probability(self._hidden(tokens, position_ids=position, attention_mask=mask[:, None]))
+
+    def keep(self, windows: Tensor) -> None:
+        self._cache.batch_select_indices(windows)
+        self._sound = self._sound[windows]
+
+    def _hidden(self, tokens: Tensor, **placing: Tensor) -> Tensor:
+        keywords = {self._cache_keyword: self._cache, **placing}
+        output = self._network(tokens, encoder_hidden_states=self._sound, use_cache=True, **keywords)
+        self._cache = output.past_key_values
+        return output.last_hidden_state
+
+    def _log_probability(self, hidden: Tensor) -> Tensor:
+        logits = linear(hidden, self._token_weights).float()
+        logits[..., self._suppressed] = -torch.inf
+        return logits.log_softmax(dim=-1)
+
+
 def best_ordered_frames(attention: Floats) -> Ints:
     """[token]: a frame for each, never going back, with the greatest sum of `attention`, which is [token, frame]."""
     totals = attention.copy()
@@ -150,12 +163,6 @@ def best_ordered_frames(attention: Floats) -> Ints:
     for of_token in totals[::-1]:
         frames.append(int(of_token[: frames[-1] + 1].argmax()))
     return np.array(frames[:0:-1])
-
-
-def _is_looping(tokens: list[int]) -> bool:
-    """Whether the last tokens repeat with a short period, far longer than people do."""
-    periods = range(1, min(12, len(tokens) - _LOOP_TOKENS) + 1)
-    return any(tokens[-_LOOP_TOKENS:] == tokens[-_LOOP_TOKENS - period : -period] for period in periods)
 
 
 def _load(name: str) -> tuple[Any, Any]:

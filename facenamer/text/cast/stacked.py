@@ -18,7 +18,7 @@ _MERIT = {
 
 
 def stacked_characters(rows: Sequence[str], is_said: Callable[[str], bool], has_notes: bool) -> list[str]:
-    """Every other row, if only those are said; else nothing. `has_notes` is whether rows of notes stood between them."""
+    """Every other row, if only those are said; else nothing. `has_notes` says that notes stood between the rows."""
     # A portrait's description begins with the name that follows it.
     names = [row for row, after in zip(rows, [*rows[1:], "\n"], strict=True) if not f"{row} ".startswith(f"{after} ")]
     uses = Counter(names)

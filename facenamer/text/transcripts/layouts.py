@@ -15,7 +15,9 @@ HEADING = re.compile(
 )
 
 _TIME = r"\[?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?\]?"
-_MARGIN = re.compile(rf"(?:(?:[-•*:]|>+|\d+[.)]|{_TIME}(?: -)?)\s+|:(?=\S)){{0,3}}")  # bullets, numbers and times
+_MARGIN = re.compile(
+    rf"(?:(?:[-•*:]|>+|\d+[.)]|{_TIME}(?: -(?:->)?)?)\s+|:(?=\S)){{0,3}}"
+)  # bullets, numbers and times
 _LINE_NUMBER = re.compile(r"\d+\s+")
 _EMPHASIS = re.compile(r"\*\*|__|'{3}|\[\[|\]\]|</?[biu]>")  # of Markdown, wikis and forums
 _LABELLED = re.compile(r"((?:[^:()\[\]]|\([^()]*\)|\[[^\[\]]*\]){1,120}?)[:：](?!//|\d)\**(.*)")

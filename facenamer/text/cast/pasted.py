@@ -21,7 +21,7 @@ _NOTES = re.compile(
 )
 _NO_NAME = re.compile(
     r"(?i)[-\d\s|:.,–…+•]*|(?:(?:series|top|main|full|guest|recurring|co|also|special)[ -])+"
-    r"(?:cast|characters|starring|stars?)(?: & crew| \d+)?:?|starring:?|edit"
+    r"(?:cast|characters|starring|stars?)(?: & crew| \d+)?:?|starring:?"
 )
 _ROW_MARK = re.compile(r"^(?:\.{3}|…|as|(?i:(?:played|portrayed|voiced) by:?)) +")
 _ACTOR_FIRST = r" as | plays |\s*(?:\.{3,}|…)\s*"
@@ -107,7 +107,7 @@ def _cut_at_brackets(row: str) -> list[str]:
 
 def _cutter_at_joint(rows: Sequence[str]) -> Callable[[str], list[str]]:
     """For the word or sign that most rows hold between two names, in any language: als, como, →."""
-    inner = Counter(word for row in rows for word in set(row.split()[1:-1]) if not word.istitle())
+    inner = Counter(word for row in rows for word in set(row.split()[1:-1]) - PARTICLES if not word.istitle())
     joint = max(inner, key=inner.__getitem__, default="\n")
     return lambda row: row.split(f" {joint} ", 1)
 
@@ -161,7 +161,7 @@ def _could_play(actor: str, character: str) -> bool:
 def _by_wording(rows: Sequence[str]) -> list[int]:
     if sum(re.search(_ACTOR_LAST, row) is not None for row in rows) > len(rows) / 2:
         return [0]
-    after_colon = [row.partition(": ")[2] for row in rows]
+    after_colon = [row.partition(": ")[2] for row in rows if '"' not in row.partition(": ")[0]]
     if sum(" " in text and not _names_in(text) for text in after_colon) > max(len(rows) / 2, 1):
         return [0]  # the rest describes the character
     return [1] if sum(_without_actor(row) != row for row in rows) > max(len(rows) / 2, 1) else []

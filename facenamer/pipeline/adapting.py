@@ -53,8 +53,9 @@ def _with_trained(show: Show, hints: Hints, settings: Settings) -> Described:
         file = Path(scratch, "faces.npy")
         chips = cut_faces(show, backbone, file) if backbone else None
         network = TunedNetwork(all_descriptors(show).shape[1], backbone)
-        score = _EpochScorer(settings.truth, show, hints, settings, chips) if settings.truth else None
+        score = _EpochScorer(settings.truth, show, hints, settings, chips, task.kept) if settings.truth else None
         tune(network, task, show, chips or stored_faces(show, file), settings, score)
+        network = network.damped(task.kept)
         weights = {name: tensor.cpu().clone() for name, tensor in network.state_dict().items()}
         tuned = TunedEmbedder(show.episodes[0].footage.source.embedder, weights)
         return _described(show, hints, settings, tuned, network, chips)
@@ -84,8 +85,10 @@ class _EpochScorer:
     hints: Hints
     settings: Settings
     chips: TrackFaces | None
+    kept: float
 
     def __call__(self, network: TunedNetwork) -> Figures:
+        network = network.damped(self.kept)
         show = describe_show(self.show, network, self.chips, "")
         hints = describe_cast_photos(self.hints, network, self.settings)
         in_memory = self.settings.in_memory()

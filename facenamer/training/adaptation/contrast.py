@@ -17,8 +17,10 @@ from torch import Tensor, nn
 
 from facenamer.episode import Naming, Show
 from facenamer.footage import Bools, Ints
-from facenamer.naming.grouping.context import on_screen_together, pair_matrix
-from facenamer.naming.grouping.linkage import renumber
+from facenamer.naming.grouping.context import on_screen_together, pair_matrix, track_scenes
+from facenamer.naming.grouping.linkage import averaging, renumber
+from facenamer.naming.grouping.looks import all_descriptors
+from facenamer.naming.grouping.metric import fit_metric, scatter_within_tracks, unit
 
 SURE = 0.5  # the least probability of a name that gives pairs; the less typical faces of a group teach the most
 TEMPERATURE = 0.1
@@ -30,7 +32,7 @@ LEFT_OUT = -1e4  # a logit that counts for nothing, and still has a gradient
 class Pairs:
     """Who is known to be who."""
 
-    person: Ints  # [track]: one for the surely named tracks of a group, and one for each other track
+    person: Ints  # [track]: one for the named tracks of a group, and one for each other track
     name: Ints  # [person], or NO_NAME
     together: sparse.csr_array  # [person, person], above 0 for two who are on screen at once
 
@@ -40,6 +42,7 @@ class Pairs:
         likeliest = naming.probability.argmax(axis=1)
         is_sure = (naming.probability.max(axis=1) >= SURE) & (likeliest != len(naming.names) - 1)
         person = renumber(np.where(is_sure, naming.group * len(naming.names) + likeliest, -1 - np.arange(len(is_sure))))
+        person = _with_doubtful_members(show, naming.group, person, is_sure)
         name = np.full(person.max() + 1, NO_NAME)
         name[person[is_sure]] = likeliest[is_sure]
         return cls(person, name, pair_matrix(person[on_screen_together(show)], len(name)))
@@ -76,6 +79,23 @@ class Pairs:
     def _tracks(self) -> sparse.csr_array:
         """[person, track]"""
         return sparse.csr_array((np.ones(len(self.person)), (self.person, np.arange(len(self.person)))))
+
+
+def _with_doubtful_members(show: Show, group: Ints, person: Ints, is_sure: Bools) -> Ints:
+    """[track]: an unsure track joins its group's sure person, if the group looks most like that person in its scene.
+
+    Left out of the training, a person's odd views would stay as they are while the rest draw together, and part.
+    """
+    if not is_sure.any():
+        return person
+    descriptor = all_descriptors(show)
+    direction = fit_metric(descriptor, person, scatter_within_tracks(show))(descriptor)
+    named, first = np.unique(person[is_sure], return_index=True)
+    centre = unit(averaging(person)[named] @ direction)
+    appearance = renumber(track_scenes(show) * len(group) + group)
+    nearest = (averaging(appearance) @ direction @ centre.T).argmax(axis=1)[appearance]
+    joins = ~is_sure & (group == group[is_sure][first][nearest])
+    return renumber(np.where(joins, named[nearest], person))
 
 
 def _draw_columns(table: sparse.csr_array, rows: Ints, random: np.random.Generator, otherwise: Ints | int = 0) -> Ints:

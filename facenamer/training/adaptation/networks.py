@@ -1,5 +1,6 @@
 """What is tuned: a linear head, alone or on top of the embedder's whole network."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,6 +62,13 @@ class TunedNetwork(nn.Module):
     def train(self, mode: bool = True) -> "TunedNetwork":
         """A batch holds few people, so batch normalisation keeps its statistics; dropout stays off with it."""
         return super().train(False)
+
+    def damped(self, share: float) -> "TunedNetwork":
+        """With the same body, and a head that makes only this share of its change."""
+        network = TunedNetwork(len(self.head.centre), self.backbone)
+        network.head = copy.deepcopy(self.head)
+        network.head.change.data.mul_(share)
+        return network
 
     def forward(self, faces: Tensor) -> Tensor:
         return self.head(self.body(faces.float()))

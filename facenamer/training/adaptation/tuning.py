@@ -41,6 +41,8 @@ LOGS = "logs/adapt"
 EPOCHS = 10
 BATCH = 256  # faces; in a smaller one, two minor characters seldom meet
 SMALL_BATCH = 64
+# In full, the head draws the faces that it learnt from so close that grouping takes any odd view for a stranger.
+KEPT_OF_CONTRAST = 0.4
 PRECISIONS = {torch.float32: "32-true", torch.bfloat16: "bf16-mixed", torch.float16: "16-mixed"}
 
 
@@ -49,6 +51,7 @@ class Task:
     draws: Draws
     objective: nn.Module
     anchors_on_tracks: bool  # each face is held near its track's untuned descriptor, or else near its own
+    kept: float = 1.0  # the share of the head's change with which faces are described
 
 
 def find_task(show: Show, settings: NamingSettings, hints: Hints) -> Task | None:
@@ -63,7 +66,7 @@ def find_task(show: Show, settings: NamingSettings, hints: Hints) -> Task | None
 def _contrast(show: Show, settings: NamingSettings, hints: Hints) -> Task | None:
     # Whatever method names the show afterwards, only this one knows when it is sure.
     pairs = Pairs.of(show, name_show(show, settings.changed(method="dialogue"), hints))
-    return Task(pairs, Contrast(), anchors_on_tracks=True) if pairs.has_strangers else None
+    return Task(pairs, Contrast(), anchors_on_tracks=True, kept=KEPT_OF_CONTRAST) if pairs.has_strangers else None
 
 
 def _bags(show: Show, settings: NamingSettings, hints: Hints) -> Task | None:

@@ -8,6 +8,10 @@ import pytest
 import torch
 
 from facenamer.episode import Hints, Naming
+from facenamer.naming.grouping.context import track_scenes
+from facenamer.naming.grouping.linkage import renumber
+from facenamer.naming.grouping.looks import all_descriptors
+from facenamer.naming.grouping.metric import fit_metric, scatter_within_tracks, unit
 from facenamer.naming.mention_bags import scene_tracks
 from facenamer.naming.mil import NSK, Bags, SparseMil
 from facenamer.naming.mil.problem import build_problem
@@ -35,6 +39,17 @@ def test_pairs_are_those_that_the_show_vouches_for(show, seed):
     start_s, end_s = show.column("start_s"), show.column("end_s")
     name = [row.argmax() if row[:-1].max() >= SURE else None for row in probability]
     person = [track if name[track] is None else (naming.group[track], name[track]) for track in range(len(name))]
+    descriptor = all_descriptors(show)
+    numbered = np.array([person.index(each) for each in person])
+    direction = fit_metric(descriptor, renumber(numbered), scatter_within_tracks(show))(descriptor)
+    centres = {each: unit(direction[numbered == person.index(each)].mean(0)) for each in person if type(each) is tuple}
+    scene = track_scenes(show)
+    for track in [track for track in range(len(name)) if name[track] is None]:
+        look = direction[(scene == scene[track]) & (naming.group == naming.group[track])].mean(0)
+        group, nearest_name = max(centres, key=lambda each: look @ centres[each])
+        if group == naming.group[track]:
+            person[track] = (group, nearest_name)
+            name[track] = nearest_name
     seen_together = {
         (person[a], person[b])
         for a, b in product(range(len(name)), repeat=2)

@@ -66,7 +66,7 @@ def test_a_saved_model_brings_its_embedder_to_later_episodes(made_up, tuned, tmp
     with truth.open() as file:
         people = [row["person"] for row in csv.DictReader(file) if row["episode"] == "s01e02"]
     before = np.load(later / "s01e02.descriptors.npy")
-    assert separation(run.show.column("descriptor"), people) > separation(before, people) + 0.01
+    assert separation(run.show.column("descriptor"), people) > separation(before, people) + 0.004
     assert evaluate(run, truth).figures["named_recall"] > 0.9
     assert run.show.episodes[0].footage.source.embedder == tuned.show.episodes[0].footage.source.embedder
     assert torch.equal(change(run), change(tuned))  # so that this run is a model too
@@ -85,8 +85,9 @@ def test_a_model_is_never_in_its_folder_without_its_embedder(made_up, tuned, tmp
     assert facenamer.open_run(tmp_path).name == plain.name
 
     # As the review does after a correction.
-    write_run(facenamer.name(made_up[2], output=tmp_path, model=tuned.folder))
-    assert (tmp_path / TUNED).read_bytes() == (tuned.folder / TUNED).read_bytes()
+    later = facenamer.name(made_up[2], output=tmp_path, model=tuned.folder)
+    write_run(later)
+    assert torch.equal(change(later), change(tuned))
 
 
 def test_the_log_ends_on_the_runs_own_accuracy(made_up, tuned):

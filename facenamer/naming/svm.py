@@ -70,12 +70,13 @@ class Solver:
     def __init__(self, features: Tensor, importance: Tensor, start: LinearSvms | None = None) -> None:
         """Features are [row, dim]. Importance is [problem, row]: about a row's cost, and above 0 if it has any."""
         self.centre = features.mean(dim=0)
-        self.rows = torch.nn.functional.pad(features - self.centre, (0, 1), value=1.0)
+        self.basis = _span(features - self.centre)
+        self.rows = torch.nn.functional.pad(self._in_span(features - self.centre), (0, 1), value=1.0)
         self.importance, self.gram = _blockwise_grams(self.rows, importance)
-        self.ridge = torch.nn.functional.pad(torch.ones_like(self.centre), (0, 1))
+        self.ridge = torch.nn.functional.pad(torch.ones_like(self.rows[0, :-1]), (0, 1))
         self.plane = features.new_zeros(len(importance), len(self.ridge))  # w, then b for the centred rows
         if start:
-            self.plane[:, :-1] = start.weight
+            self.plane[:, :-1] = self._in_span(start.weight)
             self.plane[:, -1] = start.bias + start.weight @ self.centre
         self.score = self.plane @ self.rows.T  # [problem, row]
         self.point = self.score.clone()  # scores plus scaled slopes: all that Douglas-Rachford remembers
@@ -96,12 +97,15 @@ class Solver:
             is_open = is_open & ~self.is_within(tolerance)
         else:
             log.warning("%d SVMs stopped short of their optimum; a smaller C is easier to solve", is_open.sum())
-        weight = self.plane[:, :-1].clone()
+        weight = self.plane[:, :-1].clone() if self.basis is None else self.plane[:, :-1] @ self.basis.T
         return LinearSvms(weight, self.plane[:, -1] - weight @ self.centre)
 
     def is_within(self, tolerance: Tensor | float) -> Tensor:
         """[problem], whether the objective is proven to be that near its optimum."""
         return self.gap <= tolerance * self.objective + SMALLEST_GAP
+
+    def _in_span(self, vectors: Tensor) -> Tensor:
+        return vectors if self.basis is None else vectors @ self.basis
 
     def _advance(self, hinges: Hinges, active: Tensor, steps: int, ceiling: float | None) -> None:
         """Take steps in the active problems. With a ceiling, then rebalance their penalties up to it."""
@@ -152,6 +156,13 @@ class Solver:
         slope = both * (shares(up) - shares(down))
         push = torch.minimum(hinges.negative, hinges.positive + slope)
         return ((push - slope) * hinges.margin + push).sum(dim=1) - (slope @ self.rows)[:, :-1].square().sum(dim=1) / 2
+
+
+def _span(rows: Tensor) -> Tensor | None:
+    """[dim, row], an orthonormal basis of rows that are fewer than their dimensions. Every optimal w lies in it."""
+    if len(rows) >= rows.shape[1]:
+        return None
+    return torch.linalg.qr(rows.T.cpu() if rows.is_mps else rows.T).Q.to(rows.device)
 
 
 def _blockwise_grams(rows: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:

@@ -160,11 +160,17 @@ def _entries(jobs: list[Job]) -> list[Entry]:
     shows = tuple(dict.fromkeys(job.show for job in jobs))
     # A part's own key is absent from the jobs that use another part.
     every_key = dict.fromkeys(key for job in jobs for key in job.settings)
-    swept = [
-        key for key in every_key if len({(job.show, as_typed(job.settings.get(key))) for job in jobs}) > len(shows)
-    ]
+    swept = [key for key in every_key if _is_swept(key, jobs)]
     entries: dict[str, Entry] = {}
     for job in jobs:
         keys = {key: job.settings.get(key) for key in swept}
         entries.setdefault(json.dumps(keys), Entry(keys, shows, [])).jobs.append(job)
     return list(entries.values())
+
+
+def _is_swept(key: str, jobs: list[Job]) -> bool:
+    """A part's argument must differ for one part on one show. A codebook, fitted on each show, does not."""
+    kind, is_argument, _ = key.partition(".")
+    cases = [(job.show, is_argument and as_typed(job.settings.get(kind))) for job in jobs]
+    values = [as_typed(job.settings.get(key)) for job in jobs]
+    return len(set(zip(cases, values, strict=True))) > len(set(cases))

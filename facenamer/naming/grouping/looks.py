@@ -113,8 +113,8 @@ def group_by_looks(show: Show, deviations: float) -> Grouping:
     surely_apart = _distinct(appearance[together[together_s >= SURELY_TOGETHER_S]])
     for _ in range(REFINING_ROUNDS if len(means) - group.max() > LEAST_REPEATS else 0):
         appearances = plda.means(means, tracks)
-        group = part_look_alikes(appearances.position, group, surely_apart)
         group = refine(plda, appearances, group, pair_matrix(apart, len(means)))
+        group = part_look_alikes(plda, appearances, group, surely_apart)
         plda = fit_plda(means, tracks, group, within_appearances)
     return Grouping(
         appearance, group[appearance], together, descriptor, within_tracks, metric, strangers, metric(descriptor), plda

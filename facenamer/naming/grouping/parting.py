@@ -2,34 +2,40 @@
 
 Linkage averages over all pairs, so the few scenes that show two leads at once cannot keep them apart. Here such a group
 is cut in two by its faces alone. If it is one person, in a mirror or found twice, the cut falls between a pair that is
-seen together only by chance. If it is two, the cut falls between nearly all of them.
+seen together only by chance. If it is two, the cut falls between nearly all of them. The less alike
+the halves are, the fewer pairs it takes.
 """
 
 import numpy as np
 
 from facenamer.footage import Bools, Floats, Ints
 from facenamer.naming.grouping.linkage import members, renumber
+from facenamer.naming.grouping.plda import TYPICAL_MATCH, Means, Plda
 
 STRAY_PAIR = 0.1  # the chance that a pair stays on one side although the group is two people
-LEAST_LOG_RATIO = 2.0  # four pairs, in an even cut: two or three fall apart by chance too often
-LEAST_PAIRS = 2
+LEAST_LOG_RATIO = 1.0  # two pairs, in an even cut
+UNLIKE = 0.05  # times how far the halves' log ratio is below a typical match; little, since poses differ too
 ROUNDS = 5
 
 
-def part_look_alikes(position: Floats, group: Ints, together: Ints) -> Ints:
-    """[appearance]: new groups, from the positions [appearance, dim] and the pairs [pair, 2] that are seen at once."""
+def part_look_alikes(plda: Plda, appearances: Means, group: Ints, together: Ints) -> Ints:
+    """[appearance]: new groups, given the pairs [pair, 2] of appearances that are seen at once."""
     inside = together[(group[together[:, 0]] == group[together[:, 1]]) & (together[:, 0] != together[:, 1])]
     inside = inside[_is_first_of_its_appearances(inside)]
     pair_group = group[inside[:, 0]]
     rows_of = members(group)
     is_second = np.zeros(len(group), bool)
-    for contested in np.flatnonzero(np.bincount(pair_group) >= LEAST_PAIRS):
+    for contested in np.unique(pair_group):
         rows = rows_of[contested]
-        side = two_means(position[rows])
+        side = two_means(appearances.position[rows])
+        if side.all() or not side.any():
+            continue
         one, other = side[np.searchsorted(rows, inside[pair_group == contested])].T
-        by_chance = max(2 * side.mean() * (1 - side.mean()), 1e-9)
-        ratio = np.where(one != other, (1 - STRAY_PAIR) / by_chance, STRAY_PAIR / (1 - by_chance))
-        is_second[rows] = side & (np.log(ratio).sum() > LEAST_LOG_RATIO)
+        by_chance = 2 * side.mean() * (1 - side.mean())
+        by_pairs = np.log(np.where(one != other, (1 - STRAY_PAIR) / by_chance, STRAY_PAIR / (1 - by_chance))).sum()
+        halves = appearances[rows].pooled(side.astype(int))
+        alike = plda.log_ratio(halves[np.array([0])], halves[np.array([1])])[0]
+        is_second[rows] = side & (by_pairs + UNLIKE * (TYPICAL_MATCH - alike) > LEAST_LOG_RATIO)
     return renumber(2 * group + is_second)
 
 

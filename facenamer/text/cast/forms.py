@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from facenamer.script import Character
+from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import Key, nicknames_of, parse_name
 from facenamer.text.lexicon import FEMALE_WORDS, FIRST_NAME_TITLES, MALE_WORDS, PARTICLES, ROLES, SURNAME_TITLES, TITLES
 
@@ -66,7 +67,7 @@ class _Names:
         if len(words) == 1:
             return words[0] in self.first_names or words[0] in self.surnames or words[0] in self.sole_names
         opens_name = words[0] in self.words or any(
-            words[0] in nicknames_of(name) - PARTICLES for name in self.first_names
+            words[0] in nicknames_of(name) - PARTICLES or name in nicknames_of(words[0]) for name in self.first_names
         )
         return opens_name and self.words.issuperset(words[1:]) and len(set(words)) == len(words)
 
@@ -96,6 +97,7 @@ class Forms:
         self._names: dict[str, _Names] = {}
         self._by_word: dict[str, list[str]] = defaultdict(list)
         self._by_nickname: dict[str, list[str]] = defaultdict(list)
+        self._by_given_name: dict[str, list[str]] = defaultdict(list)
         self._meanings: dict[Key, dict[str, float]] = {}
         self.words = self._by_word.keys()  # every word that can be part of a form
         for character in cast:
@@ -108,7 +110,12 @@ class Forms:
             name for name in names.first_names | names.sole_names if name not in ROLES and name not in TITLES
         }
         nicknames = frozenset().union(*map(nicknames_of, given_names)) - PARTICLES
-        for index, words in ((self._by_word, names.words.union(*names.listed)), (self._by_nickname, nicknames)):
+        indexed = (
+            (self._by_word, names.words.union(*names.listed)),
+            (self._by_nickname, nicknames),
+            (self._by_given_name, given_names),
+        )
+        for index, words in indexed:
             for word in words:
                 if character.name not in index[word]:
                     index[word].append(character.name)
@@ -119,14 +126,20 @@ class Forms:
         if form not in self._meanings:
             fits = {name: self._names[name].fit(form) for name in self._by_word.get(form[-1], ())}
             if self.is_nickname(form):
-                fits = dict.fromkeys(self._by_nickname[form[0]], 1.0)
+                fits = dict.fromkeys(self._nicknamed(form[0]), 1.0)
             total = sum(fits.values())
             self._meanings[form] = {name: fit / total for name, fit in fits.items() if fit}
         return self._meanings[form]
 
     def is_nickname(self, form: Key) -> bool:
-        """Whether it is a short or pet form that the cast does not list."""
-        return len(form) == 1 and form[0] not in self.words and form[0] in self._by_nickname
+        """Whether it is a short, pet or long form of a first name, and one that the cast does not list."""
+        return len(form) == 1 and form[0] not in self.words and bool(self._nicknamed(form[0]))
+
+    def _nicknamed(self, word: str) -> list[str]:
+        """Those whom it is short for or, failing those, who are listed by its short form: Ben, for Benjamin."""
+        if word in self._by_nickname or word not in first_names():
+            return self._by_nickname.get(word, [])
+        return [name for short in sorted(nicknames_of(word)) for name in self._by_given_name.get(short, ())]
 
     def listing(self, form: Key) -> list[str]:
         """The characters for whom the cast lists just this form."""

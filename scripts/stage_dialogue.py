@@ -20,7 +20,9 @@ import numpy as np
 import pysubs2
 
 from facenamer.support.tables import write_table
+from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import is_role
+from facenamer.text.vocabulary import is_common
 from scripts.text_corpus import Episode, read_corpus, without_last_seasons
 
 EPISODES_A_SHOW = 6
@@ -35,9 +37,9 @@ SECOND_FACE = 0.05  # have another face in some scenes: a flashback, a disguise
 NEVER_SEEN = 0.05  # of those with few lines are only heard
 OUT_OF_SCENE = 0.05  # of a scene's speakers are on the telephone
 SILENT_ADDRESSEE = 0.7  # of those who are addressed and say nothing are there all the same
-UNLISTED = 0.05  # of the characters are missing from the cast list
 WHOLE_LIST = 0.5  # of the lists also have the parts without a name, such as Waiter
 CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z][a-z]{2,}\b")
+TWO_CAPITALISED = re.compile(r"(?=\b([A-Z][a-z]+) ([A-Z][a-z]+)\b)")
 
 
 @dataclass(frozen=True)
@@ -128,12 +130,26 @@ def is_addressed(name: str, text: str) -> bool:
     return bool(re.search(rf"(^|[,.!?] )((Dr|Mr|Mrs|Ms)\.? )?{re.escape(name)}([,.!?]|$)", text))
 
 
-def draw_cast(cues: Sequence[Cue], random: np.random.Generator) -> list[str]:
-    """Most of the speakers who have a name, and people who are only talked about."""
+def full_names(cues: Sequence[Cue]) -> dict[str, list[str]]:
+    """For each speaker, those that are said: "Ann Lee" for the speaker Ann, or for Lee."""
+    speakers = {cue.speaker for cue in cues}
+    found: dict[str, list[str]] = {}
+    pairs = Counter(TWO_CAPITALISED.findall("\n".join(cue.text for cue in cues)))
+    for (first, last), _ in pairs.most_common():
+        is_name = first.lower() in first_names() and first != last
+        if is_name and first in speakers and last not in speakers and not is_common(last.lower()):
+            found.setdefault(first, [f"{first} {last}"])  # a second surname is somebody else's
+        elif is_name and last in speakers and first not in speakers and not is_common(first.lower()):
+            found.setdefault(last, []).append(f"{first} {last}")
+    return found
+
+
+def draw_cast(cues: Sequence[Cue], aliases: dict[str, list[str]], random: np.random.Generator) -> list[str]:
+    """The speakers who have a name, and people who are only talked about."""
     lines = Counter(cue.speaker for cue in cues)
     named = [name for name, _ in lines.most_common() if name.istitle() and " And " not in name and not is_role(name)]
     text = "\n".join(cue.text for cue in cues)
-    taken = {word for name in lines for word in name.split()}
+    taken = {word for name in chain(lines, *aliases.values()) for word in name.split()}
     absent = [
         word
         for word, count in Counter(CAPITALISED.findall(text)).items()
@@ -142,8 +158,7 @@ def draw_cast(cues: Sequence[Cue], random: np.random.Generator) -> list[str]:
     absent_share = random.uniform(0, 0.5)
     if random.random() < WHOLE_LIST:
         named += [name for name in lines if name not in named and lines[name] > 2 and " And " not in name]
-    listed = [name for name in named if random.random() > UNLISTED]
-    return listed + [name for name in absent if random.random() < absent_share]
+    return named + [name for name in absent if random.random() < absent_share]
 
 
 def shots_of(cues: Sequence[Cue], style: Style, random: np.random.Generator) -> Iterator[tuple[float, float, str]]:
@@ -228,12 +243,14 @@ def write_episode(stem: Path, cues: Sequence[Cue], picture: Picture) -> None:
 def stage_show(folder: Path, cues: Sequence[Cue], random: np.random.Generator) -> None:
     style = draw_style(random)
     faces = Faces(random)
-    cast = draw_cast(cues, random)
+    aliases = full_names(cues)
+    cast = draw_cast(cues, aliases, random)
     lines = Counter(cue.speaker for cue in cues)
     seen = [name for name, count in lines.items() if count > 30 or random.random() > NEVER_SEEN]
     folder.mkdir(parents=True, exist_ok=True)
     (folder.parent / "truth").mkdir(exist_ok=True)
-    (folder / "cast.txt").write_text("\n".join(cast) + "\n", "utf-8")
+    listed = (", ".join([name, *aliases.get(name, [])]) for name in cast)
+    (folder / "cast.txt").write_text("\n".join(listed) + "\n", "utf-8")
     truth = []
     for episode, of_episode in groupby(cues, lambda cue: cue.episode):
         episode_cues = sorted(of_episode, key=lambda cue: cue.start_s)

@@ -24,6 +24,8 @@ LEAST_SAID = 0.2  # each character keeps a share of their mentions between this 
 MISREAD = 0.05  # of the mentions are taken for any kind at all
 NO_LIPS = 0.5  # of the copies have no lip motion
 EXTRA_NAMES = 0.2  # of the absent characters are listed with an excerpt
+ANY_ORDER = 0.3  # of the cast lists are in an order that says nothing
+PLACE_SPREAD = 0.5  # in the others, of the logarithm of a name's place
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,14 @@ def _listed_for(example: Example, random: np.random.Generator) -> tuple[Characte
     script = example.show.episodes[0].script
     present = {*example.truth, *(mention.name for mention in script.mentions), *(line.speaker for line in script.lines)}
     return tuple(each for each in example.show.cast if each.name in present or random.random() < EXTRA_NAMES)
+
+
+def with_cast_reordered(example: Example, random: np.random.Generator) -> Example:
+    """People's lists are only roughly in order of importance, if at all."""
+    cast = example.show.cast
+    spread = 100 if random.random() < ANY_ORDER else PLACE_SPREAD
+    order = np.argsort(random.normal(np.log(2 + np.arange(len(cast))), spread))
+    return replace(example, show=Show(example.show.episodes, tuple(cast[index] for index in order)))
 
 
 def with_missed_faces(example: Example, random: np.random.Generator) -> Example:

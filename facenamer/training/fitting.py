@@ -7,7 +7,7 @@ import numpy as np
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.progress import progress
 from facenamer.training.choices import fit_choices, scenes_of
-from facenamer.training.examples import UNLABELLED, Example, Labelled, harder, random_episode, random_excerpt
+from facenamer.training.examples import UNLABELLED, Example, Labelled, harder, random_episode, random_excerpt, with_cast_reordered
 from facenamer.training.joint import Case, fit_joint
 
 STEPS_A_CASE = 3
@@ -46,6 +46,8 @@ def draw_examples(shows: Sequence[Labelled], random: np.random.Generator) -> Ite
 def draw_example(show: Labelled, random: np.random.Generator) -> Example:
     reading = random.choice(3, p=(TRANSCRIBED, UNLISTED, 1 - TRANSCRIBED - UNLISTED))
     example = (show.transcribed, show.unlisted, show.subtitled)[reading] or show.subtitled
+    if example is not show.unlisted:
+        example = with_cast_reordered(example, random)
     extent = random.random()
     if extent < EXCERPT:
         example = random_excerpt(example, random)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from facenamer.episode import Hints
 from facenamer.naming.dialogue.evidence import BUILT_IN
-from facenamer.naming.dialogue.likelihood import KindWeights
+from facenamer.naming.dialogue.likelihood import CircleWeights, KindWeights
 from facenamer.naming.dialogue.membership import ExtraWeights, MembershipWeights
 from facenamer.naming.dialogue.prior import PriorWeights
 from facenamer.naming.dialogue.problem import Problem
@@ -28,6 +28,7 @@ SMALLEST_CHANCE = 1e-3  # so that one wrong label does not outweigh a show
 def neutral_weights() -> Weights:
     kinds = {kind.name: asdict(KindWeights()) for kind in BUILT_IN}
     return kinds | {
+        "circle": asdict(CircleWeights()),
         "prior": asdict(PriorWeights()),
         "membership": asdict(MembershipWeights()),
         "extra": asdict(ExtraWeights()),

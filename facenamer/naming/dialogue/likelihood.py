@@ -16,6 +16,10 @@ The log likelihood, against clues that fall anywhere, has four terms for each ki
 
 The empty set is a person who is only talked about: dead, absent or never found. Such a name has its own κ, since it
 keeps to a few episodes by itself, and its own number of clues, since it is much talked of and seldom addressed.
+
+Talk of somebody keeps to their circle, so it speaks for every face of that circle, in scenes and in episodes alike.
+That is one observation, however much talk there is. So what talk gains by `where`, `who` and `when` levels off at c:
+a gain x counts as c tanh(x / c).
 """
 
 from dataclasses import dataclass, fields
@@ -32,9 +36,6 @@ from facenamer.naming.dialogue.spans import SCENE_S
 from facenamer.naming.dialogue.weights import Weight, Weights
 
 NOBODY = -1
-# Talk of somebody keeps to their circle, so it speaks for every face of that circle. That is one observation, however
-# much talk there is, so the log likelihood ratio of its places is at most this. It gave the best held-out log loss.
-ONE_CIRCLE = 0.7
 ODD_COUNT = -4.0  # log probability that a name is said any number of times, whatever its screen time
 
 
@@ -56,6 +57,11 @@ class KindWeights:
     rate_faceless: Weight = 0.0
     shape: Weight = 0.0
     shape_faceless: Weight = 0.0
+
+
+@dataclass(frozen=True)
+class CircleWeights:
+    most: Weight = 0.0  # the logarithm of c
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,11 +147,11 @@ class Likelihood:
         return news * log_ratio(reach.episode, others.episode) + repeat * log_ratio(reach.scene, others.scene)
 
     def _when(self, reach: Reach, has_face: Tensor) -> Tensor:
-        """[name, set]"""
+        """[clue, set]"""
         said, places, timeline = self.clues.said, self.clues.places, self._timeline
         episodes = (places > 0).sum(0)
         if episodes.max() < 2:
-            return torch.zeros(reach.show.shape[:2])
+            return torch.zeros(reach.episode.shape)
         spread = episodes * torch.lerp(self._kind.spread_faceless, self._kind.spread, has_face).exp()
         spread = spread[said.name, :, said.kind] + 1e-6
         share = (places / places.sum(0).clamp(min=1e-9))[said.episode, said.kind].clamp(min=1e-9)
@@ -153,7 +159,7 @@ class Likelihood:
         earlier_here = timeline.sum_since(timeline.episode_start, self._news)
         usual = self.ratio(reach.episode, reach.show[said.name, :, said.kind])
         ratio = torch.addcmul((earlier_here / share)[:, None], spread, usual) / (spread + earlier[:, None])
-        return self._by_name(self._news[:, None] * self._per_clue(self._kind.when.exp()) * ratio.log())
+        return self._news[:, None] * self._per_clue(self._kind.when.exp()) * ratio.log()
 
     def _how_many(self, reach: Reach, has_face: Tensor) -> Tensor:
         """[name, set]"""
@@ -167,9 +173,12 @@ class Likelihood:
         """[name, set] each: the log likelihood of how often and in which episodes a name is said, and of where."""
         has_face = reach.show / (reach.show + self._unseen)  # a face that is hardly seen is nearly none
         where = self.where(reach)
-        talk = self._by_name(where * (self.clues.said.kind == TALK)[:, None]).relu()
-        where = self._by_name(where) - talk + ONE_CIRCLE * (talk / ONE_CIRCLE).tanh()
-        return self._how_many(reach, has_face) + self._when(reach, has_face), where
+        when = self._when(reach, has_face)
+        is_talk = (self.clues.said.kind == TALK)[:, None]
+        talk_gain = self._by_name(is_talk * (where + when - when[:, :1])).relu()  # the first set adds no face
+        most = torch.as_tensor(CircleWeights(**self.weights.get("circle", {})).most).exp()
+        too_much = talk_gain - most * (talk_gain / most).tanh()
+        return self._how_many(reach, has_face) + self._by_name(when), self._by_name(where) - too_much
 
     def gains(self, held: Reach) -> Tensor:
         """[name, group]: roughly what a name's clues gain if a group joins its one set `held`; for short lists."""

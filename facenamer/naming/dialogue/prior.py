@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from facenamer.episode import Show
+from facenamer.naming.dialogue.billing import LEADS, trust_in_order
 from facenamer.naming.dialogue.clues import Clues
 from facenamer.naming.dialogue.evidence import ADDRESS, TAG
 from facenamer.naming.dialogue.screen import CELL_S
@@ -36,6 +37,8 @@ class PriorWeights:
     found: Weight = 0.0  # and one that was found in the dialogue,
     takes_part: Weight = 0.0  # with this power of the probability that it names somebody who takes part
     room: Weight = 0.0  # times the logarithm of how many prominent groups there are for each name that is said
+    billed: Weight = 0.0  # times the logarithm of a name's billing, in a list that starts with its leads,
+    billed_share: Weight = 0.0  # and times that and the logarithm of the group's own, by its rank in screen time
     share: Weight = 1.0  # the power of a group's share of the screen time, in the draw,
     enough_share: Weight = -3.0  # up to the logarithm of this share
     peak_share: Weight = 0.0  # and the same for its share of the episode that it fills most, as a guest does
@@ -107,6 +110,17 @@ class Prior:
         return room + torch.where(self.candidates.is_listed, weights.listed, found)
 
     @cached_property
+    def _billed(self) -> Tensor:
+        """[name, group]: what a name's place in the cast list adds to the log odds of its first group."""
+        billing, known, weights = self.clues.billing, self.candidates, self.weights
+        trust = trust_in_order(billing[known.is_listed], self.count.detach().sum(1)[known.is_listed])
+        of_name = (billing / billing.mean()).log()[:, None]
+        of_group = -(LEADS + known.seconds.argsort(descending=True, stable=True).argsort()).log()
+        drawn = (self._drawn + weights.billed_share * of_name * of_group).log_softmax(1)
+        if_ordered = weights.billed * of_name + drawn - self._drawn
+        return torch.lerp(torch.ones(1), if_ordered.exp(), trust * known.is_listed[:, None]).log()
+
+    @cached_property
     def _drawn(self) -> Tensor:
         """[group], the log probability of being the one that a name picks."""
         weights, seconds = self.weights, self.candidates.seconds
@@ -136,7 +150,7 @@ class Prior:
         """
         known, weights = self.candidates, self.weights
         name = torch.arange(self.clues.names)[:, None]
-        odds = self._has_face[:, None] + self._drawn[group]
+        odds = self._has_face[:, None] + self._drawn[group] + self._billed[name, group]
         (held,) = torch.where(owner >= 0)
         if len(held):
             alike = (self._alike[group] * (owner[known.look_alike[group]] == name[:, :, None])).sum(-1)
@@ -156,11 +170,12 @@ class Prior:
             return torch.zeros(one.shape)
         alike = torch.maximum(self._alike_to(one, other), self._alike_to(other, one))
         # The smaller of the two is no first face: it is a look of the larger, or drawn as a second face.
-        drawn = torch.minimum(self._drawn[one], self._drawn[other])
+        smaller = torch.where(self._drawn[one] < self._drawn[other], one, other)
+        drawn = self._drawn[smaller]
         second = (alike + (self.weights.second_face + drawn).exp()).clamp(min=1e-30).log()
         is_first = ~torch.isin(torch.arange(len(candidate)), owner)[:, None]
         clash = torch.from_numpy(known.clash[one.numpy().copy(), other.numpy().copy()].toarray())
-        return is_first * (second - drawn - self._has_face[:, None]) + clash
+        return is_first * (second - drawn - self._has_face[:, None] - self._billed.gather(1, smaller)) + clash
 
     def _alike_to(self, group: Tensor, other: Tensor) -> Tensor:
         return (self._alike[group] * (self.candidates.look_alike[group] == other[..., None])).sum(-1)

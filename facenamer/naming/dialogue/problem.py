@@ -62,4 +62,5 @@ class Problem:
 
     def is_extra(self, of_group: Tensor, weights: Weights) -> Tensor:
         """[group], as in membership.py."""
-        return is_extra(self.candidates.seconds, of_group, ExtraWeights(**weights["extra"]))
+        has_cast_list = bool(self.candidates.is_listed.any())
+        return is_extra(self.candidates.seconds, of_group, has_cast_list, ExtraWeights(**weights["extra"]))

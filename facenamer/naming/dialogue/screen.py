@@ -43,13 +43,13 @@ def pool_sightings(footage: Footage) -> Cells:
         "share": area / np.bincount(step[first], area)[step[first]],
         "size": np.log(area / np.median(area)).clip(-4, 2) / 2,
         "off_centre": np.abs(2 * mean(x + width / 2) / max(footage.source.width, 1) - 1).clip(max=1),
-        "profile": _centred_rank(profile),
-        "lips": _centred_rank(mean(np.abs(faces.lip_motion))),
+        "profile": centred_rank(profile),
+        "lips": centred_rank(mean(np.abs(faces.lip_motion))),
     }
     return Cells(track, time_s, np.stack([values[channel] * seconds for channel in CHANNELS], axis=1))
 
 
-def _centred_rank(values: Floats) -> Floats:
+def centred_rank(values: Floats) -> Floats:
     """From -1 to 1 whatever the source's scale; 0 where not known, and everywhere for a constant."""
     known = np.isfinite(values)
     _, level, count = np.unique(values[known], return_inverse=True, return_counts=True)

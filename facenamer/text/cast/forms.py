@@ -50,6 +50,8 @@ class _Names:
                 elif parsed.parts:
                     names.first_names.add(parsed.parts[0])
                     names.surnames.add(parsed.parts[-1])
+        if names.titles & SURNAME_TITLES:  # "Mr. Lee" and no plain "Lee", so he is not meant by "Ann Lee"
+            names.surnames |= {name for name in names.sole_names - names.first_names if (name,) not in names.listed}
         names.sole_names -= names.first_names | names.surnames
         return names
 

@@ -18,8 +18,8 @@ The empty set is a person who is only talked about: dead, absent or never found.
 keeps to a few episodes by itself, and its own number of clues, since it is much talked of and seldom addressed.
 
 Talk of somebody keeps to their circle, so it speaks for every face of that circle, in scenes and in episodes alike.
-That is one observation, however much talk there is. So what talk gains by `where`, `who` and `when` levels off at c:
-a gain x counts as c tanh(x / c).
+That is one observation, however much talk there is. So talk's gain x by `where` and `who` counts as c tanh(x / c),
+and so does its gain by `when`, with another c.
 """
 
 from dataclasses import dataclass, fields
@@ -45,6 +45,7 @@ class KindWeights:
 
     floor: Weight = -2.0
     unseen: Weight = -2.0  # u, times the number of names
+    doubt: Weight = 0.0  # the power of a clue's trust
     repeat: Weight = 0.0  # so many clues just before make one half a repeat
     repeat_counts: Weight = 0.0  # the share of a repeat that counts towards `how many`
     where: Weight = 0.0  # each term's power: clues repeat each other's mistakes, and the matching takes a part off
@@ -61,7 +62,10 @@ class KindWeights:
 
 @dataclass(frozen=True)
 class CircleWeights:
-    most: Weight = 0.0  # the logarithm of c
+    """The logarithms of c."""
+
+    where: Weight = 0.0
+    when: Weight = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +131,9 @@ class Likelihood:
 
     def ratio(self, chance: Tensor, base: Tensor, trust: Tensor | None = None) -> Tensor:
         """[clue, ...]: r. A clue with a `trust` [clue] below 1 may be none at all, which raises its floor."""
-        true = self._per_clue(1 - self._kind.floor.sigmoid()) * (1 if trust is None else trust[:, None])
+        true = self._per_clue(1 - self._kind.floor.sigmoid())
+        if trust is not None:
+            true = true * trust[:, None] ** self._per_clue(self._kind.doubt.exp())
         unseen = self._per_clue(self._unseen)
         return torch.addcmul(1 - true, true, (chance + unseen) / (base + unseen))
 
@@ -174,11 +180,16 @@ class Likelihood:
         has_face = reach.show / (reach.show + self._unseen)  # a face that is hardly seen is nearly none
         where = self.where(reach)
         when = self._when(reach, has_face)
-        is_talk = (self.clues.said.kind == TALK)[:, None]
-        talk_gain = self._by_name(is_talk * (where + when - when[:, :1])).relu()  # the first set adds no face
-        most = torch.as_tensor(CircleWeights(**self.weights.get("circle", {})).most).exp()
-        too_much = talk_gain - most * (talk_gain / most).tanh()
-        return self._how_many(reach, has_face) + self._by_name(when), self._by_name(where) - too_much
+        circle = CircleWeights(**self.weights.get("circle", {}))
+        when_gain = when - when[:, :1]  # the first set adds no face
+        how_often = self._how_many(reach, has_face) + self._by_name(when) - self._excess(when_gain, circle.when)
+        return how_often, self._by_name(where) - self._excess(where, circle.where)
+
+    def _excess(self, gain: Tensor, log_most: Weight) -> Tensor:
+        """[name, set]: x − c tanh(x / c), where x is the sum of the gains [clue, set] of the name's talk."""
+        talk = self._by_name(gain * (self.clues.said.kind == TALK)[:, None]).relu()
+        most = torch.as_tensor(log_most).exp()
+        return talk - most * (talk / most).tanh()
 
     def gains(self, held: Reach) -> Tensor:
         """[name, group]: roughly what a name's clues gain if a group joins its one set `held`; for short lists."""

@@ -16,7 +16,7 @@ from torch import Tensor
 
 from facenamer.naming.dialogue.clues import Clues
 from facenamer.naming.dialogue.evidence import TALK
-from facenamer.naming.dialogue.forms import first_meanings, settled_meanings
+from facenamer.naming.dialogue.forms import Namesakes, first_meanings, settled_meanings
 from facenamer.naming.dialogue.likelihood import NOBODY, Likelihood
 from facenamer.naming.dialogue.listeners import without_listeners
 from facenamer.naming.dialogue.matching import marginals, small_sets
@@ -53,10 +53,11 @@ class Assignment:
     candidates: Candidates
     likelihood: Likelihood
     given: Tensor  # [group]: a name, or the number of names for unknown, where the user has said so; else NOBODY
+    namesakes: Namesakes
 
     @classmethod
     def start(cls, candidates: Candidates, clues: Clues, weights: Weights, given: Tensor) -> "Assignment":
-        return cls(candidates, Likelihood(clues, first_meanings(clues), weights), given)
+        return cls(candidates, Likelihood(clues, first_meanings(clues), weights), given, Namesakes.none(clues.names))
 
     @property
     def clues(self) -> Clues:
@@ -82,8 +83,10 @@ class Assignment:
         assignment = self
         for _ in range(FORM_ROUNDS if (self.clues.said.form >= 0).any() else 0):
             before = assignment.likelihood.meanings
-            meanings = settled_meanings(self.clues, before, assignment.rough_probability())
-            assignment = replace(self, likelihood=replace(self.likelihood, meanings=meanings))
+            probability = assignment.rough_probability()
+            namesakes = assignment.namesakes.with_those_of(self.clues, probability, self.given)
+            meanings = settled_meanings(self.clues, before, probability, namesakes)
+            assignment = replace(self, likelihood=replace(self.likelihood, meanings=meanings), namesakes=namesakes)
             if (meanings.size - before.size).abs().max() < FORMS_SETTLED:
                 break
         return assignment
@@ -95,6 +98,7 @@ class Assignment:
     def probability(self) -> Tensor:
         """[group, name + unknown]"""
         probability, support = self._passes()
+        probability = self.namesakes.shared_out(probability)
         credence = (TEXT_FITS + support).sigmoid()
         if credence > 0.9999:
             return probability

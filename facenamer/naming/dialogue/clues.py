@@ -96,6 +96,15 @@ class Clues:
         exposure = torch.zeros(self.groups, len(self.kinds)).index_add(0, self.presence.group, self.presence.exposure)
         return exposure / self.places.sum(0).clamp(min=1e-9)
 
+    @cached_property
+    def use(self) -> Tensor:
+        """[clue]: equal for the clues that one use of a form gives its characters."""
+        said = self.said
+        use = torch.where(said.form < 0, -1 - torch.arange(len(said.form)), said.form)
+        for column in (said.kind, said.episode, self.pointers.line):
+            use = (use * (int(column.max()) + 1 if len(column) else 1) + column).unique(return_inverse=True)[1]
+        return use
+
 
 @dataclass(frozen=True, eq=False)
 class _EpisodeClues:

@@ -1,16 +1,18 @@
 """Forms of address: whom "Ann", "Lee", "Annie" or "Dr. Lee" can mean.
 
     P(character | form)  ∝  P(the character is called by that part of their name) · P(that title | character, part)
+                            · P(the pronouns that follow the name | character)
 
 The factors are rough shares of how people are called. They order the meanings; the faces settle them.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from facenamer.script import Character
-from facenamer.text.cast.sexes import first_names
+from facenamer.text.cast.sexes import first_names, sex_of_word
 from facenamer.text.cast.spelling import Key, nicknames_of, parse_name
 from facenamer.text.lexicon import FEMALE_WORDS, FIRST_NAME_TITLES, MALE_WORDS, PARTICLES, ROLES, SURNAME_TITLES, TITLES
 
@@ -95,7 +97,9 @@ class _Names:
 class Forms:
     """The forms by which a cast can be spoken of."""
 
-    def __init__(self, cast: Iterable[Character] = ()) -> None:
+    def __init__(self, cast: Iterable[Character] = (), said_of_woman: Mapping[str, float] | None = None) -> None:
+        """`said_of_woman` has log odds, by folded word, for the names that several characters share."""
+        self._said_of_woman = said_of_woman or {}
         self._names: dict[str, _Names] = {}
         self._by_word: dict[str, list[str]] = defaultdict(list)
         self._by_nickname: dict[str, list[str]] = defaultdict(list)
@@ -129,9 +133,15 @@ class Forms:
             fits = {name: self._names[name].fit(form) for name in self._by_word.get(form[-1], ())}
             if self.is_nickname(form):
                 fits = dict.fromkeys(self._nicknamed(form[0]), 1.0)
+            fits = {name: fit * self._fit_of_sex(form, name) for name, fit in fits.items()}
             total = sum(fits.values())
             self._meanings[form] = {name: fit / total for name, fit in fits.items() if fit}
         return self._meanings[form]
+
+    def _fit_of_sex(self, form: Key, name: str) -> float:
+        log_odds = 0.0 if sex_of_word(form[0]) else self._said_of_woman.get(form[-1], 0.0)
+        female = self._names[name].female
+        return female * math.exp(log_odds) + 1 - female
 
     def is_nickname(self, form: Key) -> bool:
         """Whether it is a short, pet or long form of a first name, and one that the cast does not list."""

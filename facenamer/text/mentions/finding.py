@@ -14,7 +14,7 @@ from facenamer.text.grammar import ENGLISH
 from facenamer.text.mentions.passages import Passage
 from facenamer.text.mentions.published_rules import classify_as_published
 from facenamer.text.mentions.references import reference_probabilities
-from facenamer.text.mentions.sex_evidence import sex_evidence
+from facenamer.text.mentions.sex_evidence import sex_evidence, sex_of_shared_names
 from facenamer.text.mentions.spotting import Spot, Spotter
 from facenamer.text.mentions.trust import Trust
 from facenamer.text.mentions.uses import uses_of
@@ -35,7 +35,8 @@ class MentionFinder:
         self._spotter = Spotter(sexless)
         self._passages = [self._read(text) for text in episodes]
         self.sex_evidence = sex_evidence(chain.from_iterable(self._passages), sexless)
-        self._forms = Forms(with_sexes(cast, self.sex_evidence))
+        of_shared_names = sex_of_shared_names(chain.from_iterable(self._passages), sexless)
+        self._forms = Forms(with_sexes(cast, self.sex_evidence), of_shared_names)
         self._trust = Trust(self._passages, self._forms)
         self._ranked: dict[Key, tuple[tuple[str, float], ...]] = {}
         self._times_named = Counter(

@@ -56,8 +56,22 @@ def sex_evidence(passages: Iterable[Passage], forms: Forms) -> dict[str, float]:
                 counts = votes.setdefault(next(iter(meanings)), Counter())
                 counts[_TITLE * _sex_before(passage, spot, forms)] += 1
                 counts[_PRONOUN * _sex_after(passage, spot)] += 1
-    # Repeated evidence is not independent: a name is often said in talk about the same other person.
-    return {name: sum(vote * math.sqrt(count) for vote, count in counts.items()) for name, counts in votes.items()}
+    return {name: _log_odds(counts) for name, counts in votes.items()}
+
+
+def sex_of_shared_names(passages: Iterable[Passage], forms: Forms) -> dict[str, float]:
+    """By folded word: the log odds that a name which fits several characters is said of a woman, as in "Lee, she"."""
+    votes: dict[str, Counter[float]] = {}
+    for passage in passages:
+        for spot in passage.spots:
+            if len(forms.meanings(spot.form)) > 1 and not sex_of_word(spot.form[0]):
+                votes.setdefault(spot.form[-1], Counter())[_PRONOUN * _sex_after(passage, spot)] += 1
+    return {word: _log_odds(counts) for word, counts in votes.items()}
+
+
+def _log_odds(votes: Counter[float]) -> float:
+    """Repeated evidence is not independent: a name is often said in talk about the same other person."""
+    return sum(vote * math.sqrt(count) for vote, count in votes.items())
 
 
 def _sex_before(passage: Passage, spot: Spot, forms: Forms) -> int:

@@ -7,7 +7,15 @@ import numpy as np
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.progress import progress
 from facenamer.training.choices import fit_choices, scenes_of
-from facenamer.training.examples import UNLABELLED, Example, Labelled, harder, random_episode, random_excerpt, with_cast_reordered
+from facenamer.training.examples import (
+    UNLABELLED,
+    Example,
+    Labelled,
+    harder,
+    random_episode,
+    random_excerpt,
+    with_cast_reordered,
+)
 from facenamer.training.joint import Case, fit_joint
 
 STEPS_A_CASE = 3

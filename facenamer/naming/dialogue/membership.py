@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from facenamer.footage import Floats
 from facenamer.naming.dialogue.prior import IMPOSSIBLE
 from facenamer.naming.dialogue.weights import Weight
 from facenamer.naming.grouping.context import pair_matrix
@@ -25,6 +26,7 @@ class MembershipWeights:
 
     likeness: Weight = 1.0  # times the appearance's log likelihood ratio
     size: Weight = 0.0  # times the logarithm of the group's appearances
+    seconds: Weight = 0.0  # times the logarithm of the appearance's time on screen, since passers-by are brief
     own: Weight = 0.0  # for the group that it is in
     other: Weight = 0.0
     odd_track: Weight = -2.0  # the logarithm of the power of the track's own likelihood ratio, where that is below 1
@@ -49,9 +51,10 @@ class Neighbours:
     likeness: Tensor  # log likelihood ratios with the group's other appearances
     size: Tensor  # how many those are; 0 also for a group that the track is seen beside
     own_likeness: Tensor  # [track], of the track alone with its group's other tracks
+    seconds: Tensor  # [track], of its appearance
 
     @classmethod
-    def of(cls, grouping: Grouping) -> "Neighbours":
+    def of(cls, grouping: Grouping, track_s: Floats) -> "Neighbours":
         plda, own, appearance = grouping.plda, grouping.appearance_group, grouping.appearance
         appearances, groups = grouping.appearance_means, grouping.group_means
         rival = closest(plda, appearances, groups, own)
@@ -67,6 +70,7 @@ class Neighbours:
             likeness=torch.from_numpy(likeness[appearance]).float(),
             size=torch.from_numpy(np.column_stack([size[own] - 1, size[rival] * ~barred])[appearance]).float(),
             own_likeness=torch.from_numpy(plda.at_home(tracks, tracks.pooled(grouping.group), grouping.group)).float(),
+            seconds=torch.from_numpy(np.bincount(appearance, track_s)[appearance]).float(),
         )
 
     def shares(self, weights: MembershipWeights) -> Tensor:
@@ -75,6 +79,7 @@ class Neighbours:
         logit = (
             weights.likeness * self.likeness.clamp(max=2 * TYPICAL_MATCH) + weights.size * self.size.clamp(min=1).log()
         )
+        logit = logit + weights.seconds * self.seconds.log()[:, None]
         logit = logit + is_own * weights.own + ~is_own * weights.other
         shares = torch.nn.functional.pad(logit.masked_fill(self.size == 0, IMPOSSIBLE), (0, 1)).softmax(1)
         # An appearance that is nobody else's and has no group behind it is its own group.

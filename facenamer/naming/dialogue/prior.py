@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from facenamer.episode import Show
+from facenamer.footage import Floats
 from facenamer.naming.dialogue.billing import LEADS, trust_in_order
 from facenamer.naming.dialogue.clues import Clues
 from facenamer.naming.dialogue.evidence import ADDRESS, TAG
@@ -54,6 +55,11 @@ class PriorWeights:
     sex: Weight = 0.0  # the power of the ratio for a name's sex
 
 
+def track_seconds(show: Show) -> Floats:
+    """[track] on screen. A single sighting lasts a moment too."""
+    return show.column("end_s") - show.column("start_s") + CELL_S
+
+
 @dataclass(frozen=True, eq=False)
 class Candidates:
     """What is known of the names and the groups, whatever the weights."""
@@ -71,7 +77,7 @@ class Candidates:
 
     @classmethod
     def of(cls, show: Show, grouping: Grouping, clues: Clues, resemblance: Tensor) -> "Candidates":
-        duration_s = show.column("end_s") - show.column("start_s") + CELL_S
+        duration_s = track_seconds(show)
         share = duration_s / np.bincount(show.track_episode, duration_s)[show.track_episode]
         in_episodes = sparse.csr_array((share, (grouping.group, show.track_episode)))
         means, own = grouping.group_means, np.arange(grouping.count)

@@ -13,7 +13,7 @@ from facenamer.naming.dialogue.clues import Clues, gather_clues
 from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
 from facenamer.naming.dialogue.likelihood import NOBODY
 from facenamer.naming.dialogue.membership import ExtraWeights, Neighbours, is_extra
-from facenamer.naming.dialogue.prior import Candidates
+from facenamer.naming.dialogue.prior import Candidates, track_seconds
 from facenamer.naming.dialogue.resemblance import resemblance
 from facenamer.naming.dialogue.splitting import split_by_text
 from facenamer.naming.dialogue.weights import Weights
@@ -52,7 +52,7 @@ class Problem:
             clues = gather_clues(show, grouping.group, weights, evidence)
         resembles = torch.from_numpy(resemblance(grouping, hints.exemplars, show.names, settings.group_threshold))
         candidates = Candidates.of(show, grouping, clues, resembles.float())
-        return cls(grouping, clues, candidates, Neighbours.of(grouping), show.cast)
+        return cls(grouping, clues, candidates, Neighbours.of(grouping, track_seconds(show)), show.cast)
 
     def assignment(self, weights: Weights, given: Tensor | None = None) -> Assignment:
         """With the forms of address and the aliases settled. `given` is as in Assignment."""

@@ -104,10 +104,16 @@ class Turns:
         """For the second choice. `alone` [line, person] is the belief from each line's own picture."""
         own = self.spans.of_candidates(alone)
         usual = self.spans.of_candidates(mean_nearby(alone, self.time_s, SCENE_S)).clamp(0.02, 0.9)
+        # Where the picture often has no face, faces are being missed, and the one that is found says less.
+        faceless = 1 - mean_nearby(self.spans.during["share"].sum(1, keepdim=True), self.time_s, SCENE_S)
+        few_speak = usual.square().sum(1, keepdim=True)
         return {
             "picture": (own + 1e-3).log(),
             "picture_sure": own,
+            "faceless": faceless.expand_as(own),
+            "picture_sure_if_faceless": own * faceless,
             "speaks_in_scene": usual.log(),
+            "speaks_among_few": usual.log() * few_speak,
             "from_before": self._message(own, usual, 1).log(),
             "from_after": self._message(own, usual, -1).log(),
             "spoke_before": self.spans.of_candidates(self.other_speaker(alone, 1)),

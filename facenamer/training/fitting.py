@@ -18,13 +18,13 @@ from facenamer.training.examples import (
 )
 from facenamer.training.joint import Case, fit_joint
 
-STEPS_A_CASE = 3
+STEPS_A_CASE = 2
 # The shares of the cases that
 STAGED = 0.5  # come from staged shows, if there are any
 TRANSCRIBED = 0.25  # have a transcript
 UNLISTED = 0.2  # have no cast list
-ONE_EPISODE = 0.3
-EXCERPT = 0.3
+ONE_EPISODE = 0.4
+EXCERPT = 0.35
 HARDER = 0.5
 
 

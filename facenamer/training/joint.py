@@ -1,7 +1,7 @@
 """Fitting the likelihood, the prior and the membership together, by the log loss of the tracks' final probabilities."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import torch
@@ -12,14 +12,15 @@ from facenamer.naming.dialogue.evidence import BUILT_IN
 from facenamer.naming.dialogue.likelihood import CircleWeights, KindWeights
 from facenamer.naming.dialogue.membership import ExtraWeights, MembershipWeights
 from facenamer.naming.dialogue.prior import PriorWeights
-from facenamer.naming.dialogue.problem import Problem
+from facenamer.naming.dialogue.problem import Problem, group_and_read
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.progress import progress
 from facenamer.script import UNKNOWN
 from facenamer.settings.dialogue import DialogueSettings
 from facenamer.training.examples import UNLABELLED, Example
 
-LEARNING_RATE = 0.06
+LEARNING_RATE = 0.05
+LAST_LEARNING_RATE = 0.01
 PULL = 0.0002  # towards the starting values, for weights that the shows say little about
 BALANCE = 0.5  # a track weighs its group's size to the power of minus this
 SMALLEST_CHANCE = 1e-3  # so that one wrong label does not outweigh a show
@@ -46,7 +47,10 @@ class Case:
 
     @classmethod
     def of(cls, example: Example, choices: Weights) -> "Case":
-        problem = Problem.of(example.show, DialogueSettings(), Hints(), choices)
+        settings = DialogueSettings()
+        grouping, clues = group_and_read(example.show, settings, Hints(), choices)
+        clues = replace(clues, speakers={})  # no loss reads them, and thousands of cases are held at once
+        problem = Problem.of(example.show, grouping, clues, settings, Hints())
         meant = np.array([example.spelling.get(name, name) for name in example.show.names[:-1]], dtype=object)
         people, person = np.unique(example.truth, return_inverse=True)
         # A character who is never named is rightly unknown.
@@ -79,7 +83,7 @@ class Case:
     def _membership_loss(self, shares: Tensor) -> Tensor:
         """As if each group had the name of most of its tracks."""
         group = self.problem.neighbours.group
-        votes = torch.zeros(self.problem.grouping.count, self.means.shape[1])
+        votes = torch.zeros(self.problem.clues.groups, self.means.shape[1])
         votes.index_put_((group[:, 0], self.person), self.is_labelled.float(), accumulate=True)
         is_character = ~torch.isin(votes.argmax(1), self.person[self.is_extra | ~self.is_labelled]) & votes.any(1)
         is_own = is_character[group] & (votes.argmax(1)[group] == self.person[:, None])
@@ -98,7 +102,7 @@ def _surprise(chance: Tensor) -> Tensor:
 
 
 def fit_joint(cases: Sequence[Case], start: Weights, steps: int) -> Weights:
-    """Adam, on one case a step."""
+    """Adam, on one case a step. The result is the mean of the later steps, which evens out single cases' pull."""
     tables = {part: start[part] for part in neutral_weights()}
     first = torch.tensor([value for table in tables.values() for value in table.values()])
     vector = first.clone().requires_grad_()
@@ -108,7 +112,8 @@ def fit_joint(cases: Sequence[Case], start: Weights, steps: int) -> Weights:
         return {part: {name: next(each) for name in table} for part, table in tables.items()}
 
     optimizer = torch.optim.Adam([vector], lr=LEARNING_RATE)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps, eta_min=LAST_LEARNING_RATE)
+    visited = []
     with progress("Fitting", steps, "step") as advance:
         for index in np.resize(np.random.default_rng(0).permutation(len(cases)), steps).tolist():
             optimizer.zero_grad()
@@ -116,8 +121,7 @@ def fit_joint(cases: Sequence[Case], start: Weights, steps: int) -> Weights:
             torch.nn.utils.clip_grad_norm_([vector], 2.0, error_if_nonfinite=True)
             optimizer.step()
             schedule.step()
+            visited.append(vector.detach().clone())
             advance(1)
-    return {
-        part: {name: float(value) for name, value in table.items()}
-        for part, table in as_weights(vector.detach()).items()
-    }
+    mean = torch.stack(visited[steps // 2 :]).mean(0)
+    return {part: {name: float(value) for name, value in table.items()} for part, table in as_weights(mean).items()}

@@ -21,9 +21,10 @@ from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
 from facenamer.naming.dialogue.explain import find_reasons
 from facenamer.naming.dialogue.likelihood import NOBODY
 from facenamer.naming.dialogue.membership import MembershipWeights, of_tracks
-from facenamer.naming.dialogue.problem import Problem
+from facenamer.naming.dialogue.problem import Problem, group_and_read
 from facenamer.naming.dialogue.weights import Weights, load_weights
 from facenamer.naming.grouping.constraints import speaks_for_group, typicality
+from facenamer.naming.grouping.looks import Grouping
 from facenamer.settings.dialogue import DialogueSettings
 
 STUBBORN = 0.9  # a name this likely does not yield to labels at the rim of its group
@@ -39,11 +40,11 @@ def name_tracks(show: Show, settings: DialogueSettings, hints: Hints, evidence: 
 def name_with(
     show: Show, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence] = ()
 ) -> Naming:
-    problem = Problem.of(show, settings, hints, weights, (*BUILT_IN, *evidence))
-    grouping = problem.grouping
+    grouping, clues = group_and_read(show, settings, hints, weights, (*BUILT_IN, *evidence))
+    problem = Problem.of(show, grouping, clues, settings, hints)
     labelled = np.array(list(hints.labels), dtype=int)
     label = np.array([show.names.index(name) for name in hints.labels.values()], dtype=int)
-    given = _labelled_groups(problem, labelled, label, weights)
+    given = _labelled_groups(problem, grouping, labelled, label, weights)
     assignment = problem.assignment(weights, given)
     of_group = assignment.probability()
 
@@ -72,13 +73,13 @@ def name_with(
     )
 
 
-def _labelled_groups(problem: Problem, labelled: Ints, label: Ints, weights: Weights) -> Tensor:
+def _labelled_groups(problem: Problem, grouping: Grouping, labelled: Ints, label: Ints, weights: Weights) -> Tensor:
     """[group]: the name that its labels give it, or NOBODY. No group holds two different labels."""
-    given = torch.full((problem.grouping.count,), NOBODY)
+    given = torch.full((grouping.count,), NOBODY)
     if not len(labelled):
         return given
-    group = problem.grouping.group[labelled]
-    typical = typicality(problem.grouping)[labelled]
+    group = grouping.group[labelled]
+    typical = typicality(grouping)[labelled]
     given[group] = torch.from_numpy(label)
     at_the_rim = [each for each in np.unique(group) if not speaks_for_group(typical[group == each])]
     if at_the_rim and problem.clues.names:

@@ -25,38 +25,37 @@ from facenamer.settings.dialogue import DialogueSettings
 SPLITTING_ROUNDS = 2
 
 
+def group_and_read(
+    show: Show, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence] = BUILT_IN
+) -> tuple[Grouping, Clues]:
+    """The groups, as the text splits them, and the clues that point at them."""
+    grouping = find_grouping(show, settings, hints)
+    clues = gather_clues(show, grouping.group, weights, evidence)
+    for _ in range(SPLITTING_ROUNDS):
+        split = split_by_text(show, grouping, clues, fixed=grouping.group[list(hints.groups)])
+        if split is grouping:
+            break
+        grouping = split
+        clues = gather_clues(show, grouping.group, weights, evidence)
+    return grouping, clues
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
-    grouping: Grouping
     clues: Clues
     candidates: Candidates
     neighbours: Neighbours
     cast: tuple[Character, ...]
 
     @classmethod
-    def of(
-        cls,
-        show: Show,
-        settings: DialogueSettings,
-        hints: Hints,
-        weights: Weights,
-        evidence: Sequence[Evidence] = BUILT_IN,
-    ) -> "Problem":
-        grouping = find_grouping(show, settings, hints)
-        clues = gather_clues(show, grouping.group, weights, evidence)
-        for _ in range(SPLITTING_ROUNDS):
-            split = split_by_text(show, grouping, clues, fixed=grouping.group[list(hints.groups)])
-            if split is grouping:
-                break
-            grouping = split
-            clues = gather_clues(show, grouping.group, weights, evidence)
+    def of(cls, show: Show, grouping: Grouping, clues: Clues, settings: DialogueSettings, hints: Hints) -> "Problem":
         resembles = torch.from_numpy(resemblance(grouping, hints.exemplars, show.names, settings.group_threshold))
         candidates = Candidates.of(show, grouping, clues, resembles.float())
-        return cls(grouping, clues, candidates, Neighbours.of(grouping, track_seconds(show)), show.cast)
+        return cls(clues, candidates, Neighbours.of(grouping, track_seconds(show)), show.cast)
 
     def assignment(self, weights: Weights, given: Tensor | None = None) -> Assignment:
         """With the forms of address and the aliases settled. `given` is as in Assignment."""
-        given = torch.full((self.grouping.count,), NOBODY) if given is None else given
+        given = torch.full((self.clues.groups,), NOBODY) if given is None else given
         assignment = Assignment.start(self.candidates, self.clues, weights, given).with_forms_settled()
         return with_aliases_merged(assignment, self.cast)
 

@@ -13,7 +13,8 @@ from facenamer.naming.grouping.linkage import members, renumber
 from facenamer.naming.grouping.plda import TYPICAL_MATCH, Means, Plda
 
 STRAY_PAIR = 0.1  # the chance that a pair stays on one side although the group is two people
-LEAST_LOG_RATIO = 1.0  # two pairs, in an even cut
+BY_CHANCE = 0.5  # and if it is one. Also for an uneven cut, since a stray face falls with the odd poses
+LEAST_LOG_RATIO = 1.0  # two pairs
 UNLIKE = 0.05  # times how far the halves' log ratio is below a typical match; little, since poses differ too
 ROUNDS = 5
 
@@ -31,8 +32,7 @@ def part_look_alikes(plda: Plda, appearances: Means, group: Ints, together: Ints
         if side.all() or not side.any():
             continue
         one, other = side[np.searchsorted(rows, inside[pair_group == contested])].T
-        by_chance = 2 * side.mean() * (1 - side.mean())
-        by_pairs = np.log(np.where(one != other, (1 - STRAY_PAIR) / by_chance, STRAY_PAIR / (1 - by_chance))).sum()
+        by_pairs = np.log(np.where(one != other, 1 - STRAY_PAIR, STRAY_PAIR) / BY_CHANCE).sum()
         halves = appearances[rows].pooled(side.astype(int))
         alike = plda.log_ratio(halves[np.array([0])], halves[np.array([1])])[0]
         is_second[rows] = side & (by_pairs + UNLIKE * (TYPICAL_MATCH - alike) > LEAST_LOG_RATIO)

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import logit
+import torch
+from scipy.special import expit, logit
+from scipy.stats import norm, spearmanr
 
 from facenamer.naming import name_show
-from facenamer.naming.dialogue.billing import billing
+from facenamer.naming.corrections import keep_tracks
+from facenamer.naming.dialogue.billing import billing, trust_in_order
 from facenamer.naming.dialogue.evidence import Clue, at_lines
 from facenamer.pipeline import load_show
 from facenamer.script import Character, Epithet, Mention, Reference
@@ -72,6 +75,47 @@ def test_a_shared_surname_counts_for_the_one_whose_face_is_left(made):
 
     family = with_mentions(made, by_surname)
     assert np.mean(family.given() == made.name) == 1
+
+
+@pytest.mark.parametrize("fits", [(0.5, 0.5), (0.4, 0.35, 0.25)])
+def test_namesakes_whom_nothing_tells_apart_share_one_face_and_take_no_other(made, fits):
+    """Alba is only ever called Lee, and the cast has several Lees."""
+    lees = ["Ann Lee", "Bea Lee", "Bo Lee"][: len(fits)]
+
+    def by_surname(episode):
+        shared = {"name": lees[0], "form": "lee", "meanings": tuple(zip(lees, fits, strict=True))}
+        return [replace(each, **shared) if each.name == "Alba" else each for each in episode.script.mentions]
+
+    family = with_cast(with_mentions(made, by_surname), [*map(Character, lees), *made.show.cast[1:]])
+    of_lees = family.naming().probability[:, : len(lees)]
+    is_alba = made.name == "Alba"
+    assert of_lees[is_alba].sum(axis=1).mean() > 0.9
+    assert of_lees[~is_alba].max() < 0.1
+    assert np.array_equal(family.given(), np.where(is_alba, "unknown", made.name))
+    answered = family.given(labels={int(row): lees[-1] for row in np.flatnonzero(is_alba)[:3]})
+    assert np.array_equal(answered, np.where(is_alba, lees[-1], made.name))
+
+
+def test_more_talk_in_the_same_episodes_makes_a_name_no_surer(made):
+    """The late Ann is spoken of wherever Alba is addressed, and only in the episodes that show Alba."""
+
+    def talk(episode):
+        said = [each for each in episode.script.mentions if each.name == "Alba"]
+        of_ann = [Mention(each.line + 1, "Late Ann", Reference.THIRD_PERSON) for each in said[:-1]]
+        return [each for each in episode.script.mentions if each not in said] + of_ann
+
+    mourning = with_cast(with_mentions(made, talk), [*made.show.cast, Character("Late Ann")])
+    first, second = mourning.show.episodes
+    without_alba = made.name[made.show.rows(1)] != "Alba"
+    silent = replace(second.script, mentions=tuple(m for m in second.script.mentions if m.name != "Late Ann"))
+    second = replace(second, footage=keep_tracks(second.footage, without_alba), script=silent)
+
+    def log_odds(pairs):
+        episodes = tuple(replace(each, id=f"{each.id}-{copy}") for copy in range(pairs) for each in (first, second))
+        naming = name_show(replace(mourning.show, episodes=episodes), Settings())
+        return logit(naming.probability[made.show.rows(0), -2][made.name[made.show.rows(0)] == "Alba"].mean())
+
+    assert log_odds(12) < log_odds(6) + 1
 
 
 def test_two_found_names_of_one_face_are_merged(made):
@@ -154,6 +198,17 @@ def test_the_order_of_a_cast_counts_unless_it_is_the_alphabets():
     assert billing(names)[0] > 2 * billing(names)[5]
     for in_order in (sorted(names), sorted(names, key=lambda name: name.split()[-1])):
         assert len(billing(in_order).unique()) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_trust_in_a_lists_order_is_that_of_its_rank_correlation(seed):
+    random = np.random.default_rng(seed)
+    billed = billing(list("ZAYBXCWDVE"))
+    times_said = random.poisson(20 * billed.numpy()) * 1.0
+    score = spearmanr(billed, times_said).statistic * 3
+    expected = expit(norm(0.5 * 3).logpdf(score) - norm.logpdf(score))
+    assert float(trust_in_order(billed, torch.from_numpy(times_said))) == pytest.approx(expected, abs=1e-4)
+    assert trust_in_order(torch.ones(10), torch.from_numpy(times_said)) == 0
 
 
 def test_a_found_name_that_nobody_is_called_by_gets_no_face(made):

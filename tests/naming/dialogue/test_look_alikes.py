@@ -39,20 +39,27 @@ def test_two_means_agree_with_scikit_learn(seed):
     assert len(set(zip(two_means(points), KMeans(2, n_init=5, random_state=0).fit_predict(points), strict=True))) == 2
 
 
+def parted(points, together):
+    plda = Plda(np.zeros(DIM), np.eye(DIM), between=np.full(DIM, 2.0))
+    return part_look_alikes(plda, Means(points, np.ones(40)), np.zeros(40, int), np.array(together, int).reshape(-1, 2))
+
+
+def person(seed, apart):
+    random = np.random.default_rng(seed)
+    return faces(random, apart) + random.normal(0, 2**0.5, DIM)
+
+
 @pytest.mark.parametrize("seed", range(5))
-def test_look_alikes_who_are_seen_together_are_parted(seed):
-    together = np.arange(8).reshape(4, 2)
-    group = part_look_alikes(faces(np.random.default_rng(seed), apart=8), np.zeros(40, int), together)
-    assert group.tolist() == [0, 1] * 20
+def test_look_alikes_who_are_seen_together_twice_are_parted(seed):
+    assert parted(person(seed, apart=8), [[0, 1], [2, 3]]).tolist() == [0, 1] * 20
 
 
 def test_one_person_in_a_mirror_is_seldom_parted_and_two_poses_never():
-    together, one_group = np.arange(12).reshape(6, 2), np.zeros(40, int)
-    parted = [part_look_alikes(faces(np.random.default_rng(seed), 0), one_group, together).any() for seed in range(100)]
-    assert np.mean(parted) < 0.15
-    assert not part_look_alikes(faces(np.random.default_rng(0), 8), one_group, np.zeros((0, 2), int)).any()
+    assert np.mean([parted(person(seed, 0), np.arange(12)).any() for seed in range(100)]) < 0.15
+    assert not parted(person(0, 8), []).any()
 
 
-@pytest.mark.parametrize("together", [[[0, 1], [2, 3]], [[0, 1], [0, 3], [0, 5], [0, 7], [0, 9]]])
-def test_a_face_with_two_looks_is_not_parted_by_a_stray_track_or_two(together):
-    assert not part_look_alikes(faces(np.random.default_rng(0), 8), np.zeros(40, int), np.array(together)).any()
+@pytest.mark.parametrize("together", [[[0, 1]], [[0, 1], [0, 3], [0, 5], [0, 7], [0, 9]]])
+def test_one_stray_track_parts_two_people_but_not_two_looks_of_one(together):
+    assert not parted(person(0, apart=4), together).any()
+    assert parted(person(0, apart=9), together).tolist() == [0, 1] * 20

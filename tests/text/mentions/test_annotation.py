@@ -132,3 +132,29 @@ def test_a_name_is_found_wherever_its_sentence_is_cut_into_cues(sentence):
     for cut in range(1, len(words)):
         _, script = annotated(" ".join(words[:cut]), " ".join(words[cut:]))
         assert "Xyla" in [mention.name for mention in script.mentions]
+
+
+def mentioned(cast, *texts):
+    cast = tuple(map(Character, cast))
+    return annotate({"ep": Script(tuple(lines_of(*texts)))}, cast, cast, Settings())[1]["ep"].mentions
+
+
+@pytest.mark.parametrize("text", ["Sit down, Benjamin.", "I'm Benjamin Okafor.", "Where is Benedict Okafor?"])
+def test_a_long_form_means_one_who_is_listed_by_the_short_one(text):
+    assert [each.name for each in mentioned(["Ben Okafor", "Nora Quill"], text)] == ["Ben Okafor"]
+
+
+@pytest.mark.parametrize("text", ["I met Benjamin there.", "Sit down, Benchley.", "I'm Benjamin Ashby."])
+def test_a_longer_name_may_be_a_strangers(text):
+    assert mentioned(["Ben Okafor", "Nora Quill"], text) == ()
+
+
+def test_a_titled_surname_is_not_meant_by_a_relatives_full_name():
+    assert [each.name for each in mentioned(["Nora", "Mr. Quill"], "I'm Nora Quill.")] == ["Nora"]
+
+
+@pytest.mark.parametrize(("pronoun", "meant"), [("she", "Nora Quill"), ("he", "Thomas Quill")])
+def test_pronouns_tell_which_of_a_family_goes_by_the_surname(pronoun, meant):
+    talk = [f"I asked Quill, and {pronoun} said {word}." for word in ("no", "yes", "maybe", "never")]
+    address = mentioned(["Nora Quill", "Thomas Quill"], "Sit down, Quill.", *talk)[0]
+    assert dict(address.meanings)[meant] > 0.7

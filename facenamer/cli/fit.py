@@ -33,7 +33,7 @@ class FitKeys(BaseModel):
     output: Path = Path("weights.json")
     truth: Path | None = None
     start: Literal["current", "neutral"] = "current"
-    steps: int = Field(default=2000, ge=1)
+    steps: int = Field(default=4000, ge=1)
     staged: Path | None = None
     folds: Path | None = None
 

@@ -17,7 +17,7 @@ from facenamer.script import Character
 # Log odds that two names are one person's. Talk of somebody points at their companions too, so strangers need much.
 STRANGERS = -8.0
 PART = 0.0  # Lee and Ann Lee
-TITLED = -3.5  # Mrs. Lee and any one woman of the cast
+TITLED = -1.5  # Mrs. Lee and a woman whose first name is said, which is true of many a Mrs. Lee
 
 
 @torch.no_grad()

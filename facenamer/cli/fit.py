@@ -5,7 +5,7 @@ A show's true names are in truth/NAME.names.csv or truth/NAME.sightings.csv besi
   output=FILE     where the weights go; weights.json by default. Use them with dialogue_weights=FILE
   truth=PATH      another truth file, or a folder of them
   start=neutral   start from neutral values, not from dialogue_weights= or those that ship
-  steps=N         of the optimiser, for each fit; 2000 by default
+  steps=N         of the optimiser, for each fit; 4000 by default
   staged=FOLDER   further shows, from scripts/stage_dialogue.py; they are fitted on and never scored
   folds=FOLDER    keep each held-out fit there, as without-NAME.json
 

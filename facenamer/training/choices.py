@@ -22,7 +22,7 @@ from facenamer.settings.dialogue import DialogueSettings
 from facenamer.training.examples import Example, Labelled, with_missed_faces
 
 RIDGE = 2.0  # towards the starting weights, in observations
-STAGED_SHARE = 1.0  # all staged examples of a choice weigh as much as this many times the real ones, at most
+STAGED_SHARE = 0.5  # all staged examples of a choice weigh as much as this many times the real ones, at most
 OF_THE_PICTURE = ("picture", "speaker", "actor")  # staged shows say nothing of these
 
 

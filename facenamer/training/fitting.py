@@ -21,7 +21,7 @@ from facenamer.training.joint import Case, fit_joint
 STEPS_A_CASE = 2
 # The shares of the cases that
 STAGED = 0.5  # come from staged shows, if there are any
-TRANSCRIBED = 0.25  # have a transcript
+TRANSCRIBED = 0.3  # have a transcript
 UNLISTED = 0.2  # have no cast list
 ONE_EPISODE = 0.4
 EXCERPT = 0.35

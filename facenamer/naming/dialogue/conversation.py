@@ -47,6 +47,15 @@ class Conversation:
         return Spans(self.screen, times_s[:, 0], times_s[:, 1])
 
     @cached_property
+    def _pictured(self) -> Tensor:
+        return self.chance("picture")
+
+    @cached_property
+    def speaker_without_turns(self) -> Tensor:
+        """[line, person], by each line's own picture and sound."""
+        return self._listened(self._pictured)
+
+    @cached_property
     def unheard_speaker(self) -> Tensor:
         """[line, person], by the picture and the text."""
         return with_voices(self.chance("speaker"), self.turns)
@@ -54,9 +63,10 @@ class Conversation:
     @cached_property
     def speaker(self) -> Tensor:
         """[line, person], also by what the line sounds like."""
-        if not self.heard:
-            return self.unheard_speaker
-        return listen(self.unheard_speaker, self.heard.descriptor, self.heard.speech_s)
+        return self._listened(self.unheard_speaker)
+
+    def _listened(self, speaker: Tensor) -> Tensor:
+        return listen(speaker, self.heard.descriptor, self.heard.speech_s) if self.heard else speaker
 
     @cached_property
     def addressee(self) -> Tensor:
@@ -73,7 +83,7 @@ class Conversation:
         return Choice(self.screen, self.spans.person, picture_features(self.spans))
 
     def _speaker_choice(self) -> Choice:
-        return Choice(self.screen, self.spans.person, self.turns.features(self.chance("picture")))
+        return Choice(self.screen, self.spans.person, self.turns.features(self._pictured))
 
     def _addressee_choice(self) -> Choice:
         """The person spoken to is silent, has just spoken or answers, and is shown listening."""

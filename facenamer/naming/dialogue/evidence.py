@@ -67,7 +67,9 @@ class SpeakerTags:
                 yield Clue(row, line.speaker, line.speaker_confidence or 1.0)
 
     def places(self, conversation: Conversation) -> Places:
-        lines, spans, speaker = conversation.script.lines, conversation.spans, conversation.speaker
+        lines, spans = conversation.script.lines, conversation.spans
+        # The lines around are clues of their own. Through the turns, their pictures would count a second time.
+        speaker = conversation.speaker_without_turns
         odds = float(np.interp(np.mean([bool(line.speaker) for line in lines]), TAGGED_SHARES, UNSEEN_ODDS))
         seen = torch.zeros_like(speaker).scatter(1, spans.person, (3 * spans.during["seen"]).clamp(max=1))
         chance = speaker * (seen + odds * (1 - seen))

@@ -1,7 +1,7 @@
 """How well a set of groups S, taken as all the faces of one name, explains that name's clues.
 
 For a clue, let p be the chance that it points into S. Let b be the mean of that chance over all places of the show,
-b_e over those of the clue's episode, and b_s over those of its scene. With u for what no face accounts for, write
+b_e over those of the clue's episode, and b_s over those of its scene. A fitted share of p is replaced by b_s. With u for what no face accounts for, write
 
     r(x, y) = floor + (1 − floor) (x + u) / (y + u).
 
@@ -45,6 +45,7 @@ class KindWeights:
 
     floor: Weight = -2.0
     unseen: Weight = -2.0  # u, times the number of names
+    blur: Weight = -2.0  # the share of p that is b_s, for the clues that point at the wrong person of the scene
     doubt: Weight = 0.0  # the power of a clue's trust
     repeat: Weight = 0.0  # so many clues just before make one half a repeat
     repeat_counts: Weight = 0.0  # the share of a repeat that counts towards `how many`
@@ -142,12 +143,14 @@ class Likelihood:
         news = self._news_share[:, None] * self._per_clue(self._kind.where.exp())
         repeat = (1 - self._news_share)[:, None] * self._per_clue(self._kind.who.exp())
         others, trust = self.meanings, self.clues.said.trust
-        chance = reach.chance + others.chance
+        blur = self._per_clue(self._kind.blur.sigmoid())
+        chance_of_others = torch.lerp(others.chance, others.scene, blur)
+        chance = torch.lerp(reach.chance, reach.scene, blur) + chance_of_others
 
         def log_ratio(base: Tensor, base_of_others: Tensor) -> Tensor:
             return (
                 self.ratio(chance, base + base_of_others, trust).log()
-                - self.ratio(others.chance, base_of_others, trust).log()
+                - self.ratio(chance_of_others, base_of_others, trust).log()
             )
 
         return news * log_ratio(reach.episode, others.episode) + repeat * log_ratio(reach.scene, others.scene)

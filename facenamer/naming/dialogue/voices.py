@@ -25,6 +25,7 @@ ROUNDS = 10
 UNSEEN_SHARE = 0.2  # of a person's own lines, those in which the picture does not point at them
 LEAST_TIE = -2.0  # a log ratio: most voices do belong to somebody who is seen
 MOST_LOG_RATIO = 12.0  # no voice is surer than this: a line may hold two, or be timed wrongly
+ODD_LINE = 0.05  # of a person's lines sound like anybody's: shouted, whispered or drowned
 
 
 def listen(prior: Tensor, descriptor: Tensor, speech_s: Tensor, is_bound: Tensor | None = None) -> Tensor:
@@ -95,7 +96,8 @@ def voice_log_ratio(belief: Tensor, descriptor: Tensor, noise: Tensor) -> Tensor
 
     as_person = log_density(own - 2 * with_voice + voice_square, noise[:, None] + 1 / precision)
     as_stranger = log_density(own, noise[:, None] + BETWEEN)
-    return (as_person - as_stranger).clamp(-MOST_LOG_RATIO, MOST_LOG_RATIO)
+    ratio = (as_person - as_stranger).clamp(max=MOST_LOG_RATIO).exp()
+    return (ODD_LINE + (1 - ODD_LINE) * ratio).log()
 
 
 def _standardised(descriptor: Tensor, share: Tensor) -> Tensor:

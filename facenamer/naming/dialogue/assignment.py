@@ -16,10 +16,11 @@ from torch import Tensor
 
 from facenamer.naming.dialogue.clues import Clues
 from facenamer.naming.dialogue.evidence import TALK
-from facenamer.naming.dialogue.forms import Namesakes, first_meanings, settled_meanings
+from facenamer.naming.dialogue.forms import first_meanings, settled_meanings
 from facenamer.naming.dialogue.likelihood import NOBODY, Likelihood
 from facenamer.naming.dialogue.listeners import without_listeners
 from facenamer.naming.dialogue.matching import marginals, small_sets
+from facenamer.naming.dialogue.namesakes import Namesakes
 from facenamer.naming.dialogue.prior import IMPOSSIBLE, Candidates, Prior, PriorWeights
 from facenamer.naming.dialogue.reach import held_reach, reach_of_sets
 from facenamer.naming.dialogue.weights import Weights
@@ -83,9 +84,9 @@ class Assignment:
         assignment = self
         for _ in range(FORM_ROUNDS if (self.clues.said.form >= 0).any() else 0):
             before = assignment.likelihood.meanings
-            probability = assignment.rough_probability()
-            namesakes = assignment.namesakes.with_those_of(self.clues, probability, self.given)
-            meanings = settled_meanings(self.clues, before, probability, namesakes)
+            named = assignment.rough_probability()[:, :-1]
+            namesakes = assignment.namesakes.with_those_of(self.clues, named, self.given)
+            meanings = settled_meanings(self.clues, before, namesakes.owner(named))
             assignment = replace(self, likelihood=replace(self.likelihood, meanings=meanings), namesakes=namesakes)
             if (meanings.size - before.size).abs().max() < FORMS_SETTLED:
                 break

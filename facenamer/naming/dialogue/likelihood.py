@@ -1,7 +1,8 @@
 """How well a set of groups S, taken as all the faces of one name, explains that name's clues.
 
 For a clue, let p be the chance that it points into S. Let b be the mean of that chance over all places of the show,
-b_e over those of the clue's episode, and b_s over those of its scene. A fitted share of p is replaced by b_s. With u for what no face accounts for, write
+b_e over those of the clue's episode, and b_s over those of its scene. The picture may point at the wrong person of the
+scene, so p is moved a fitted part of the way to b_s. With u for what no face accounts for, write
 
     r(x, y) = floor + (1 − floor) (x + u) / (y + u).
 
@@ -45,7 +46,7 @@ class KindWeights:
 
     floor: Weight = -2.0
     unseen: Weight = -2.0  # u, times the number of names
-    blur: Weight = -2.0  # the share of p that is b_s, for the clues that point at the wrong person of the scene
+    blur: Weight = -2.0  # the part of the way from p to b_s
     doubt: Weight = 0.0  # the power of a clue's trust
     repeat: Weight = 0.0  # so many clues just before make one half a repeat
     repeat_counts: Weight = 0.0  # the share of a repeat that counts towards `how many`

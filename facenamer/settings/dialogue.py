@@ -9,7 +9,7 @@ from facenamer.settings.base import BaseSettings
 
 class DialogueSettings(BaseSettings):
     min_confidence: float = Field(
-        default=0.6, ge=0, le=1, description="A name that is less likely than this is written as unknown."
+        default=0.7, ge=0, le=1, description="A name that is less likely than this is written as unknown."
     )
     group_threshold: float = Field(
         default=2.35,

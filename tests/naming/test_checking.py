@@ -22,8 +22,8 @@ def everybody_is_the_first(show, settings, hints):
 
 
 def test_only_the_names_that_the_dialogue_bears_out_are_written(show):
-    by_dialogue = name_show(show, Settings()).decide(0.6)[0]
-    given, confidence = everybody_is_the_first(show, Settings(), Hints()).decide(0.6)
+    by_dialogue = name_show(show, Settings()).decide(Settings().min_confidence)[0]
+    given, confidence = everybody_is_the_first(show, Settings(), Hints()).decide(Settings().min_confidence)
     unknown = len(show.cast)
     assert np.array_equal(given, np.where(by_dialogue == 0, 0, unknown))
     assert confidence[(given == unknown) & (by_dialogue != unknown)].max() < 0.1

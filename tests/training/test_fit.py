@@ -28,7 +28,7 @@ def shows(tmp_path, monkeypatch):
 
 
 def test_a_fit_from_neutral_values_names_a_show_that_it_has_not_seen(shows, capsys):
-    assert run(["fit", "one", "two", "start=neutral", "steps=12", "folds=folds"]) == 0
+    assert run(["fit", "one", "two", "start=neutral", "steps=30", "folds=folds"]) == 0
     header, *rows = capsys.readouterr().out.splitlines()[:3]
     assert header.split()[-3:] == ["named_precision", "named_recall", "calibration_error"]
     assert [row.split()[0] for row in rows] == ["one", "two"]

@@ -96,8 +96,8 @@ def voice_log_ratio(belief: Tensor, descriptor: Tensor, noise: Tensor) -> Tensor
 
     as_person = log_density(own - 2 * with_voice + voice_square, noise[:, None] + 1 / precision)
     as_stranger = log_density(own, noise[:, None] + BETWEEN)
-    ratio = (as_person - as_stranger).clamp(max=MOST_LOG_RATIO).exp()
-    return (ODD_LINE + (1 - ODD_LINE) * ratio).log()
+    ratio = ODD_LINE + (1 - ODD_LINE) * (as_person - as_stranger).exp()
+    return ratio.log().clamp(max=MOST_LOG_RATIO)
 
 
 def _standardised(descriptor: Tensor, share: Tensor) -> Tensor:

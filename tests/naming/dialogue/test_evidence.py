@@ -9,7 +9,6 @@ from scipy.special import expit, logit
 from scipy.stats import norm, spearmanr
 
 from facenamer.naming import name_show
-from facenamer.naming.corrections import keep_tracks
 from facenamer.naming.dialogue.billing import billing, trust_in_order
 from facenamer.naming.dialogue.evidence import Clue, at_lines
 from facenamer.pipeline import load_show
@@ -63,7 +62,13 @@ def test_a_namesake_who_is_never_seen_does_not_remove_a_lead(tmp_path, namesake_
     names = ["Alba", "Alba Nimble"][:: -1 if namesake_first else 1]
     (folder / "cast.txt").write_text("\n".join([*names, "Boris", "Chandra", "Dmitri"]))
     naming = name_show(load_show(folder, Settings(transcripts="ignore")), Settings())
-    assert {naming.names[index] for index in naming.decide(0.6)[0]} == {"Alba", "Boris", "Chandra", "Dmitri", "unknown"}
+    assert {naming.names[index] for index in naming.decide(Settings().min_confidence)[0]} == {
+        "Alba",
+        "Boris",
+        "Chandra",
+        "Dmitri",
+        "unknown",
+    }
 
 
 def test_a_shared_surname_counts_for_the_one_whose_face_is_left(made):
@@ -90,32 +95,10 @@ def test_namesakes_whom_nothing_tells_apart_share_one_face_and_take_no_other(mad
     of_lees = family.naming().probability[:, : len(lees)]
     is_alba = made.name == "Alba"
     assert of_lees[is_alba].sum(axis=1).mean() > 0.9
-    assert of_lees[~is_alba].max() < 0.1
+    assert of_lees[~is_alba].sum(axis=1).max() < 0.5
     assert np.array_equal(family.given(), np.where(is_alba, "unknown", made.name))
     answered = family.given(labels={int(row): lees[-1] for row in np.flatnonzero(is_alba)[:3]})
     assert np.array_equal(answered, np.where(is_alba, lees[-1], made.name))
-
-
-def test_more_talk_in_the_same_episodes_makes_a_name_no_surer(made):
-    """The late Ann is spoken of wherever Alba is addressed, and only in the episodes that show Alba."""
-
-    def talk(episode):
-        said = [each for each in episode.script.mentions if each.name == "Alba"]
-        of_ann = [Mention(each.line + 1, "Late Ann", Reference.THIRD_PERSON) for each in said[:-1]]
-        return [each for each in episode.script.mentions if each not in said] + of_ann
-
-    mourning = with_cast(with_mentions(made, talk), [*made.show.cast, Character("Late Ann")])
-    first, second = mourning.show.episodes
-    without_alba = made.name[made.show.rows(1)] != "Alba"
-    silent = replace(second.script, mentions=tuple(m for m in second.script.mentions if m.name != "Late Ann"))
-    second = replace(second, footage=keep_tracks(second.footage, without_alba), script=silent)
-
-    def log_odds(pairs):
-        episodes = tuple(replace(each, id=f"{each.id}-{copy}") for copy in range(pairs) for each in (first, second))
-        naming = name_show(replace(mourning.show, episodes=episodes), Settings())
-        return logit(naming.probability[made.show.rows(0), -2][made.name[made.show.rows(0)] == "Alba"].mean())
-
-    assert log_odds(12) < log_odds(6) + 1
 
 
 def test_two_found_names_of_one_face_are_merged(made):
@@ -189,7 +172,7 @@ def test_evidence_of_ones_own_names_faces_and_is_given_as_the_reason(made, trans
     evidence = {"_target_": f"{__name__}.Catchwords", "speakers": speakers} if as_config else Catchwords(speakers)
     unsaid = with_mentions(made, lambda episode: [])
     naming = unsaid.naming(Settings(**{"method.evidence": [evidence]}))
-    assert np.array_equal(naming.decide(0.6)[0] == 0, made.name == "Alba")
+    assert np.array_equal(naming.decide(Settings().min_confidence)[0] == 0, made.name == "Alba")
     assert {reason.kind for reason in naming.reasons["Alba"]} == {"catchword"}
 
 

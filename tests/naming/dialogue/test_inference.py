@@ -8,7 +8,7 @@ from scipy.stats import dirichlet_multinomial, multinomial, nbinom
 
 from facenamer.episode import Hints
 from facenamer.naming.dialogue.clues import gather_clues
-from facenamer.naming.dialogue.evidence import TAG
+from facenamer.naming.dialogue.evidence import TAG, TALK
 from facenamer.naming.dialogue.forms import first_meanings
 from facenamer.naming.dialogue.likelihood import ODD_COUNT, KindWeights, Likelihood
 from facenamer.naming.dialogue.matching import marginals, small_sets
@@ -89,8 +89,9 @@ def tags(transcribed):
 
 
 def test_a_sets_likelihood_is_the_formula(tags):
-    # Every power is 1, no clue is a repeat, half of all clues are stray, and κ is the number of episodes.
-    plain = asdict(KindWeights(floor=0.0, unseen=0.0, repeat=40.0))
+    # Every power is 1, no clue is a repeat, half of all clues are stray, p is half blurred, and κ is the number of
+    # episodes.
+    plain = asdict(KindWeights(floor=0.0, unseen=0.0, blur=0.0, repeat=40.0))
     likelihood = Likelihood(tags, first_meanings(tags), dict.fromkeys(tags.kinds, plain))
     name, chosen, row = 2, torch.tensor([0, 3, 4]), 5  # what it holds, and the pair of its first and last candidates
     held = held_reach(tags, torch.tensor([2, -1, -1, -1, -1, -1]))
@@ -103,7 +104,8 @@ def test_a_sets_likelihood_is_the_formula(tags):
     in_show = in_episode @ places / places.sum()
     mine = tags.said.name == name
     episode = tags.said.episode[mine].numpy()
-    chance = (tags.pointers.chance * torch.isin(tags.pointers.group, chosen))[mine].sum(1).numpy()
+    blurred = (tags.pointers.chance + tags.pointers.nearby) / 2
+    chance = (blurred * torch.isin(tags.pointers.group, chosen))[mine].sum(1).numpy()
 
     def ratio(share, base):
         return 0.5 + 0.5 * (share + unseen) / (base + unseen)
@@ -120,3 +122,19 @@ def test_a_sets_likelihood_is_the_formula(tags):
     how_many = np.logaddexp(usual, ODD_COUNT - 2 * np.log1p(count.sum()))
     other_kinds = (len(tags.kinds) - 1) * np.logaddexp(0, ODD_COUNT)
     assert float(how_often[name, row]) == pytest.approx(when + how_many + other_kinds, abs=1e-2)
+
+
+def test_what_talk_gains_levels_off_in_scenes_and_in_episodes(tags):
+    talk = replace(tags, said=replace(tags.said, kind=torch.full_like(tags.said.kind, TALK)))
+    held = held_reach(talk, torch.full((6,), -1))
+    reach = reach_of_sets(talk, held, torch.arange(6).expand(4, -1), small_sets(6, pairs=False))
+
+    def scores(where, when):
+        return Likelihood(talk, first_meanings(talk), {"circle": {"where": where, "when": when}}).of_sets(reach)
+
+    how_often, where = scores(12.0, 12.0)
+    when = how_often - scores(12.0, -20.0)[0]  # what is gained, where anything is
+    assert where.max() > 0.2 and when.max() > 0.01
+    capped_how_often, capped_where = scores(np.log(0.1), np.log(0.005))
+    np.testing.assert_allclose(capped_where, where.clamp(max=0) + 0.1 * (where.relu() / 0.1).tanh(), atol=1e-3)
+    np.testing.assert_allclose(capped_how_often, how_often - when + 0.005 * (when / 0.005).tanh(), atol=5e-4)

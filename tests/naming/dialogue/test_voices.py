@@ -77,7 +77,8 @@ def test_the_ratio_is_that_of_each_lines_own_predictive_density(seed, lines, peo
         own, stranger = norm.logpdf(descriptor[line], mean, spread[0]), norm.logpdf(descriptor[line], 0, spread[1])
         expected[line, person] = own.sum() - stranger.sum()
     found = voices.voice_log_ratio(*map(torch.from_numpy, (belief, descriptor, noise)))
-    np.testing.assert_allclose(found, expected.clip(-voices.MOST_LOG_RATIO, voices.MOST_LOG_RATIO), atol=1e-8)
+    expected = np.logaddexp(np.log(voices.ODD_LINE), np.log(1 - voices.ODD_LINE) + expected)
+    np.testing.assert_allclose(found, expected.clip(max=voices.MOST_LOG_RATIO), atol=1e-8)
 
 
 def test_a_narrator_does_not_take_the_face_of_somebody_who_says_little():

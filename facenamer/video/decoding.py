@@ -13,7 +13,7 @@ from facenamer.video.probe import VideoInfo
 if TYPE_CHECKING:
     from torch import Tensor
 
-BURST_PIXELS = 10_000_000
+BURST_PIXELS = 5_000_000  # twice as many take a job past 2 GB
 LONGEST_BURST = 16  # frames
 Item = TypeVar("Item")
 

@@ -68,13 +68,15 @@ class SpeakerTags:
 
     def places(self, conversation: Conversation) -> Places:
         lines, spans = conversation.script.lines, conversation.spans
+        is_tagged = torch.tensor([bool(line.speaker) and not line.off_screen for line in lines])
+        if not is_tagged.any():  # no place then has weight, so the lines need not be listened to a second time
+            return at_lines(conversation, conversation.speaker, is_tagged.float())
         # The lines around are clues of their own. Through the turns, their pictures would count a second time.
         speaker = conversation.speaker_without_turns
         odds = float(np.interp(np.mean([bool(line.speaker) for line in lines]), TAGGED_SHARES, UNSEEN_ODDS))
         seen = torch.zeros_like(speaker).scatter(1, spans.person, (3 * spans.during["seen"]).clamp(max=1))
         chance = speaker * (seen + odds * (1 - seen))
         chance = chance / (chance.sum(1, keepdim=True) + odds * (1 - speaker.sum(1, keepdim=True)))
-        is_tagged = torch.tensor([bool(line.speaker) and not line.off_screen for line in lines])
         return at_lines(conversation, chance, is_tagged.float())
 
 

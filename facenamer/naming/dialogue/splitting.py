@@ -64,8 +64,7 @@ def _second_person(plda: Plda, appearances: Means, lead: Floats) -> Bools:
         is_second = by_face + lead > 0
     if is_second.all() or not is_second.any():
         return nobody
-    people = appearances.pooled(is_second.astype(int))
-    one_face = plda.log_ratio(people[np.array([0])], people[np.array([1])])[0]
+    one_face = plda.across_cut(appearances, is_second)
     by_votes = min(lead[is_second].sum(), -lead[~is_second].sum())
     return is_second if by_votes > LEAST_GAIN + max(one_face, 0) else nobody
 

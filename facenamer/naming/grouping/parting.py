@@ -33,8 +33,7 @@ def part_look_alikes(plda: Plda, appearances: Means, group: Ints, together: Ints
             continue
         one, other = side[np.searchsorted(rows, inside[pair_group == contested])].T
         by_pairs = np.log(np.where(one != other, 1 - STRAY_PAIR, STRAY_PAIR) / BY_CHANCE).sum()
-        halves = appearances[rows].pooled(side.astype(int))
-        alike = plda.log_ratio(halves[np.array([0])], halves[np.array([1])])[0]
+        alike = plda.across_cut(appearances[rows], side)
         is_second[rows] = side & (by_pairs + UNLIKE * (TYPICAL_MATCH - alike) > LEAST_LOG_RATIO)
     return renumber(2 * group + is_second)
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facenamer.footage import Floats, Ints
+from facenamer.footage import Bools, Floats, Ints
 from facenamer.naming.grouping.linkage import averaging, blocks_of
 
 # Noise is measured in that of a long appearance. The tracks of one appearance differ about as much again.
@@ -72,6 +72,11 @@ class Plda:
         if_not = self.between + other.noise
         miss = other.position - gain * one.position
         return self.scale / 2 * (np.log(if_not / if_same) - miss**2 / if_same + other.position**2 / if_not).sum(-1)
+
+    def across_cut(self, members: Means, is_second: Bools) -> float:
+        """`log_ratio` between the two sides [member] of a cut, neither of them empty."""
+        sides = members.pooled(is_second.astype(int))
+        return float(self.log_ratio(sides[np.array([0])], sides[np.array([1])])[0])
 
     def all_pairs(self, means: Means) -> Floats:
         """[mean, mean]: `log_ratio` as one product of matrices, with the usual noise in place of each mean's own."""

@@ -72,6 +72,17 @@ def test_a_saved_model_brings_its_embedder_to_later_episodes(made_up, tuned, tmp
     assert torch.equal(change(run), change(tuned))  # so that this run is a model too
 
 
+def test_the_whole_change_of_the_head_parts_people_further(made_up, tmp_path, monkeypatch):
+    early, truth, later = made_up
+    monkeypatch.setattr("facenamer.training.adaptation.tuning.KEPT_OF_CONTRAST", 1.0)
+    undamped = facenamer.name(early, output=tmp_path / "early", **QUICK)
+    run = facenamer.name(later, output=tmp_path / "later", model=undamped.folder)
+    with truth.open() as file:
+        people = [row["person"] for row in csv.DictReader(file) if row["episode"] == "s01e02"]
+    before = np.load(later / "s01e02.descriptors.npy")
+    assert separation(run.show.column("descriptor"), people) > separation(before, people) + 0.01
+
+
 def test_a_model_is_never_in_its_folder_without_its_embedder(made_up, tuned, tmp_path, monkeypatch):
     def full_disk(embedder, path):
         raise OSError("No space left on device")

@@ -46,10 +46,12 @@ def parse_label(text: str) -> Label | None:
     name = tidy(ASIDE.sub(" ", text).replace("_", " "))
     off_screen = any(map(is_off_screen, ASIDE.findall(text)))
     while mark := _TRAILING_MARK.search(name):
-        name, off_screen = name[: mark.start()], off_screen or "cont" not in mark[0].lower()
+        name = name[: mark.start()]
+        off_screen |= "cont" not in mark[0].lower()
     manner = _MANNER.search(name)
     if manner and not is_role(name[: manner.start()]):  # Man and Man on TV are two parts
-        name, off_screen = name[: manner.start()], off_screen or is_off_screen(manner[0])
+        name = name[: manner.start()]
+        off_screen |= is_off_screen(manner[0])
     words = folded_words(name)
     if not _NAME.fullmatch(name) or len(name) > 60 or not any(map(str.isalpha, name)) or FURNITURE.intersection(words):
         return None
@@ -90,6 +92,5 @@ def _title_case(name: str) -> str:
     if not (is_capitals(name) or name.islower()):
         return name
     name = re.sub(r"(?<=\w['’])S\b", "s", name.title())
-    return re.sub(
-        r"\bMc[a-z]|\b(?:Tv|Dj|Fbi|Ii+)\b", lambda m: "Mc" + m[0][2].upper() if m[0][0] == "M" else m[0].upper(), name
-    )
+    name = re.sub(r"(?<=\bMc)[a-z]", lambda letter: letter[0].upper(), name)
+    return re.sub(r"\b(?:Tv|Dj|Fbi|Ii+)\b", lambda initials: initials[0].upper(), name)

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from ttconv import model
 
 from facenamer.errors import InputError
-from facenamer.text.subtitles.cues import Cue
+from facenamer.text.subtitles.cues import OPEN_END_S, Cue
 
 logging.getLogger("ttconv").setLevel(logging.CRITICAL + 1)  # it reports every style that it does not know
 
@@ -20,7 +20,6 @@ _DRAFT_NAMESPACE = re.compile(r"http://www\.w3\.org/2006/\d\d/ttaf1")  # DFXP's
 # Players take both, though the standard does not: 12.5 or 0:00:12,50 for a time, and &nbsp;.
 _LOOSE_TIME = re.compile(r"""(\b(?:begin|end|dur)=["'])((?:\d{1,9}:){0,2}\d{1,9}(?:[.,]\d+)?)(?=["'])""")
 _HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)\w+;")
-_OPEN_END_S = 4.0
 
 
 def read_ttml(path: Path, text: str) -> list[Cue]:
@@ -68,7 +67,7 @@ def _cues(element: Any, parent_start_s: float, parent_end_s: float | None) -> It
         return
     spans = [child for child in element if isinstance(child, model.Span) and _text(child).strip()]
     start_s += float(min((span.get_begin() or 0 for span in spans), default=0))
-    yield Cue(round(start_s, 3), round(start_s + _OPEN_END_S if end_s is None else end_s, 3), _text(element).strip())
+    yield Cue(round(start_s, 3), round(start_s + OPEN_END_S if end_s is None else end_s, 3), _text(element).strip())
 
 
 def _text(element: Any) -> str:

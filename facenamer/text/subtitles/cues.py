@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ _ASS_DRAWING = re.compile(r"\\p[1-9]")
 _ASS_NOT_SPEECH = re.compile(r"(?:OP|ED|op|ed|(?i:signs?|titles?|karaoke|songs?|lyrics|credits?))(?![a-zA-Z])")
 _ASS_NOT_SPEECH_NAMES = {"sign", "signs", "title", "karaoke", "lyrics", "credits"}  # Ed and Song are people
 _ASS_NO_NAMES = {"default", "ntp"}  # what converters fill the field with
+OPEN_END_S = 4.0  # how long a cue shows if its file gives it no end
 _MANY_CUES = 20
 _GAP_BETWEEN_PARTS_S = 5.0
 _RESTART_S = 300.0
@@ -26,6 +27,12 @@ class Cue(NamedTuple):
     start_s: float
     end_s: float
     text: str  # rows joined by \n, maybe with HTML-like tags; a speaker is given as WebVTT's <v Name>
+
+
+class DecodedCue(NamedTuple):
+    start_s: float
+    end_s: float
+    parts: list[Any]  # texts, or PyAV's events and bitmaps
 
 
 def checked(path: Path, cues: list[Cue]) -> list[Cue]:
@@ -79,7 +86,8 @@ def ass_text(style: str, name: str, text: str) -> str:
 
 def as_arrays(cues: list[Cue]) -> dict[str, np.ndarray]:
     """For the cache."""
-    return {"times_s": np.array([cue[:2] for cue in cues]), "text": np.array([cue.text for cue in cues], dtype=str)}
+    times_s = np.array([(cue.start_s, cue.end_s) for cue in cues])
+    return {"times_s": times_s, "text": np.array([cue.text for cue in cues], dtype=str)}
 
 
 def from_arrays(arrays: dict[str, np.ndarray]) -> list[Cue]:

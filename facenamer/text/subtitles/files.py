@@ -41,7 +41,7 @@ def read_cues(path: Path, video: Path | None = None) -> list[Cue]:
         return checked(path, read_ttml(path, text) if is_ttml else read_scc(path, text))
     cues, faults = read_subrip(path, text)
     cues = one_after_another(parts_of(cues))
-    if not cues and not (cues := _read_with_ffmpeg(path, text, video)):
+    if not cues and not (cues := _read_with_ffmpeg(text, video)):
         cause = faults[0] if faults else "it has no line of times, such as 00:00:01,000 --> 00:00:02,000"
         raise InputError(f"{path}: no subtitles in it: {cause}")
     cues = checked(path, cues)
@@ -67,7 +67,7 @@ def _read_ass(path: Path, text: str) -> list[Cue]:
     ]
 
 
-def _read_with_ffmpeg(path: Path, text: str, video: Path | None) -> list[Cue]:
+def _read_with_ffmpeg(text: str, video: Path | None) -> list[Cue]:
     import av
 
     from facenamer.text.subtitles.streams import decode_text

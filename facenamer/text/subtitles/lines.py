@@ -65,9 +65,9 @@ def cue_lines(cues: Sequence[Cue], cast: NameIndex) -> list[Line]:
             if part.has_dash:
                 line = replace(line, new_speaker=1.0)
             if part.label:
-                name, off_screen = part.label
-                confidence = _TAG_CONFIDENCE if name else 0.0
-                line = replace(line, speaker=name, speaker_confidence=confidence, off_screen=off_screen)
+                label = part.label
+                confidence = _TAG_CONFIDENCE if label.name else 0.0
+                line = replace(line, speaker=label.name, speaker_confidence=confidence, off_screen=label.off_screen)
             elif lines and lines[-1].speaker and not part.has_dash and _runs_on(lines[-1], line):
                 last = lines[-1]
                 confidence = last.speaker_confidence * _CARRIED_CONFIDENCE
@@ -120,7 +120,7 @@ def _parts(text: str, tags: TagReader) -> Iterator[_Part]:
         for row_index, row in enumerate((_INNER_TAG.sub("\n", turn) if ":" in turn else turn).split("\n")):
             label, rest = tags.split(row)
             has_dash = index > 0 and row_index == 0
-            if (has_dash and (part.text or not part.label)) or (label and (part.text or not part.label)):
+            if (has_dash or label) and (part.text or not part.label):
                 yield part
                 part = _Part("", label, has_dash)
             part.text = f"{part.text}\n{rest}" if part.text and rest else part.text or rest

@@ -1,6 +1,5 @@
 """Bitmap subtitles (DVD, Blu-ray, DVB), read by Tesseract."""
 
-import re
 import tempfile
 from collections.abc import Iterable
 from itertools import islice
@@ -15,26 +14,25 @@ from scipy import ndimage
 from facenamer.errors import InputError
 from facenamer.footage import Bools
 from facenamer.progress import progress
-from facenamer.text.subtitles.cues import Cue
+from facenamer.text.subtitles.cues import Cue, DecodedCue
 
 _BATCH = 50  # cues for each start of Tesseract
 _MARGIN = 10  # pixels
 _PACKS = {"zh": "chi_sim"}  # Tesseract's other packs go by ISO 639-2/T
 
 
-def read_pictures(path: Path, shown: Iterable[tuple[float, float, list[Any]]], language: str | None) -> list[Cue]:
-    """`shown` holds each subtitle's start, end and bitmaps."""
+def read_pictures(path: Path, shown: Iterable[DecodedCue], language: str | None) -> list[Cue]:
     pack = _PACKS.get(language or "") or Lang(language or "en").pt2t
     tesseract = _tesseract(path, pack)
-    with_bitmaps = (each for each in shown if any(bitmap.width and bitmap.height for bitmap in each[2]))
+    with_bitmaps = (each for each in shown if any(bitmap.width and bitmap.height for bitmap in each.parts))
     cues = []
     with tempfile.TemporaryDirectory() as folder, progress(f"OCR of {path.name}", 0, "cue") as advance:
         while batch := list(islice(with_bitmaps, _BATCH)):
-            first, *others = (_page(bitmaps) for _, _, bitmaps in batch)
+            first, *others = (_page(each.parts) for each in batch)
             first.save(pages := Path(folder, "pages.tiff"), save_all=True, append_images=others)
             texts = tesseract.image_to_string(str(pages), lang=pack, config="--psm 6").split("\f")
-            for (start_s, end_s, _), text in zip(batch, texts, strict=False):
-                cues.append(Cue(start_s, end_s, re.sub(r"\|", "I", text.strip())))  # the two look alike without serifs
+            for each, text in zip(batch, texts, strict=False):
+                cues.append(Cue(each.start_s, each.end_s, text.strip().replace("|", "I")))  # alike without serifs
             advance(len(batch))
     return cues
 

@@ -28,7 +28,8 @@ def without_loops(cues: list[Cue]) -> list[Cue]:
     keys = [_key(cue) for cue in cues]
     uses = Counter(keys)
     last_use: dict[str, int] = {}
-    is_recent, is_refrain = [], []
+    is_recent = []
+    is_refrain = []
     for index, key in enumerate(keys):
         is_recent.append(key in last_use and index - last_use[key] <= _LOOP_PERIOD)
         is_refrain.append(key in last_use and uses[key] >= max(_REFRAIN_COUNT, _REFRAIN_SHARE * len(cues)))
@@ -75,11 +76,10 @@ def _without_rolling(cues: list[Cue]) -> list[Cue]:
     for length, (before, cue) in zip(shared, pairwise(cues), strict=True):
         is_layer = cue.text == before.text and cue.start_s < before.end_s - 0.05
         rest = cue.text[length:]
+        has_rolled = length < len(before.text) or ends_sentence(before.text)
         if not is_layer and not (is_rolling and length):
             kept.append(cue)
-        elif rest.startswith("\n") or (
-            rest.startswith(" ") and (length < len(before.text) or ends_sentence(before.text))
-        ):
+        elif rest.startswith("\n") or (rest.startswith(" ") and has_rolled):
             kept.append(cue._replace(text=rest.lstrip()))
         else:
             kept[-1] = Cue(kept[-1].start_s, max(kept[-1].end_s, cue.end_s), kept[-1].text + rest)

@@ -92,8 +92,7 @@ def ranked_subtitles(files: EpisodeFiles, language: str | None, cache: Path | No
 def _is_enough(sources: list[_Source], language: str | None) -> bool:
     """Whether the video need not be looked into."""
     best = next(_ranked([source for source in sources if not source.is_slow], language), None)
-    is_wanted = best is not None and (language is None or best.language == language)
-    return best is not None and is_wanted and not best.is_partial and best.size >= _FEW_CUES
+    return best is not None and language in (None, best.language) and not best.is_partial and best.size >= _FEW_CUES
 
 
 def _ranked(sources: list[_Source], language: str | None) -> Iterator[_Source]:

@@ -2,12 +2,14 @@
 
 import hashlib
 import io
+import math
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,16 @@ import av
 from facenamer.errors import InputError
 from facenamer.support.heard import cached
 from facenamer.text.limits import MAX_CUES
-from facenamer.text.subtitles.cues import Cue, as_arrays, ass_text, checked, from_arrays, plain_text
+from facenamer.text.subtitles.cues import (
+    OPEN_END_S,
+    Cue,
+    DecodedCue,
+    as_arrays,
+    ass_text,
+    checked,
+    from_arrays,
+    plain_text,
+)
 from facenamer.text.subtitles.subrip import read_subrip
 from facenamer.video.probe import open_container, probe
 
@@ -24,7 +35,6 @@ _BITMAP_CODECS = {"dvdsub", "dvbsub", "pgssub", "xsub"}
 _PLAIN_CODECS = {"subrip", "srt", "webvtt"}  # taken as they are, since decoding drops <v Name>
 _TELETEXT_IDENTIFIERS = range(0x10, 0x20)  # a packet's first byte, by EN 300 472
 _PROBED_FRAMES = 30
-_OPEN_END_S = 4.0
 _LONGEST_S = 600.0  # decoders give a cue that lasts until the next one a far longer time
 
 
@@ -76,10 +86,8 @@ def read_stream(video: Path, index: int, language: str | None = None, cache: Pat
             return checked(video, decode_text(packets, origin_s))
         from facenamer.text.subtitles.ocr import read_pictures
 
-        shown = _decoded(packets, origin_s)
-        return checked(
-            video, _remembered(video, (index, language), cache, lambda: read_pictures(video, shown, language))
-        )
+        read = partial(read_pictures, video, _decoded(packets, origin_s), language)
+        return checked(video, _remembered(video, (index, language), cache, read))
 
 
 def decode_text(packets: Iterable[Any], origin_s: float) -> list[Cue]:
@@ -137,31 +145,33 @@ def _packets(container: Any, stream: Any) -> Iterator[Any]:
         yield from container.demux(stream)
 
 
-def _decoded(packets: Iterable[Any], origin_s: float) -> Iterator[tuple[float, float, list[Any]]]:
-    """When each subtitle starts and ends, with its parts. One without an end lasts until the next."""
-    last = None
-    for start_s, length_s, parts in islice(filter(None, map(_decode, packets)), 2 * MAX_CUES):
-        start_s = round(max(start_s - origin_s, 0), 3)
-        if last:
-            yield last[0], min(start_s, last[0] + 2 * _OPEN_END_S), last[1]
-        last = None
-        if 0 < length_s < _LONGEST_S:
-            yield start_s, round(start_s + length_s, 3), parts
+def _decoded(packets: Iterable[Any], origin_s: float) -> Iterator[DecodedCue]:
+    """A cue without an end lasts until the next."""
+    cues = islice(filter(None, (_decode(packet, origin_s) for packet in packets)), 2 * MAX_CUES)
+    for cue, following in pairwise(chain(cues, [None])):
+        assert cue is not None
+        if cue.end_s < math.inf:
+            yield cue
+        elif following:
+            yield cue._replace(end_s=min(following.start_s, cue.start_s + 2 * OPEN_END_S))
         else:
-            last = (start_s, parts)
-    if last:
-        yield last[0], last[0] + _OPEN_END_S, last[1]
+            yield cue._replace(end_s=cue.start_s + OPEN_END_S)
 
 
-def _decode(packet: Any) -> tuple[float, float, list[Any]] | None:
-    """The start and length in seconds, and the parts."""
+def _decode(packet: Any, origin_s: float) -> DecodedCue | None:
+    """Its end is infinite if it states none."""
+
+    def timed(start_s: float, length_s: float, parts: list[Any]) -> DecodedCue:
+        start_s = round(max(start_s - origin_s, 0), 3)
+        return DecodedCue(start_s, round(start_s + length_s, 3) if 0 < length_s < _LONGEST_S else math.inf, parts)
+
     if packet.pts is None or not packet.size:
         return None
     start_s = packet.pts * float(packet.time_base)
     length_s = (packet.duration or 0) * float(packet.time_base)
     codec = packet.stream.codec_context
     if codec.name in _PLAIN_CODECS:
-        return start_s, length_s, [plain_text(bytes(packet).decode(errors="replace").replace("\r", ""))]
+        return timed(start_s, length_s, [plain_text(bytes(packet).decode(errors="replace").replace("\r", ""))])
     try:
         subtitle = codec.decode2(packet)
     except av.FFmpegError:
@@ -175,7 +185,7 @@ def _decode(packet: Any) -> tuple[float, float, list[Any]] | None:
         length_s = (subtitle.end_display_time - subtitle.start_display_time) / 1000
     if codec.name == "dvbsub":  # that time is only a limit; an empty page ends it
         length_s = 0.0
-    return start_s, length_s, list(subtitle.rects)
+    return timed(start_s, length_s, list(subtitle.rects))
 
 
 def _text(part: Any) -> str:
@@ -208,7 +218,7 @@ def _read_teletext(video: Path, index: int) -> list[Cue]:
         done = subprocess.run(command, capture_output=True, check=False)
         if done.returncode == 0:
             cues, _ = read_subrip(video, done.stdout.decode(errors="replace"))
-            return [cue._replace(end_s=min(cue.end_s, cue.start_s + 2 * _OPEN_END_S)) for cue in cues]
+            return [cue._replace(end_s=min(cue.end_s, cue.start_s + 2 * OPEN_END_S)) for cue in cues]
     raise InputError(f"{video}: its subtitles are teletext, which needs the ffmpeg program, built with libzvbi")
 
 

@@ -55,7 +55,8 @@ def best_pieces(score: Floats, spans: Ints, room: Ints, penalty: Floats, unmoved
         done = best
 
     pieces = []
-    cue, step = len(spans) - 1, steps - 1
+    cue = len(spans) - 1
+    step = steps - 1
     while cue >= 0:
         if _bit(gains[cue], step):
             stop = cue + 1

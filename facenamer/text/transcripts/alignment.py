@@ -12,19 +12,20 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-Pair = tuple[int, int]
+Pair = tuple[int, int]  # a word's index in `said`, and one in `written`
 
 SKIP_COST = 0.6
 BREAK_COST = 0.25  # pairing a word that opens a line with one that does not open a sentence, or the reverse
 _BAND = 40
 _UNRELATED_SHARE = 0.1
 _EXACT_CELLS = 400  # a larger stretch is searched for anchors of its own first
+_PAIR, _SKIP_SAID, _SKIP_WRITTEN = range(3)  # the moves of a path
 
 
 def align(
     said: Sequence[str], written: Sequence[str], said_opens: Sequence[bool], written_opens: Sequence[bool]
 ) -> list[Pair]:
-    """Pairs (index in `said`, index in `written`), equal words or not, in the order of `said`."""
+    """Pairs of words, equal or not, in the order of `said`."""
     candidates = _unique_runs(said, written, 3)
     anchors = _with_moved_scenes(_chain(candidates, 3), candidates)
     if len(anchors) < _UNRELATED_SHARE * (min(len(said), len(written)) - 100):
@@ -32,14 +33,16 @@ def align(
     pairs: list[Pair] = []
 
     def fill(start: Pair, stop: Pair, run: int) -> None:
-        rows, columns = slice(start[0] + 1, stop[0]), slice(start[1] + 1, stop[1])
-        height, width = stop[0] - start[0] - 1, stop[1] - start[1] - 1
-        if height <= 0 or width <= 0:
+        rows = slice(start[0] + 1, stop[0])
+        columns = slice(start[1] + 1, stop[1])
+        height = rows.stop - rows.start
+        width = columns.stop - columns.start
+        if height <= 0 or not 0 < width < 50 * height + 200:
             return
-        if height * width > _EXACT_CELLS and run > 1 and width < 50 * height + 200:
+        if height * width > _EXACT_CELLS and run > 1:
             inner = _chain(_unique_runs(said[rows], written[columns], run), run)
             fill_between([start, *((i + rows.start, j + columns.start) for i, j in inner), stop], run - 1)
-        elif width < 50 * height + 200:
+        else:
             path = warp(said[rows], written[columns], said_opens[rows], written_opens[columns])
             pairs.extend((i + rows.start, j + columns.start) for i, j in path)
 
@@ -58,34 +61,47 @@ def warp(
     said: Sequence[str], written: Sequence[str], said_opens: Sequence[bool], written_opens: Sequence[bool]
 ) -> list[Pair]:
     """The pairs on the cheapest path. It keeps within a band around the diagonals from both corners."""
-    height, width = len(said), len(written)
+    height = len(said)
+    width = len(written)
     reach = _BAND + min(abs(width - height), 4 * _BAND) + width // height
     unreached = float("inf")
-    low, costs = 0, [SKIP_COST * j for j in range(min(width, reach) + 1)]
-    history: list[tuple[int, bytearray]] = []
+    costs = [SKIP_COST * j for j in range(min(width, reach) + 1)]  # of the latest row, within its band
+    band_starts = [0]  # [row]
+    moves = [bytearray()]  # [row][column within the band]
     for i, (word, opens) in enumerate(zip(said, said_opens, strict=True), 1):
         centre = i * width // height
-        new_low, high = max(centre - reach, 0), min(centre + reach, width)
-        above = [unreached, *costs, *[unreached] * (high - low - len(costs) + 1)]  # column j is above[j - low + 1]
-        costs, moves, left = [], bytearray(), unreached
-        for j in range(new_low, high + 1):
-            best, move = above[j - low + 1] + SKIP_COST, 1
+        band = range(max(centre - reach, 0), min(centre + reach, width) + 1)
+        low = band_starts[-1]
+        above = [unreached, *costs, *[unreached] * (band.stop - low - len(costs))]  # column j is above[j - low + 1]
+        costs = []
+        row_moves = bytearray()
+        left = unreached
+        for j in band:
+            best = above[j - low + 1] + SKIP_COST
+            move = _SKIP_SAID
             if left + SKIP_COST < best:
-                best, move = left + SKIP_COST, 2
+                best = left + SKIP_COST
+                move = _SKIP_WRITTEN
             diagonal = above[j - low]
             if diagonal < best:
                 diagonal += pair_cost(word, written[j - 1]) + BREAK_COST * (opens != written_opens[j - 1])
                 if diagonal <= best:
-                    best, move = diagonal, 0
-            costs.append(left := best)
-            moves.append(move)
-        history.append((low := new_low, moves))
-    path, i, j = [], height, width
+                    best = diagonal
+                    move = _PAIR
+            costs.append(best)
+            row_moves.append(move)
+            left = best
+        band_starts.append(band.start)
+        moves.append(row_moves)
+
+    path = []
+    i = height
+    j = width
     while i and j:
-        low, moves = history[i - 1]
-        move = moves[j - low]
-        i, j = i - (move != 2), j - (move != 1)
-        if move == 0:
+        move = moves[i][j - band_starts[i]]
+        i -= move != _SKIP_WRITTEN
+        j -= move != _SKIP_SAID
+        if move == _PAIR:
             path.append((i, j))
     return path[::-1]
 
@@ -113,14 +129,16 @@ def _unique_runs(said: Sequence[str], written: Sequence[str], length: int) -> li
 
 
 def _longest_rising(candidates: Sequence[Pair]) -> list[Pair]:
-    tails: list[int] = []
-    tail_rows: list[int] = []
-    parent: list[int] = []
-    for row, (_, j) in enumerate(candidates):
-        place = bisect_left(tails, j)
-        parent.append(tail_rows[place - 1] if place else -1)
-        tails[place : place + 1], tail_rows[place : place + 1] = [j], [row]
-    chain, row = [], tail_rows[-1] if tails else -1
+    """The longest subsequence that rises in `written`, by patience sorting."""
+    ends: list[int] = []  # [length - 1], the row at which the best chain of that length ends
+    parent: list[int] = []  # [row], the row before it in its chain, or -1
+    column = [j for _, j in candidates]
+    for row, j in enumerate(column):
+        place = bisect_left(ends, j, key=column.__getitem__)
+        parent.append(ends[place - 1] if place else -1)
+        ends[place : place + 1] = [row]
+    chain = []
+    row = ends[-1] if ends else -1
     while row >= 0:
         chain.append(candidates[row])
         row = parent[row]
@@ -129,17 +147,18 @@ def _longest_rising(candidates: Sequence[Pair]) -> list[Pair]:
 
 def _chain(candidates: Sequence[Pair], length: int) -> list[Pair]:
     """The words of the longest ordered chain of runs."""
-    pairs, last_i, last_j = [], -1, -1
+    pairs = [(-1, -1)]
     for i, j in _longest_rising(candidates):
+        last_i, last_j = pairs[-1]
         for step in range(max(last_i - i + 1, last_j - j + 1, 0), length):
-            last_i, last_j = i + step, j + step
-            pairs.append((last_i, last_j))
-    return pairs
+            pairs.append((i + step, j + step))
+    return pairs[1:]
 
 
 def _with_moved_scenes(anchors: list[Pair], candidates: list[Pair]) -> list[Pair]:
     """Add long runs that the chain passed over because they stand elsewhere in the transcript."""
-    taken_said, taken_written = {i for i, _ in anchors}, {j for _, j in anchors}
+    taken_said = {i for i, _ in anchors}
+    taken_written = {j for _, j in anchors}
     free = {(i, j) for i, j in candidates if i + 1 not in taken_said and j + 1 not in taken_written}
     moved: dict[int, int] = {}
     for i, j in sorted(free):

@@ -4,21 +4,22 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from facenamer.script import Direction, Line
-from facenamer.text.transcripts.alignment import Pair, align, pair_cost
+from facenamer.text.speaker_labels import Label
+from facenamer.text.transcripts.alignment import align, pair_cost
 from facenamer.text.transcripts.layouts import Entry, Kind
 from facenamer.text.words import ends_sentence, folded_words
 
 MIN_AGREEMENT = 0.2  # another episode of the same show reaches about 0.03
 _PHRASE_BREAK = re.compile(r"\n|(?<=[.?!…])(?<!\b[DM]r\.)(?<!\bMrs\.)(?<!\bMs\.) +|(?<=-) +")
 _CONTEXT_WORDS = 8
+_MOST_FILLED_WORDS = 12
+_FILLED_CONFIDENCE = 0.6
 _CUT_SCENE_WORDS = 40
 _OPEN_END_S = 5.0
-
-Voice = tuple[str, bool]  # a speaker, and whether out of the picture
 
 
 @dataclass(frozen=True)
@@ -36,41 +37,59 @@ class _Phrase:
     text: str
     start: int  # words
     stop: int
-    voice: Voice | None = None
+    speaker: Label | None = None
     confidence: float = 0.0
     matched: float = 0.0  # words
 
+    def give_to(self, speaker: Label | None, confidence: float) -> None:
+        self.speaker = speaker
+        self.confidence = confidence
+
+
+@dataclass
+class _Text:
+    """One side of the alignment."""
+
+    words: list[str] = field(default_factory=list)
+    opens: list[bool] = field(default_factory=list)  # [word], whether it is the first of a line or sentence
+
+    def add(self, phrase: str, is_opening: bool) -> None:
+        if words := folded_words(phrase):
+            self.words += words
+            self.opens += [is_opening, *[False] * (len(words) - 1)]
+
 
 def attribute(lines: Sequence[Line], entries: Sequence[Entry]) -> Attribution:
-    phrases, said, said_opens = list[_Phrase](), list[str](), list[bool]()
+    said = _Text()
+    phrases: list[_Phrase] = []
     for row, line in enumerate(lines):
         for text in _PHRASE_BREAK.split(line.text):
-            words = folded_words(text)
-            is_opening = not phrases or phrases[-1].line != row or phrases[-1].text[-1:] in ".?!"
-            phrases.append(_Phrase(row, text, len(said), len(said) + len(words)))
-            said += words
-            said_opens += _first_of(len(words), is_opening)
-    written, written_opens, voices, entry_starts = list[str](), list[bool](), list[Voice](), list[int]()
+            start = len(said.words)
+            said.add(text, is_opening=not phrases or phrases[-1].line != row or phrases[-1].text[-1:] in ".?!")
+            phrases.append(_Phrase(row, text, start, len(said.words)))
+    written = _Text()
+    speakers: list[Label] = []  # [written word]
+    entry_starts = []
     for entry in entries:
-        entry_starts.append(len(written))
+        entry_starts.append(len(written.words))
         if entry.kind is Kind.SPEECH:
-            for words in map(folded_words, _PHRASE_BREAK.split(entry.text)):
-                written += words
-                written_opens += _first_of(len(words), True)
-            voices += [(entry.speaker, entry.off_screen)] * (len(written) - entry_starts[-1])
+            for text in _PHRASE_BREAK.split(entry.text):
+                written.add(text, is_opening=True)
+            speakers += [Label(entry.speaker, entry.off_screen)] * (len(written.words) - len(speakers))
 
-    pairs = align(said, written, said_opens, written_opens)
-    partner, likeness = [-1] * len(said), [0.0] * len(said)
-    for i, j in pairs:
-        partner[i], likeness[i] = j, 1 - pair_cost(said[i], written[j])
-    firm = [
-        (i, j)
-        for i, j in pairs
-        if 0 < i < len(said) - 1 and partner[i - 1] + 2 == j + 1 == partner[i + 1] and sum(likeness[i - 1 : i + 2]) == 3
-    ]
+    partner = [-1] * len(said.words)
+    likeness = [0.0] * len(said.words)
+    for i, j in align(said.words, written.words, said.opens, written.opens):
+        partner[i] = j
+        likeness[i] = 1 - pair_cost(said.words[i], written.words[j])
+    firm = sum(
+        partner[i - 1] + 1 == partner[i] == partner[i + 1] - 1 and sum(likeness[i - 1 : i + 2]) == 3
+        for i in range(1, len(partner) - 1)
+    )
     for phrase in phrases:
-        _vote(phrase, partner, likeness, voices)
-    _fill_from_neighbours(phrases, lines)
+        _vote(phrase, partner, likeness, speakers)
+    _fill_within_lines(phrases)
+    _fill_between_lines(phrases, lines)
     placed = [
         (partner[i], phrase.line)
         for phrase in phrases
@@ -81,40 +100,37 @@ def attribute(lines: Sequence[Line], entries: Sequence[Entry]) -> Attribution:
     return Attribution(
         [part for row, group in groupby(phrases, lambda p: p.line) for part in _split(lines[row], list(group))],
         _place_directions(entries, entry_starts, sorted(placed), lines),
-        len(firm) / max(min(len(said), len(written)) - 2, 1),
+        firm / max(min(len(said.words), len(written.words)) - 2, 1),
     )
-
-
-def _first_of(count: int, value: bool) -> list[bool]:
-    return [value, *[False] * (count - 1)] if count else []
 
 
 def _support(likeness: list[float], start: int, stop: int) -> float:
     """How well the words on the better side of a span match."""
-    before, after = likeness[max(start - _CONTEXT_WORDS, 0) : start], likeness[stop : stop + _CONTEXT_WORDS]
+    before = likeness[max(start - _CONTEXT_WORDS, 0) : start]
+    after = likeness[stop : stop + _CONTEXT_WORDS]
     return max(sum(before), sum(after)) / max(len(before), len(after), 1)
 
 
-def _vote(phrase: _Phrase, partner: list[int], likeness: list[float], voices: list[Voice]) -> None:
-    votes: dict[Voice, float] = defaultdict(float)
+def _vote(phrase: _Phrase, partner: list[int], likeness: list[float], speakers: list[Label]) -> None:
+    votes: dict[Label, float] = defaultdict(float)
     for i in range(phrase.start, phrase.stop):
         if partner[i] >= 0:
-            votes[voices[partner[i]]] += likeness[i] + 0.05
+            votes[speakers[partner[i]]] += likeness[i] + 0.05
     if not votes:
         return
-    voice = max(votes, key=votes.__getitem__)
-    length = phrase.stop - phrase.start
-    own = min(votes[voice] / length, 1.0)
+    speaker = max(votes, key=votes.__getitem__)
+    matched = votes[speaker]
+    own = min(matched / (phrase.stop - phrase.start), 1.0)
     support = _support(likeness, phrase.start, phrase.stop)
     # A few words match by chance anywhere, so a short phrase is believed as far as its surroundings match too.
-    evidence = votes[voice] * own + 3 * support * (0.4 + own)
-    if evidence >= 1.1 and (support >= 0.45 or votes[voice] * own >= 2):
-        phrase.voice, phrase.matched = voice, votes[voice]
-        phrase.confidence = min(votes[voice] / sum(votes.values()) * (1 - 0.45 ** (evidence - 0.2)), 0.99)
+    evidence = matched * own + 3 * support * (0.4 + own)
+    if evidence >= 1.1 and (support >= 0.45 or matched * own >= 2):
+        phrase.give_to(speaker, min(matched / sum(votes.values()) * (1 - 0.45 ** (evidence - 0.2)), 0.99))
+        phrase.matched = matched
 
 
-def _fill_from_neighbours(phrases: list[_Phrase], lines: Sequence[Line]) -> None:
-    """Words that the transcript lacks go to whoever says the rest of the sentence, or speaks on both sides."""
+def _fill_within_lines(phrases: list[_Phrase]) -> None:
+    """Words that the transcript lacks go to whoever says the rest of the line."""
     for _, group in groupby(phrases, lambda phrase: phrase.line):
         parts = list(group)
         if len(parts) > 1:
@@ -122,65 +138,79 @@ def _fill_from_neighbours(phrases: list[_Phrase], lines: Sequence[Line]) -> None
             for index, part in enumerate(parts):
                 is_mid_sentence = index < len(parts) - 1 and part.text[-1:].isalpha() and part.matched < 2
                 if part is not best and (part.matched < 0.6 or is_mid_sentence):
-                    source = parts[index - 1] if index and parts[index - 1].voice and not is_mid_sentence else best
-                    part.voice, part.confidence, part.matched = source.voice, source.confidence, 0.0
-    known = [index for index, phrase in enumerate(phrases) if phrase.voice]
+                    source = parts[index - 1] if index and parts[index - 1].speaker and not is_mid_sentence else best
+                    part.give_to(source.speaker, source.confidence)
+                    part.matched = 0.0
+
+
+def _fill_between_lines(phrases: list[_Phrase], lines: Sequence[Line]) -> None:
+    """Lines that the transcript lacks go to whoever speaks on both sides, or says the rest of the sentence."""
+
+    def runs_on(first: _Phrase, second: _Phrase) -> bool:
+        return not ends_sentence(first.text) and lines[second.line].start_s - lines[first.line].end_s < 1
+
+    known = [index for index, phrase in enumerate(phrases) if phrase.speaker]
     for first, last in pairwise(known):
-        before, after = phrases[first], phrases[last]
-        if last - first == 1 or after.start - before.stop > 12:
+        before = phrases[first]
+        after = phrases[last]
+        if after.start - before.stop > _MOST_FILLED_WORDS:
             continue
         for phrase in phrases[first + 1 : last]:
-            start_s = lines[phrase.line].start_s
-            shares_cue = start_s in (lines[before.line].start_s, lines[after.line].start_s)
-            if shares_cue:
-                continue  # a dash set it apart from that speaker
-            if before.voice == after.voice or (
-                not ends_sentence(before.text) and start_s - lines[before.line].end_s < 1
-            ):
-                phrase.voice, phrase.confidence = before.voice, 0.6
-            elif not ends_sentence(phrase.text) and lines[after.line].start_s - lines[phrase.line].end_s < 1:
-                phrase.voice, phrase.confidence = after.voice, 0.6
+            if lines[phrase.line].start_s in (lines[before.line].start_s, lines[after.line].start_s):
+                continue  # a dash set it apart from the speaker of its cue
+            if before.speaker == after.speaker or runs_on(before, phrase):
+                phrase.give_to(before.speaker, _FILLED_CONFIDENCE)
+            elif runs_on(phrase, after):
+                phrase.give_to(after.speaker, _FILLED_CONFIDENCE)
 
 
 def _split(line: Line, phrases: list[_Phrase]) -> list[Line]:
     """A line for each speaker in it. A tag in the subtitles outranks a doubtful alignment."""
     parts: list[Line] = []
-    for voice, group in groupby(phrases, lambda phrase: phrase.voice):
+    for speaker, group in groupby(phrases, lambda phrase: phrase.speaker):
         same = list(group)
         text = line.text if len(same) == len(phrases) else " ".join(phrase.text for phrase in same)
         confidence = max(phrase.confidence for phrase in same)
         part = replace(line, text=text)
         if parts:
             part = replace(part, new_speaker=Line.new_speaker)  # the cue's mark stood before its first part
-        if voice and voice[0] and confidence > line.speaker_confidence:
-            parts.append(replace(part, speaker=voice[0], speaker_confidence=confidence, off_screen=voice[1]))
-        else:
-            parts.append(replace(part, off_screen=line.off_screen or bool(voice and voice[1])))
+        if speaker and speaker.name and confidence > line.speaker_confidence:
+            part = replace(part, speaker=speaker.name, speaker_confidence=confidence, off_screen=speaker.off_screen)
+        elif speaker and speaker.off_screen:
+            part = replace(part, off_screen=True)
+        parts.append(part)
     return parts
 
 
 def _place_directions(
-    entries: Sequence[Entry], entry_starts: list[int], placed: list[Pair], lines: Sequence[Line]
+    entries: Sequence[Entry], entry_starts: list[int], placed: list[tuple[int, int]], lines: Sequence[Line]
 ) -> list[Direction]:
     """`placed` holds (word of the transcript, line), in order. Directions of scenes that were cut get no place."""
+
+    def line_near(index: int, position: int) -> Line | None:
+        if not 0 <= index < len(placed):
+            return None
+        word, line = placed[index]
+        return lines[line] if abs(word - position) <= _CUT_SCENE_WORDS else None
+
     directions = []
     for entry, position in zip(entries, entry_starts, strict=True):
-        if entry.kind is Kind.SPEECH:
-            continue
-        index = bisect_left(placed, (position, 0))
-        before = lines[placed[index - 1][1]] if index and position - placed[index - 1][0] <= _CUT_SCENE_WORDS else None
-        after = (
-            lines[placed[index][1]] if index < len(placed) and placed[index][0] - position <= _CUT_SCENE_WORDS else None
-        )
-        if before and after and before.start_s == after.start_s:
-            start_s, end_s = before.start_s, before.end_s
-        elif before and after and before.start_s < after.start_s:
-            start_s, end_s = min(before.end_s, after.start_s), after.start_s
-        elif after:
-            start_s, end_s = max(after.start_s - _OPEN_END_S, 0.0), after.start_s
-        elif before and entry.kind is not Kind.HEADING:
-            start_s, end_s = before.end_s, before.end_s + _OPEN_END_S
-        else:
-            continue
-        directions.append(Direction(start_s, end_s, entry.text, is_heading=entry.kind is Kind.HEADING))
+        if entry.kind is not Kind.SPEECH:
+            index = bisect_left(placed, (position, 0))
+            is_heading = entry.kind is Kind.HEADING
+            if span_s := _span_between(line_near(index - 1, position), line_near(index, position), is_heading):
+                directions.append(Direction(*span_s, entry.text, is_heading=is_heading))
     return sorted(directions, key=lambda direction: direction.start_s)
+
+
+def _span_between(before: Line | None, after: Line | None, is_heading: bool) -> tuple[float, float] | None:
+    """The start and end of a direction that stands between these lines."""
+    if before and after and before.start_s == after.start_s:
+        return before.start_s, before.end_s
+    if before and after and before.start_s < after.start_s:
+        return min(before.end_s, after.start_s), after.start_s
+    if after:
+        return max(after.start_s - _OPEN_END_S, 0.0), after.start_s
+    if before and not is_heading:
+        return before.end_s, before.end_s + _OPEN_END_S
+    return None

@@ -50,6 +50,11 @@ class Entry(NamedTuple):
     off_screen: bool = False
 
 
+class _Paragraph(NamedTuple):
+    speaker: Label | None  # None for a direction
+    rows: list[str]
+
+
 def speech_entries(label: Label, text: str) -> Iterator[Entry]:
     """A speech, cut where a direction in brackets stands inside it."""
     off_screen = label.off_screen
@@ -64,9 +69,8 @@ def speech_entries(label: Label, text: str) -> Iterator[Entry]:
 def direction_entries(text: str) -> Iterator[Entry]:
     text = tidy(text)
     if WORD.search(text) and not _CREDIT.match(text):
-        yield Entry(
-            Kind.HEADING if HEADING.match(text) else Kind.DIRECTION, text[1:-1] if ASIDE.fullmatch(text) else text
-        )
+        kind = Kind.HEADING if HEADING.match(text) else Kind.DIRECTION
+        yield Entry(kind, text[1:-1] if ASIDE.fullmatch(text) else text)
 
 
 def read_labelled(rows: Sequence[str], cast: NameIndex) -> list[Entry]:
@@ -112,21 +116,21 @@ def _read(rows: Sequence[str], pattern: re.Pattern[str], cast: NameIndex, least_
     matches = [pattern.match(row) if pattern is not _LABELLED or ":" in row or "：" in row else None for row in rows]
     labels = [_label(match, cast) for match in matches]
     turns = Counter(label.name for label in labels if label)
-    blocks: list[tuple[Label | None, list[str]]] = []
+    paragraphs: list[_Paragraph] = []
     previous = ""
     for row, match, label in zip(rows, matches, labels, strict=True):
         if label and turns[label.name] < least_turns and not cast.exact(label.name):
             label = None
         was_wrapped = wrap_width > 0 and len(previous) + len(row.partition(" ")[0]) >= wrap_width - 1
         if match and label and not (row[0].islower() and was_wrapped and not ends_sentence(previous)):
-            blocks.append((label, [*ASIDE.findall(match[1]), match[2]]))
-        elif row and blocks and _continues(blocks[-1], previous, row, was_wrapped):
-            blocks[-1][1].append(row)
+            paragraphs.append(_Paragraph(label, [*ASIDE.findall(match[1]), match[2]]))
+        elif row and paragraphs and _continues(paragraphs[-1], previous, row, was_wrapped):
+            paragraphs[-1].rows.append(row)
         elif row:
-            blocks.append((None, [row]))
+            paragraphs.append(_Paragraph(None, [row]))
         previous = row
     entries: list[Entry] = []
-    for label, texts in blocks:
+    for label, texts in paragraphs:
         entries += speech_entries(label, " ".join(texts)) if label else direction_entries(" ".join(texts))
     return entries
 
@@ -139,19 +143,15 @@ def _wrap_width(rows: Sequence[str]) -> int:
     return width if 40 <= width <= 120 and broken > max(0.1 * len(widths), 1) else 0
 
 
-def _continues(block: tuple[Label | None, list[str]], previous: str, row: str, was_wrapped: bool) -> bool:
-    """Whether a row with no speaker goes on with the block before it."""
-    label, texts = block
+def _continues(paragraph: _Paragraph, previous: str, row: str, was_wrapped: bool) -> bool:
+    """Whether a row with no speaker goes on with the paragraph before it."""
     if HEADING.match(row) or _CREDIT.match(row):
         return False
-    if label and not texts[-1].strip():
+    if paragraph.speaker and not paragraph.rows[-1].strip():
         return True  # the speaker's name had a row to itself
     if not previous:
         return False
     is_open = previous.count("(") + previous.count("[") > previous.count(")") + previous.count("]")
-    return (
-        was_wrapped
-        or is_open
-        or row[0].islower()
-        or (label is not None and _PERSONAL.search(ASIDE.sub("", row)) is not None)
-    )
+    if was_wrapped or is_open or row[0].islower():
+        return True
+    return bool(paragraph.speaker and _PERSONAL.search(ASIDE.sub("", row)))

@@ -15,6 +15,7 @@ _TRANSITION = re.compile(r"(?:[A-Z ]+ TO|FADE (?:IN|OUT|UP)|FADE TO [A-Z]+)[:.]?
 _NOT_A_SPEAKER = re.compile(
     r"[:!?,-]$|(?<!\b[JS]R)(?<!\.\w)\.$| - |^(?:CLOSE|ANGLE|POV|BACK TO|LATER|MONTAGE|THE END)\b"
 )
+_HEADING_MARKS = re.compile(r"^\.|^\d+[A-Z]?\.? | #[\w.-]+#$| >? ?\d+[A-Z]?$")  # Fountain's dot, and scene numbers
 _COMMENT_ENDS = {"/*": "*/", "[[": "]]"}
 
 
@@ -29,12 +30,12 @@ def read_screenplay(rows: Sequence[str]) -> list[Entry]:
     action: list[str] = []
     index = 0
     while index < len(rows):
-        row, stop = rows[index].strip(), index + 1
-        if index in labels:
-            stands_out = (
-                _indent(rows[index]) > (margin + usual_indent) / 2 if is_centred else not (index and rows[index - 1])
-            )
-            stop = _speech_end(rows, index, margin if is_centred else None) if stands_out else stop
+        row = rows[index].strip()
+        stop = index + 1
+        if index in labels and is_centred and _indent(rows[index]) > (margin + usual_indent) / 2:
+            stop = _speech_end(rows, index, margin)
+        elif index in labels and not is_centred and not (index and rows[index - 1]):
+            stop = _speech_end(rows, index, None)
         is_heading = bool(HEADING.match(row) and row[:8].isupper()) or re.match(r"\.\w", row) is not None
         if stop > index + 1 or is_heading or not row:
             entries += direction_entries(_unwrapped(action))
@@ -42,9 +43,7 @@ def read_screenplay(rows: Sequence[str]) -> list[Entry]:
         if stop > index + 1:
             entries += speech_entries(labels[index], _unwrapped(rows[index + 1 : stop]))
         elif is_heading and not _TRANSITION.fullmatch(row):
-            entries.append(
-                Entry(Kind.HEADING, re.sub(r"^\.|^\d+[A-Z]?\.? | #[\w.-]+#$| >? ?\d+[A-Z]?$", "", tidy(row)))
-            )
+            entries.append(Entry(Kind.HEADING, _HEADING_MARKS.sub("", tidy(row))))
         elif row and not _TRANSITION.fullmatch(row):
             action.append(row.strip("!<>"))
         index = stop
@@ -76,25 +75,18 @@ def _speaker(rows: Sequence[str], index: int) -> Label | None:
     if row.startswith("@"):
         return parse_label(row[1:])
     name = ASIDE.sub("", row).strip().removesuffix(":")
-    if (
-        not re.sub(r"\b(?:Mc|Mac|and|cont['’]?d)", "", name).isupper()
-        or HEADING.match(row)
-        or _NOT_A_SPEAKER.search(name)
-    ):
+    is_capitals = re.sub(r"\b(?:Mc|Mac|and|cont['’]?d)", "", name).isupper()
+    if not is_capitals or HEADING.match(row) or _NOT_A_SPEAKER.search(name) or _TRANSITION.fullmatch(name):
         return None
-    return None if _TRANSITION.fullmatch(name) else parse_label(row.removesuffix(":"))
+    return parse_label(row.removesuffix(":"))
 
 
 def _speech_end(rows: Sequence[str], index: int, margin: int | None) -> int:
     """The row after the speech whose speaker is at `index`. `margin` is the action's, where speech is indented."""
     stop = index + 1
-    if (
-        margin is not None
-        and stop + 1 < len(rows)
-        and not rows[stop]
-        and margin < _indent(rows[stop + 1]) < _indent(rows[index])
-    ):
-        stop += 1  # a blank row under the name
+    has_blank_row = stop + 1 < len(rows) and not rows[stop]
+    if margin is not None and has_blank_row and margin < _indent(rows[stop + 1]) < _indent(rows[index]):
+        stop += 1
     speech_indent = None
     while stop < len(rows) and rows[stop]:
         indent = _indent(rows[stop])

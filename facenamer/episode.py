@@ -3,7 +3,7 @@
 Show-wide arrays have a row for each track of each episode, in order; "a row" of a show means one of these.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from facenamer.footage import Floats, Footage, Ints
+from facenamer.footage import Bools, Floats, Footage, Ints
 from facenamer.script import UNKNOWN, Character, Script
 
 NOT_A_FACE = "not_a_face"
@@ -111,6 +111,17 @@ class Show:
     def rows(self, episode_index: int) -> slice:
         return slice(int(self.first_row[episode_index]), int(self.first_row[episode_index + 1]))
 
+    def mask(self, rows: Collection[int]) -> Bools:
+        """[track], true for these rows."""
+        return np.isin(np.arange(self.track_count), list(rows))
+
+    def name_indices(self, by_row: Mapping[int, str]) -> Ints:
+        """[track], each row's name as an index into `names`; -1 for none, or for one that the cast lacks."""
+        index = {name: number for number, name in enumerate(self.names)}
+        indices = np.full(self.track_count, -1)
+        indices[list(by_row)] = [index.get(name, -1) for name in by_row.values()]
+        return indices
+
     def locate(self, row: int) -> tuple[Episode, int]:
         """A row's episode, and its track there."""
         index = self.track_episode[row]
@@ -183,6 +194,15 @@ class Hints:
     def __repr__(self) -> str:
         exemplars = len(self.exemplars.name) if self.exemplars else 0
         return f"<Hints: {len(self.labels)} labels, {len(self.speakers)} speakers, {exemplars} exemplars>"
+
+    @property
+    def non_faces(self) -> list[int]:
+        return [row for row, name in self.labels.items() if name == NOT_A_FACE]
+
+    @property
+    def given_names(self) -> set[str]:
+        """Every name that the user has given to a track, a line or a character."""
+        return {*self.labels.values(), *self.speakers.values(), *self.renames.values()} - {NOT_A_FACE}
 
     def same_corrections(self, other: "Hints") -> bool:
         return self._corrections() == other._corrections()

@@ -119,11 +119,10 @@ def _cast_name(run: Run, text: str) -> str | None:
 def _together(run: Run, episode_index: int, names: Sequence[str]) -> Union:
     tracks = run.show.episodes[episode_index].footage.tracks
     rows = run.show.rows(episode_index)
-    track_name = np.array(run.name[rows], dtype=object)
     starts_s: list[Floats] = []
     ends_s: list[Floats] = []
     for name in names:
-        mine = (track_name == name) & run.is_face[rows]
+        mine = run.has_name(name)[rows]
         seen = join_spans(tracks.start_s[mine], tracks.end_s[mine])
         starts_s.append(seen.start_s)
         ends_s.append(seen.end_s)

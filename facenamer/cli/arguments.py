@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from facenamer.errors import InputError
 from facenamer.settings import Settings, parse_settings, unknown_key
 
@@ -33,6 +35,14 @@ def one_word(words: Sequence[str], what: str) -> str:
     if len(words) != 1:
         raise InputError(f"give {what}" + (f", not {len(words)} of them; quote a path with spaces" if words else ""))
     return words[0]
+
+
+def typed_key(keys: dict[str, str], key: str, kind: Any, expected: str) -> Any:
+    """A key's value as the type `kind`, which `expected` describes; None if it is not given."""
+    try:
+        return TypeAdapter(kind).validate_python(keys[key]) if key in keys else None
+    except ValidationError:
+        raise InputError(f"{key}={keys[key]}: should be {expected}") from None
 
 
 def settings_from(keys: dict[str, str]) -> Settings:

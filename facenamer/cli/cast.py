@@ -1,15 +1,14 @@
 """Print the characters found in a show's text, as a cast.txt to edit."""
 
+import logging
 from pathlib import Path
 
 from facenamer.cli.arguments import one_word, settings_from, split_arguments
-from facenamer.cli.console import printable
 from facenamer.errors import InputError
+from facenamer.support.wording import printable
 
 
 def run(arguments: list[str]) -> int:
-    import logging
-
     from facenamer.inputs.episodes import find_beside, find_episodes
     from facenamer.text import format_cast, read_show_text
 

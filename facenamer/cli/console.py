@@ -1,20 +1,15 @@
 """What the user sees while a command works, and its tables."""
 
 import logging
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from facenamer.progress import Advance, reporting_to
+from facenamer.support.wording import printable
 
 BAR_DELAY_S = 1.0
 LOG_INTERVAL_S = 30.0  # between redraws of a bar that goes to a file
-
-
-def printable(text: str) -> str:
-    """Users' text without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 class _Notices(logging.Handler):

@@ -93,9 +93,9 @@ def _with_open_mouth(still: np.ndarray, mouth: tuple[int, int], face_size: int, 
     """Drop the jaw by `opening` (0 to 1), and darken the gap between the lips."""
     below, beside = np.ogrid[: face_size // 2, -face_size // 4 : face_size // 4]
     drop = 0.07 * face_size * opening * np.exp(-((beside / (0.15 * face_size)) ** 4)) * (1 - below / below.size)
-    rows, columns = mouth[1] + below, mouth[0] + beside
+    rows = mouth[1] + below
+    columns = mouth[0] + beside
     frame = still.copy()
-    frame[rows, columns] = np.where(
-        (below < drop - 0.5)[..., None], (45, 15, 20), still[rows - drop.astype(int), columns]
-    )
+    is_gap = below < drop - 0.5
+    frame[rows, columns] = np.where(is_gap[..., None], (45, 15, 20), still[rows - drop.astype(int), columns])
     return frame

@@ -16,13 +16,16 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from facenamer.cli.arguments import one_word, split_arguments
-from facenamer.cli.console import print_table, printable
-from facenamer.errors import InputError
+from pydantic import PositiveInt
+
+from facenamer.cli.arguments import one_word, split_arguments, typed_key
+from facenamer.cli.console import print_table
+from facenamer.errors import InputError, check_choice
 from facenamer.evaluation import Evaluation, Ranking, evaluate, find_jobs, rank_jobs, swap_in
 from facenamer.evaluation.result import HEADLINES, Rows
 from facenamer.run import Run, load_run
 from facenamer.settings import parse_settings
+from facenamer.support.wording import printable
 
 PATHS = ("truth", "mentions", "speakers", "cast", "output")
 PARTS = ("method", "likelihood", "bagging", "loss")
@@ -37,8 +40,10 @@ def run(arguments: list[str]) -> int:
     words, keys = split_arguments(arguments, KEYS)
     folder = Path(one_word([*words, *filter(None, [keys.get("run")])], "run=DIR, a run or a sweep")).expanduser()
     paths = {key: Path(keys[key]).expanduser() for key in PATHS if keys.get(key)}
-    swaps = _swaps(keys)
-    top = _top(keys)
+    swaps = SWAPS[check_choice("swap", keys["swap"], SWAPS)] if "swap" in keys else ()
+    if "mentions" in swaps and "mentions" not in paths:
+        raise InputError(f"swap={keys['swap']}: needs mentions=FILE, the true mentions")
+    top = typed_key(keys, "top", PositiveInt, "a whole number of characters, 1 or more")
     parts = {key: keys[key] for key in PARTS if key in keys}
     if parts and not swaps:
         raise InputError(f"{min(parts)}= is only for swap=, which names the show again")
@@ -80,22 +85,6 @@ def run(arguments: list[str]) -> int:
         write_evaluation(evaluation, output)
     print(f"Tables and plots: {printable(str(output))}")
     return 0
-
-
-def _swaps(keys: dict[str, str]) -> tuple[str, ...]:
-    if "swap" not in keys:
-        return ()
-    if keys["swap"] not in SWAPS:
-        raise InputError(f"swap={keys['swap']}: choose from {', '.join(SWAPS)}")
-    if "mentions" in SWAPS[keys["swap"]] and not keys.get("mentions"):
-        raise InputError(f"swap={keys['swap']}: needs mentions=FILE, the true mentions")
-    return SWAPS[keys["swap"]]
-
-
-def _top(keys: dict[str, str]) -> int | None:
-    if "top" in keys and not (keys["top"].isdecimal() and int(keys["top"])):
-        raise InputError(f"top={keys['top']}: should be a whole number of characters, 1 or more")
-    return int(keys["top"]) if "top" in keys else None
 
 
 def _print_ranking(ranking: Ranking) -> None:

@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING
 
 from facenamer.cli.arguments import one_word, split_arguments
 from facenamer.cli.search_keys import SEARCH_KEYS, search_options
-from facenamer.errors import InputError
-from facenamer.export import EXPORTS, FORMATS, check_format, export_run
+from facenamer.errors import InputError, check_choice
+from facenamer.export import EXPORTS, FORMATS, export_run
 
 if TYPE_CHECKING:
     from facenamer.run import Run
@@ -34,7 +34,7 @@ def run(arguments: list[str]) -> int:
     words, keys = split_arguments(arguments, valid=("format", "name", *SEARCH_KEYS))
     formats = keys["format"].lower().split(",") if "format" in keys else []
     for format in formats:
-        check_format(format)
+        check_choice("format", format, FORMATS)
     if "supercut" not in formats and (unused := [key for key in ("name", "speaking", "says") if key in keys]):
         raise InputError(f"{unused[0]}= is only for format=supercut")
     options = search_options(keys)

@@ -10,11 +10,12 @@ import sys
 
 from facenamer.appearances.search import Query, SpokenLine, Stretch, cast_names, find_lines, find_together
 from facenamer.cli.arguments import split_arguments
-from facenamer.cli.console import clock, print_table, printable
+from facenamer.cli.console import clock, print_table
 from facenamer.cli.search_keys import SEARCH_KEYS, search_options
-from facenamer.errors import InputError
+from facenamer.errors import InputError, check_choice
 from facenamer.export.found import FOUND_FORMATS, format_found
 from facenamer.script import UNKNOWN
+from facenamer.support.wording import printable
 
 
 def run(arguments: list[str]) -> int:
@@ -24,9 +25,7 @@ def run(arguments: list[str]) -> int:
     options = search_options(keys)
     if len(words) < (1 if options["says"] else 2):
         raise InputError("give a run's folder, and at least one name or says=WORDS")
-    format = keys.get("format", "").lower()
-    if "format" in keys and format not in FOUND_FORMATS:
-        raise InputError(f"format={format}: choose from {', '.join(FOUND_FORMATS)}")
+    format = check_choice("format", keys["format"].lower(), FOUND_FORMATS) if "format" in keys else ""
     folder, *names = words
     opened = open_run(folder)
     query = Query(tuple(cast_names(opened, names)), options["speaking"], options["says"])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args, get_origin
 
 from facenamer.cli.arguments import split_arguments
-from facenamer.errors import InputError
+from facenamer.errors import check_choice
 from facenamer.settings import Settings
 from facenamer.settings.dialogue import DialogueSettings
 from facenamer.settings.em import EmSettings
@@ -50,9 +50,7 @@ class Key:
 def run(arguments: list[str]) -> int:
     _, options = split_arguments(arguments, ("format",))
     layouts = {"text": _as_text, "markdown": _as_markdown}
-    layout = options.get("format", "text")
-    if layout not in layouts:
-        raise InputError(f"format={layout}: choose from {', '.join(layouts)}")
+    layout = check_choice("format", options.get("format", "text"), layouts)
     print(*layouts[layout](), sep="\n")
     return 0
 

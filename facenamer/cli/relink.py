@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from facenamer.cli.arguments import settings_from, split_arguments
-from facenamer.cli.console import printable
 from facenamer.errors import InputError
+from facenamer.support.wording import printable
 
 
 def run(arguments: list[str]) -> int:

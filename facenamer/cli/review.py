@@ -13,11 +13,13 @@ import tempfile
 import threading
 import webbrowser
 from pathlib import Path
+from typing import Annotated
 
-from facenamer.cli.arguments import one_word, settings_from, split_arguments
-from facenamer.cli.console import printable
-from facenamer.errors import InputError
+from pydantic import Field
+
+from facenamer.cli.arguments import one_word, settings_from, split_arguments, typed_key
 from facenamer.support.logs import saying_once
+from facenamer.support.wording import printable
 
 SETTINGS = ("labels", "device", "method", "likelihood", "bagging", "loss")
 
@@ -25,27 +27,24 @@ SETTINGS = ("labels", "device", "method", "likelihood", "bagging", "loss")
 def run(arguments: list[str]) -> int:
     words, keys = split_arguments(arguments, ("port", "open", *SETTINGS))
     folder = Path(one_word(words, "a run's folder"))
-    port = keys.pop("port", None)
-    should_open = keys.pop("open", "true").lower()
-    if port is not None and not (port.isdecimal() and int(port) < 2**16):
-        raise InputError(f"port={port}: should be a number from 0 to 65535")
-    if should_open not in ("true", "false"):
-        raise InputError(f"open={should_open}: should be true or false")
-    overrides = {key: value for key, value in settings_from(keys) if key in keys}
+    port = typed_key(keys, "port", Annotated[int, Field(ge=0, lt=2**16)], "a number from 0 to 65535")
+    should_open = typed_key(keys, "open", bool, "true or false") is not False
+    given = {key: value for key, value in keys.items() if key in SETTINGS}
+    overrides = {key: value for key, value in settings_from(given) if key in given}
 
     from facenamer.review.live import LiveRun
     from facenamer.review.server import ReviewServer, listen
 
     with (
         saying_once(*logging.getLogger("facenamer").handlers),  # the namer and the readers run after every answer
-        listen(None if port is None else int(port)) as socket,
+        listen(port) as socket,
         LiveRun(folder, overrides) as live,
         tempfile.TemporaryDirectory() as private,
     ):
         server = ReviewServer(live)
         print(f"Review at {server.address(socket)}")
         print(f"Corrections go to {printable(str(live.files.corrections))}\nCtrl+C stops.", flush=True)
-        if should_open == "true" and _has_screen():
+        if should_open and _has_screen():
             _open_browser(server.address(socket), Path(private))
         server.run([socket])
     return 0

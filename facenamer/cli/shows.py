@@ -6,14 +6,15 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from facenamer.cli.console import printable, showing_work
+from facenamer.cli.console import showing_work
 from facenamer.cli.hydra_app import launch, parse_command
 from facenamer.cli.main import describe_error
 from facenamer.cli.summary import print_summary
 from facenamer.errors import InputError
-from facenamer.inputs.episodes import split_name
+from facenamer.inputs.episodes import FOOTAGE_KINDS, split_name
 from facenamer.run import Run
 from facenamer.settings import Settings
+from facenamer.support.wording import printable
 
 INCOMPLETE = 3  # the exit status when results were written, but some files could not be read
 
@@ -63,7 +64,7 @@ def _shows_among(words: list[str]) -> dict[str, Path]:
     for path in map(Path, words):
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        if path.is_dir() or split_name(path)[1] in ("video", "faces"):
+        if path.is_dir() or split_name(path).kind in FOOTAGE_KINDS:
             name = path.resolve().name if path.name in ("", "..") else path.name
             if shows.setdefault(name, path) != path:
                 raise InputError(f"{path} and {shows[name]} have one name; give them in separate commands")

@@ -1,11 +1,10 @@
 """The table of characters and screen time that ends a job."""
 
-import numpy as np
-
 from facenamer.appearances.stats import cast_stats
-from facenamer.cli.console import clock, print_table, printable
+from facenamer.cli.console import clock, print_table
 from facenamer.export.stale import STALE_NOTE
 from facenamer.run import Run
+from facenamer.support.wording import printable
 
 MOST_NOTES = 12
 
@@ -24,10 +23,9 @@ def print_summary(run: Run) -> None:
 
 def _print_characters(run: Run) -> None:
     stats = cast_stats(run)
-    track_name = np.array(run.name, dtype=object)
     rows = []
     for name, seconds in zip(stats.names, stats.screen_s.sum(axis=0), strict=True):
-        mine = (track_name == name) & run.is_face
+        mine = run.has_name(name)
         if mine.any():
             rows.append((name, clock(seconds), mine.sum(), f"{run.confidence[mine].mean():.2f}"))
     if rows:

@@ -8,7 +8,7 @@ It takes the keys of `name -m`, and rank=FIGURE for another measure than the pap
 
 from pathlib import Path
 
-from facenamer.cli.console import print_table, printable, showing_work
+from facenamer.cli.console import print_table, showing_work
 from facenamer.cli.hydra_app import launch, parse_command
 from facenamer.errors import InputError
 from facenamer.evaluation import Evaluation, evaluate, rank_jobs
@@ -16,6 +16,7 @@ from facenamer.evaluation.paper_table import paper_table
 from facenamer.pipeline import name_job
 from facenamer.run import Run
 from facenamer.settings import Settings
+from facenamer.support.wording import printable
 
 
 def run(arguments: list[str]) -> int:
@@ -29,7 +30,7 @@ def run(arguments: list[str]) -> int:
 
     from facenamer.evaluation.writing import write_ranking
 
-    ranking = rank_jobs(sorted(folders, key=lambda folder: (len(folder.name), folder.name)), _score, figure)
+    ranking = rank_jobs(folders, _score, figure)
     output = folders[0].parent / "evaluation"
     write_ranking(ranking, output)
     table = paper_table(ranking)

@@ -128,7 +128,8 @@ def _write_clip(path: Path) -> Path:
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", RATE, {"g": "8", "bf": "2", "crf": "10"})
         assert isinstance(stream, av.VideoStream)
-        stream.codec_context.width, stream.codec_context.height = 96, 64
+        stream.codec_context.width = 96
+        stream.codec_context.height = 64
         for number in (number for number in range(CLIP_FRAMES) if number not in (11, 13, 15)):
             pixels = np.full((64, 96, 3), GREY_STEP * number, np.uint8)
             pixels[:16] = (255, 0, 0)

@@ -143,10 +143,8 @@ def _episodes(show: Show, faces: TrueFaces, answers: Answers) -> Rows:
 
 def bag_quality(show: Show, true_name: dict[int, str]) -> Rows:
     """Table 3 of Haurilet et al. Only tracks with a true name count, and only bags that hold one."""
-    index = {name: number for number, name in enumerate(show.names)}
-    has_truth = np.isin(np.arange(show.track_count), list(true_name))
-    owner = np.full(show.track_count, -1)
-    owner[list(true_name)] = [index.get(name, -1) for name in true_name.values()]
+    has_truth = show.mask(true_name)
+    owner = show.name_indices(true_name)
     rows = []
     for bagging, tracks_of in BAGGINGS.items():
         bags = [bag for bag in mention_bags(show, tracks_of) if has_truth[bag.rows].any()]

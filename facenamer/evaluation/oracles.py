@@ -9,8 +9,7 @@ import numpy as np
 from facenamer.episode import NOT_A_FACE, Show
 from facenamer.errors import InputError
 from facenamer.evaluation.text import NOT_THE_CHARACTER, SAME_CUE_S, TrueMention, true_mentions
-from facenamer.evaluation.truth import MENTIONS, read_truth, true_faces
-from facenamer.labels import BY_NUMBER, BY_PLACE
+from facenamer.evaluation.truth import MENTIONS, read_true_faces, read_truth
 from facenamer.naming import name_show
 from facenamer.run import Run
 from facenamer.script import UNKNOWN, Character, Line, Mention, Reference
@@ -21,7 +20,7 @@ log = logging.getLogger(__name__)
 def swap_in(run: Run, truth: Path | str, groups: bool = False, mentions: Path | str | None = None) -> Run:
     """The run named again with the `person` column of `truth` as its groups, or the file's mentions. Writes nothing."""
     show = _with_mentions(run.show, Path(mentions)) if mentions else run.show
-    faces = true_faces(*read_truth(Path(truth), show, BY_NUMBER, BY_PLACE), show)
+    faces = read_true_faces(Path(truth), show)
     hints = replace(run.hints, truth=faces.by_track(faces.name))
     if groups:
         if faces.person is None:

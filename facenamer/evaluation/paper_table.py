@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from facenamer.evaluation.result import Rows
-from facenamer.evaluation.sweep import Entry, Ranking, as_typed
+from facenamer.evaluation.sweep import Entry, Ranking, as_typed, in_job_order
 from facenamer.settings.parts import KINDS
+from facenamer.support.wording import one_line, printable
 
 LATEX_ESCAPES = {
     **{letter: f"\\{letter}" for letter in "&%$#_{}"},
@@ -65,7 +66,7 @@ class PaperTable:
             columns.append([show, *(cell.ours() for cell in cells)])
             if any(cell.published for cell in cells):
                 columns.append([f"{show}, published", *(cell.theirs() for cell in cells)])
-        return [[re.sub(r"[\x00-\x1f\x7f]", " ", text) for text in row] for row in zip(*columns, strict=True)]
+        return [list(map(printable, row)) for row in zip(*columns, strict=True)]
 
     def records(self) -> Rows:
         """A record for each row and show, with the figures as numbers."""
@@ -101,7 +102,7 @@ class PaperTable:
 def paper_table(ranking: Ranking) -> PaperTable:
     """Published figures stand only beside the measure that is nearest to theirs."""
     published = ranking.published if ranking.published and ranking.published.figure == ranking.figure else None
-    entries = sorted(ranking.entries, key=lambda entry: min((len(job.name), job.name) for job in entry.jobs))
+    entries = sorted(ranking.entries, key=lambda entry: min(in_job_order(job.name) for job in entry.jobs))
     keys = _telling_keys(entries)
 
     def cell(entry: Entry, show: str) -> Cell:
@@ -146,4 +147,4 @@ def _markdown_text(text: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return "".join(LATEX_ESCAPES.get(letter, letter) for letter in " ".join(text.split()))
+    return "".join(LATEX_ESCAPES.get(letter, letter) for letter in one_line(text))

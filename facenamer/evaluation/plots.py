@@ -16,6 +16,7 @@ from facenamer.evaluation.metrics import RefusalCurve
 from facenamer.evaluation.result import Confusion
 from facenamer.evaluation.sweep import Ranking
 from facenamer.support.files import atomic
+from facenamer.support.wording import printable
 
 STYLE = {
     "text.parse_math": False,
@@ -38,11 +39,6 @@ def _axes(path: Path, size: tuple[float, float] = (6.0, 4.5)) -> Iterator[Axes]:
             figure.savefig(scratch, bbox_inches="tight", metadata={"Date": None})
 
 
-def _plain(text: str) -> str:
-    """XML cannot hold control characters."""
-    return "".join(" " if letter < " " else letter for letter in text)
-
-
 def _finish_lines(axes: Axes, x: str, y: str) -> None:
     axes.set(xlabel=x, ylabel=y)
     axes.grid(alpha=0.3)
@@ -55,7 +51,7 @@ def plot_curves(curves: Mapping[str, RefusalCurve], prior: float, path: Path) ->
         for label, curve in list(curves.items())[:MOST_CURVES]:
             recall = np.append(0, curve.recall)
             precision = np.append(curve.precision[:1], curve.precision)
-            axes.step(recall, precision, where="pre", label=f"AP {curve.average_precision:.3f}  {_plain(label)}")
+            axes.step(recall, precision, where="pre", label=f"AP {curve.average_precision:.3f}  {printable(label)}")
         axes.axhline(prior, color="grey", linestyle=":", label=f"prior {prior:.3f}")
         axes.set(xlim=(0, 1), ylim=(0, 1.02))
         _finish_lines(axes, "Recall: the share of faces answered", "Precision: the share of answers right")
@@ -63,7 +59,7 @@ def plot_curves(curves: Mapping[str, RefusalCurve], prior: float, path: Path) ->
 
 def plot_confusion(confusion: Confusion, path: Path) -> None:
     count = confusion.count
-    names = list(map(_plain, confusion.names))
+    names = list(map(printable, confusion.names))
     of_row = count / np.maximum(count.sum(axis=1, keepdims=True), 1)
     with _axes(path, (1 + CELL_INCHES * len(names),) * 2) as axes:
         axes.imshow(of_row, cmap="Blues", vmin=0, vmax=1, interpolation="none")
@@ -84,7 +80,7 @@ def plot_trend(ranking: Ranking, key: str, path: Path) -> None:
     with _axes(path) as axes:
         for label, points in lines.items():
             x, y, deviation = zip(*sorted(points), strict=True)
-            axes.errorbar(x, y, deviation, marker="o", capsize=3, label=_plain(label) or ranking.figure)
+            axes.errorbar(x, y, deviation, marker="o", capsize=3, label=printable(label) or ranking.figure)
         swept = [entry.keys[key] for entry in ranking.entries]
         axes.set_xscale("log" if 0 < 50 * min(swept) < max(swept) else "linear")
         axes.xaxis.set_major_formatter("{x:g}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from facenamer.evaluation.faces import bag_quality, score_faces
 from facenamer.evaluation.result import Evaluation
 from facenamer.evaluation.text import score_mentions, score_speakers
-from facenamer.evaluation.truth import MENTIONS, SPEAKERS, has_form, read_truth, true_faces
+from facenamer.evaluation.truth import MENTIONS, SPEAKERS, read_truth, true_faces
 from facenamer.inputs.episodes import find_beside
 from facenamer.run import Run
 from facenamer.script import Character
@@ -25,9 +25,9 @@ def evaluate(run: Run, *truth_files: Path | str, top: int | None = None, cast: P
     evaluation = Evaluation()
     for path in truth_files:
         table, episodes = read_truth(Path(path), run.show)
-        if has_form(table, MENTIONS):
+        if table.has(MENTIONS):
             evaluation |= score_mentions(run, table, episodes)
-        elif has_form(table, SPEAKERS):
+        elif table.has(SPEAKERS):
             evaluation |= score_speakers(run, table, episodes, listed)
         else:
             faces = true_faces(table, episodes, run.show)

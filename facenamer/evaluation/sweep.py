@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from facenamer.errors import InputError
+from facenamer.errors import check_choice
 from facenamer.evaluation import spelling, truth
 from facenamer.evaluation.result import Evaluation, Rows
 from facenamer.progress import progress
@@ -26,6 +26,11 @@ LOWER_IS_BETTER = {"calibration_error", "non_faces_kept", "unlabelled"}
 
 def as_typed(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
+
+
+def in_job_order(name: str) -> tuple[int, str]:
+    """Sorts job 2 before job 10."""
+    return len(name), name
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +106,7 @@ class Ranking:
 
 def find_jobs(folder: Path) -> list[Path]:
     """The finished runs one level down. There are none if the folder is itself a run, and newer than they are."""
-    below = sorted(folder.glob("*"), key=lambda path: (len(path.name), path.name))
+    below = sorted(folder.glob("*"), key=lambda path: in_job_order(path.name))
     finished = [path for path in below if (path / NAMING).is_file()]
     own = folder / NAMING
     if own.is_file() and all((job / NAMING).stat().st_mtime < own.stat().st_mtime for job in finished):
@@ -127,22 +132,23 @@ def _sweep_start(job: Path) -> int:
 
 def rank_jobs(folders: list[Path], score: Callable[[Run], Evaluation], figure: str | None = None) -> Ranking:
     """Score the runs one at a time, and rank them by `figure`, or their paper's measure, or their headline accuracy."""
-    scored = []
+    settings = {}
+    evaluations = {}
     with progress("Scoring", len(folders), "job") as advance, saying_once(truth.log, spelling.log):
-        for folder in folders:
+        for folder in sorted(folders, key=lambda folder: in_job_order(folder.name)):
             run = load_run(folder)
-            scored.append((folder.name, run.settings, score(run)))
+            settings[folder] = run.settings
+            evaluations[folder] = score(run)
             advance(1)
-    _, first_settings, first = scored[0]
-    published = first_settings.published
-    figure = figure or (published.figure if published and published.figure in first.figures else first.headline)
-    if figure not in first.figures:
-        raise InputError(f"rank={figure}: choose from {', '.join(first.figures)}")
-    inputs = {settings.input for _, settings, _ in scored if settings.input}
+    inputs = {each.input for each in settings.values() if each.input}
     jobs = []
-    for name, settings, evaluation in scored:
-        show = _show_name(settings.data, settings.input, inputs)
-        jobs.append(Job(name, show, settings.model_dump(mode="json", exclude=NOT_COMPARED), evaluation))
+    for folder, each in settings.items():
+        compared = each.model_dump(mode="json", exclude=NOT_COMPARED)
+        jobs.append(Job(folder.name, _show_name(each.data, each.input, inputs), compared, evaluations[folder]))
+    first = jobs[0].evaluation
+    published = next(iter(settings.values())).published
+    usual = published.figure if published and published.figure in first.figures else first.headline
+    figure = check_choice("rank", figure or usual, first.figures)
     sign = 1 if figure in LOWER_IS_BETTER else -1
     best_first = sorted(_entries(jobs), key=lambda entry: np.nan_to_num(sign * entry.mean(figure), nan=np.inf))
     return Ranking(figure, best_first, published)

@@ -34,10 +34,6 @@ def read_truth(path: Path, show: Show, *forms: tuple[str, ...]) -> tuple[Table, 
     return replace(table, cells=table.cells.filter(kept), line=table.line[kept]), episode[kept]
 
 
-def has_form(table: Table, form: tuple[str, ...]) -> bool:
-    return all(column in table for column in form)
-
-
 def names_in(table: Table, column: str, show: Show) -> Texts:
     """[row], a column of names as the cast spells them."""
     typed = table.texts(column)
@@ -68,12 +64,16 @@ class TrueFaces:
 
 
 def true_faces(table: Table, episode: Ints, show: Show) -> TrueFaces:
-    by_place = has_form(table, BY_PLACE)
+    by_place = table.has(BY_PLACE)
     person = np.array([text.casefold() for text in table.texts("person")], dtype=object) if "person" in table else None
     faces = TrueFaces(locate_rows(table, _timeless(show)), episode, names_in(table, "name", show), person, by_place)
     if not by_place and (faces.row < 0).all():
         raise InputError(f"{table.path}: names no track of this run")
     return faces
+
+
+def read_true_faces(path: Path, show: Show) -> TrueFaces:
+    return true_faces(*read_truth(path, show, BY_NUMBER, BY_PLACE), show)
 
 
 def _timeless(show: Show) -> Show:

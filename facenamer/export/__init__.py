@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from facenamer.errors import InputError
+from facenamer.errors import InputError, check_choice
 
 if TYPE_CHECKING:
     from facenamer.run import Run
@@ -59,14 +59,9 @@ def export_run(
     """Write the run to its `exports` folder, and return what was written."""
     from facenamer.export import stale
 
-    check_format(format)
+    check_choice("format", format, FORMATS)
     options = Options(fps, (name,) if isinstance(name, str) else tuple(name), speaking, says)
     write = getattr(importlib.import_module(f"{__name__}.{FORMATS[format]}"), f"write_{format}")
     with stale.recording(run, format, options) as written:
         written.extend(write(run, options))
     return written
-
-
-def check_format(format: str) -> None:
-    if format not in FORMATS:
-        raise InputError(f"format={format}: choose from {', '.join(FORMATS)}")

@@ -14,7 +14,7 @@ from facenamer.footage import Floats
 from facenamer.progress import progress
 from facenamer.run import Run
 from facenamer.support.files import atomic
-from facenamer.support.photo_folder import find_photos
+from facenamer.support.photo_folder import Photo, find_photos
 from facenamer.video import frames_at
 
 MARGIN = 0.3  # of the face's size, on each side
@@ -24,7 +24,7 @@ COMMENT = "facenamer {facenamer}; {checksum}; {timecode}; named by {named_by}"
 def write_faces(run: Run, options: Options) -> Iterator[Path]:
     source = run.settings.input
     photos = find_photos(source) if source and source.is_dir() else {}
-    readers = {view: _picture_reader(view, photos.get(view.episode.id, (None,))[0]) for view in views(run, options)}
+    readers = {view: _picture_reader(view, photos.get(view.episode.id)) for view in views(run, options)}
     path = run.folder / EXPORTS / "faces"
     # The folder is replaced whole, or a renamed face would stay under its old name too.
     with atomic(path) as scratch, progress("Cropping", run.is_face.sum(), "face") as advance:
@@ -51,7 +51,7 @@ def _crop(pixels: np.ndarray, box: Floats) -> Image.Image:
     return Image.fromarray(pixels[top:bottom, left:right])
 
 
-def _picture_reader(view: EpisodeView, photo: Path | None) -> Callable[[Floats], Iterator[np.ndarray]]:
+def _picture_reader(view: EpisodeView, photo: Photo | None) -> Callable[[Floats], Iterator[np.ndarray]]:
     """What gives the episode's picture at each of some times. A captioned photo is the same at all of them."""
     if photo is None or view.episode.footage.source.duration_s:  # an image beside a video is only its poster
         return partial(frames_at, view.video("format=faces"))
@@ -59,7 +59,7 @@ def _picture_reader(view: EpisodeView, photo: Path | None) -> Callable[[Floats],
     def still(times_s: Floats) -> Iterator[np.ndarray]:
         from facenamer.video.photos import read_photo
 
-        return repeat(np.asarray(read_photo(photo).convert("RGB")), len(times_s))
+        return repeat(np.asarray(read_photo(photo.image).convert("RGB")), len(times_s))
 
     return still
 

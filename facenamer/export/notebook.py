@@ -50,10 +50,9 @@ class Results(Run):
         """For each name, or for everybody, `count` tracks spread evenly from the surest to the least sure."""
         wanted = cast_names(self, names)
         stats = cast_stats(self)
-        track_name = np.array(self.name, dtype=object)
         rows = []
         for name, seconds in zip(stats.names, stats.screen_s.sum(axis=0), strict=True):
-            tracks = np.flatnonzero((track_name == name) & self.is_face)
+            tracks = np.flatnonzero(self.has_name(name))
             if len(tracks) and (name in wanted or not wanted):
                 surest_first = tracks[np.argsort(-self.confidence[tracks], kind="stable")]
                 pictures = "".join(map(self._picture, surest_first[evenly(len(tracks), count)]))

@@ -10,6 +10,7 @@ from facenamer.export import Options
 from facenamer.export.view import EpisodeView, views
 from facenamer.run import Run
 from facenamer.support.files import write_text
+from facenamer.support.wording import one_line
 
 # SubRip has no escapes, and players obey <tags> and {codes}, so these become their full-width twins.
 INERT_IN_SRT = str.maketrans("<>{}", "＜＞｛｝")
@@ -37,10 +38,6 @@ def _with_lines(run: Run, options: Options) -> list[EpisodeView]:
     if found := [view for view in views(run, options) if view.episode.script.lines]:
         return found
     raise InputError(f"{run.folder}: has no subtitles to give speakers to")
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _cues(view: EpisodeView, spoken: Callable[[str, str], str], decimal_mark: str) -> str:

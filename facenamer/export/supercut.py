@@ -39,7 +39,7 @@ SAME_SHAPE = 0.01  # a picture whose aspect ratio differs by more gets black bar
 
 
 @dataclass(frozen=True)
-class Reel:
+class _VideoCuts:
     """What is taken from one video."""
 
     info: VideoInfo
@@ -57,21 +57,21 @@ def write_supercut(run: Run, options: Options) -> Iterator[Path]:
     infos = {view: probe(view.video("format=supercut")) for view in dict.fromkeys(cut.view for cut in cuts)}
     largest = max(infos.values(), key=lambda info: info.width * info.height)
     rate = encoding.picture_rate(largest)
-    reels = []
+    videos = []
     for view, group in groupby(cuts, key=lambda cut: cut.view):
         mine = list(group)
         frames = [max(round((cut.end_s - cut.start_s) * rate), 1) for cut in mine]
-        reels.append(Reel(infos[view], [cut.start_s for cut in mine], frames))
+        videos.append(_VideoCuts(infos[view], [cut.start_s for cut in mine], frames))
 
     path = run.folder / EXPORTS / f"{file_name(query.title)}.mp4"
     with atomic(path) as scratch, av.open(str(scratch), "w") as output:
         output.metadata["title"] = query.title
         output.metadata["comment"] = json.dumps({"facenamer": __version__, "episodes": [v.origin for v in infos]})
         picture_stream = encoding.add_picture_stream(output, largest, _matrix_of(largest))
-        streams = [encoding.encode_pictures(picture_stream, _pictures(reels, rate, picture_stream.codec_context))]
-        if any(reel.info.has_sound for reel in reels):
+        streams = [encoding.encode_pictures(picture_stream, _pictures(videos, rate, picture_stream.codec_context))]
+        if any(video.info.has_sound for video in videos):
             sound_stream = encoding.add_sound_stream(output, "aac", SOUND_RATE, "stereo")
-            streams.append(encoding.encode_sound(sound_stream, _sound(reels, rate)))
+            streams.append(encoding.encode_sound(sound_stream, _sound(videos, rate)))
         encoding.interleave(output, streams)
     yield path
 
@@ -83,17 +83,17 @@ def _matrix_of(info: VideoInfo) -> int:
 
 
 def _pictures(
-    reels: list[Reel], rate: Fraction, encoder: av.VideoCodecContext
+    videos: list[_VideoCuts], rate: Fraction, encoder: av.VideoCodecContext
 ) -> Iterator[tuple[float, av.VideoFrame]]:
     frame_s = float(1 / rate)
     reformatter = VideoReformatter()
     done = 0
-    with progress("Cutting", sum(sum(reel.frames) for reel in reels) * frame_s, "s") as advance:
-        for reel in reels:
+    with progress("Cutting", sum(sum(video.frames) for video in videos) * frame_s, "s") as advance:
+        for video in videos:
             # A little into each frame, since a file may round its timestamps.
-            cuts = zip(reel.start_s, reel.frames, strict=True)
+            cuts = zip(video.start_s, video.frames, strict=True)
             times_s = np.concatenate([start_s + (np.arange(frames) + 0.25) * frame_s for start_s, frames in cuts])
-            for picture in _upright(reel.info, times_s.tolist(), encoder.width, encoder.height):
+            for picture in _upright(video.info, times_s.tolist(), encoder.width, encoder.height):
                 yield done * frame_s, _as_encoded(picture, encoder, reformatter)
                 advance(frame_s)
                 done += 1
@@ -124,16 +124,16 @@ def _as_encoded(picture: av.VideoFrame, encoder: av.VideoCodecContext, reformatt
     )
 
 
-def _sound(reels: list[Reel], rate: Fraction) -> Iterator[Floats]:
+def _sound(videos: list[_VideoCuts], rate: Fraction) -> Iterator[Floats]:
     """Blocks [sample, channel] of a second at most."""
     frames_done = 0
     samples_done = 0
-    for reel in reels:
-        with open_container(reel.info.path) as container:
+    for video in videos:
+        with open_container(video.info.path) as container:
             stream = container.streams.best("audio")
             is_heard = isinstance(stream, av.AudioStream) and stream.codec_context is not None
-            reader = SoundReader(stream, reel.info, SOUND_RATE, "stereo") if is_heard else None  # type: ignore[arg-type]
-            for start_s, frames in zip(reel.start_s, reel.frames, strict=True):
+            reader = SoundReader(stream, video.info, SOUND_RATE, "stereo") if is_heard else None  # type: ignore[arg-type]
+            for start_s, frames in zip(video.start_s, video.frames, strict=True):
                 frames_done += frames
                 count = round(frames_done / rate * SOUND_RATE) - samples_done
                 samples_done += count

@@ -14,11 +14,11 @@ from facenamer.errors import InputError
 from facenamer.export import Options
 from facenamer.export.clock import Clock
 from facenamer.export.cuts import Cut
-from facenamer.export.subtitles import one_line
 from facenamer.export.view import EpisodeView, views
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 from facenamer.support.files import write_text
+from facenamer.support.wording import one_line
 
 log = logging.getLogger(__name__)
 
@@ -76,10 +76,8 @@ def edl_text(title: str, cuts: Sequence[Cut]) -> str:
         record = f"{clocks[0].timecode(recorded)} {clocks[0].timecode(recorded + len(used))}"
         channels = "AA/V" if _has_sound(cut.view) else "V"
         clip_name = one_line(cut.view.origin.get("video", cut.view.episode.id))
-        rows += [
-            f"{number:03}  AX       {channels:<5} C        {source} {record}",
-            f"* FROM CLIP NAME: {clip_name}",
-        ]
+        rows.append(f"{number:03}  AX       {channels:<5} C        {source} {record}")
+        rows.append(f"* FROM CLIP NAME: {clip_name}")
         recorded += len(used)
     return "\n".join(rows) + "\n"
 

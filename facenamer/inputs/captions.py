@@ -19,7 +19,7 @@ MAX_CAPTION_BYTES = 20_000
 
 def is_photo_folder(path: Path) -> bool:
     """Whether some image in the folder has a caption."""
-    return path.is_dir() and any(caption for _, caption in find_photos(path).values())
+    return path.is_dir() and any(photo.caption for photo in find_photos(path).values())
 
 
 def read_captions(
@@ -41,38 +41,33 @@ def read_captions(
     }
 
 
-def load_captioned_photos(path: Path, settings: LoadingSettings, problems: dict[str, str] | None = None) -> Show:
-    """A file that cannot be read costs its own photo or caption. It is put in `problems` by id, or else warned of."""
+def load_captioned_photos(path: Path, settings: LoadingSettings, problems: dict[str, str]) -> Show:
+    """A file that cannot be read costs its own photo or caption. It is put in `problems` by id."""
     from facenamer.extraction import describe_photos, pin_embedder
     from facenamer.text.limits import read_limited
+    from facenamer.text.words import tidy
 
     photos = find_photos(path)
     captions = {}
-    faults = {}
-    for id, (_, caption) in photos.items():
+    for id, photo in photos.items():
         try:
-            if caption:
-                captions[id] = " ".join(unicodedata.normalize("NFC", read_limited(caption, MAX_CAPTION_BYTES)).split())
+            if photo.caption:
+                captions[id] = tidy(unicodedata.normalize("NFC", read_limited(photo.caption, MAX_CAPTION_BYTES)))
         except InputError as error:
-            faults[id] = str(error)
-    if bare := sum(not caption for _, caption in photos.values()):
+            problems[id] = str(error)
+    if bare := sum(not photo.caption for photo in photos.values()):
         log.info("%d of %d photos have no caption, so only their faces can give names", bare, len(photos))
     cast, scripts = read_captions(path, captions, settings)
 
     settings = pin_embedder([], settings)
     episodes = []
     with progress("Finding faces", len(photos), "photo") as advance:
-        for id, (photo, _) in photos.items():
+        for id, photo in photos.items():
             try:
-                episodes.append(Episode(id, describe_photos([photo], settings)[0], scripts.get(id, Script())))
+                episodes.append(Episode(id, describe_photos([photo.image], settings)[0], scripts.get(id, Script())))
             except InputError as error:
-                faults[id] = str(error)
+                problems[id] = str(error)
             advance(1)
     if not episodes:
-        raise InputError(next(iter(faults.values()), f"{path}: holds no photo"))
-    if problems is not None:
-        problems.update(faults)
-    else:
-        for fault in faults.values():
-            log.warning("%s", fault)
+        raise InputError(next(iter(problems.values()), f"{path}: holds no photo"))
     return Show(tuple(episodes), cast)

@@ -8,11 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from facenamer.episode import EpisodeFiles
 from facenamer.errors import InputError
 from facenamer.inputs.extras import in_extras_folder, looks_like_extra
 from facenamer.run.folders import is_run_folder
+from facenamer.support.wording import first_few
 
 log = logging.getLogger(__name__)
 
@@ -32,16 +34,32 @@ SEASON_FOLDER = re.compile(
 )
 MOST_IN_ONE_VIDEO = 4  # episodes
 SUBTITLE_FOLDERS = ("subs", "subtitles")
+FOOTAGE_KINDS = ("video", "faces")  # a file of these makes an episode
 TEXT_KINDS = ("subtitles", "transcript")
-Found = dict[str, list[Path]]  # an episode's files, by kind
+FilesByKind = dict[str, list[Path]]
 
 
-def split_name(path: Path) -> tuple[str, str]:
-    """A file's stem and kind: ("ep.en", "subtitles"). The kind is empty for a file that is none of ours."""
+class FileName(NamedTuple):
+    stem: str  # as in "ep.en"
+    kind: str  # a key of ENDINGS; empty for a file that is none of ours
+
+
+class _File(NamedTuple):
+    path: Path
+    id: str  # its stem, with its folders below the show's
+    kind: str
+
+    @classmethod
+    def of(cls, path: Path, root: Path) -> "_File":
+        stem, kind = split_name(path)
+        return cls(path, unicodedata.normalize("NFC", (path.parent.relative_to(root) / stem).as_posix()), kind)
+
+
+def split_name(path: Path) -> FileName:
     for kind, ending in ENDINGS.items():
         if match := re.fullmatch(f"(.+?)(?:{ending})", path.name, re.IGNORECASE | re.DOTALL):
-            return unicodedata.normalize("NFC", match[1]), kind
-    return path.stem, ""
+            return FileName(unicodedata.normalize("NFC", match[1]), kind)
+    return FileName(path.stem, "")
 
 
 def episode_code(text: str) -> tuple[int, ...] | None:
@@ -67,17 +85,15 @@ def find_episodes(path: Path) -> list[EpisodeFiles]:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     root = path if path.is_dir() else path.parent
-    files = [(*split_name(file), file) for file in _walk(root, whole=path.is_dir()) if not _is_other_xml(file)]
+    files = [_File.of(file, root) for file in _walk(root, whole=path.is_dir()) if not _is_other_xml(file)]
     if path.is_file():
-        stem, kind = split_name(path)
-        if kind not in ("video", "faces", ""):
+        given = _File.of(path, root)
+        if given.kind not in (*FOOTAGE_KINDS, ""):
             raise InputError(f"{path}: not a video; give the video, or the folder that holds it")
-        files = [entry for entry in files if entry[:2] != (stem, kind)] + [(stem, kind or "video", path)]
-    else:
-        files = _without_extras(root, files)
-    episodes = _gather(root, files, say_strays=path.is_dir())
-    if path.is_file():
-        episodes = {id: found for id, found in episodes.items() if path in found["video"] + found["faces"]}
+        others = [file for file in files if (file.id, file.kind) != (given.id, given.kind)]
+        episodes = _gather([*others, given._replace(kind=given.kind or "video")], say_strays=False)
+        return [_choose(given.id, episodes[given.id])]
+    episodes = _gather(_without_extras(files), say_strays=True)
     if not episodes:
         raise InputError(f"{path}: holds no video and no imported tracks (NAME.faces.csv)")
     return [_choose(id, episodes[id]) for id in sorted(episodes)]
@@ -88,7 +104,7 @@ def find_files(path: Path, *kinds: str) -> list[Path]:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     path = path.absolute()
-    return [file for file in _walk(path, whole=True) if split_name(file)[1] in kinds] if path.is_dir() else [path]
+    return [file for file in _walk(path, whole=True) if split_name(file).kind in kinds] if path.is_dir() else [path]
 
 
 def find_beside(path: Path, name: str) -> Path | None:
@@ -127,34 +143,29 @@ def _walk(root: Path, whole: bool) -> Iterator[Path]:
         yield from (here / name for name in sorted(names) if not name.startswith("."))
 
 
-def _id(root: Path, stem: str, file: Path) -> str:
-    return unicodedata.normalize("NFC", (file.parent.relative_to(root) / stem).as_posix())
-
-
-def _without_extras(root: Path, files: list[tuple[str, str, Path]]) -> list[tuple[str, str, Path]]:
+def _without_extras(files: list[_File]) -> list[_File]:
     """A video that is named like an extra stays if it has an episode code of its own, or if all are named so."""
-    videos = {_id(root, stem, file) for stem, kind, file in files if kind in ("video", "faces")}
+    videos = {file.id for file in files if file.kind in FOOTAGE_KINDS}
     suspects = set(filter(looks_like_extra, videos))
     main_codes = {None, *(code for id in videos - suspects for code in episode_codes(id))}
     extras = {id for id in suspects if episode_code(id) in main_codes}
     if not extras or suspects == videos:
         return files
-    more = f" and {len(extras) - 1} more" if len(extras) > 1 else ""
-    log.info("%s%s: passed over as extras; to name one, give it by itself", min(extras), more)
+    log.info("%s: passed over as extras; to name one, give it by itself", first_few(sorted(extras), 1))
     kept = videos - extras
 
     def is_of_extra(id: str) -> bool:
         owner = max((video for video in videos if f"{id}.".startswith(f"{video}.")), key=len, default=None)
         return owner not in kept and (owner is not None or in_extras_folder(id))
 
-    return [(stem, kind, file) for stem, kind, file in files if not is_of_extra(_id(root, stem, file))]
+    return [file for file in files if not is_of_extra(file.id)]
 
 
-def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) -> dict[str, Found]:
-    episodes: dict[str, Found] = defaultdict(lambda: defaultdict(list))
-    for stem, kind, file in files:
-        if kind in ("video", "faces"):
-            episodes[_id(root, stem, file)][kind].append(file)
+def _gather(files: list[_File], say_strays: bool) -> dict[str, FilesByKind]:
+    episodes: dict[str, FilesByKind] = defaultdict(lambda: defaultdict(list))
+    for file in files:
+        if file.kind in FOOTAGE_KINDS:
+            episodes[file.id][file.kind].append(file.path)
     by_stem = {id.casefold(): id for id in episodes}
     by_code = defaultdict(list)
     for id in episodes:
@@ -171,11 +182,11 @@ def _gather(root: Path, files: list[tuple[str, str, Path]], say_strays: bool) ->
             return by_code[code][0] if len(by_code[code]) == 1 else None
         return _owner_by_folder(id, by_stem) if kind == "subtitles" else None
 
-    strays: Found = defaultdict(list)
-    for stem, kind, file in files:
-        if kind not in ("video", "faces", ""):
-            home = owner(_id(root, stem, file), kind)
-            (episodes[home] if home else strays)[kind].append(file)
+    strays: FilesByKind = defaultdict(list)
+    for file in files:
+        if file.kind not in (*FOOTAGE_KINDS, ""):
+            home = owner(file.id, file.kind)
+            (episodes[home] if home else strays)[file.kind].append(file.path)
     if say_strays:
         _place_strays(list(episodes.values()), strays)
     return episodes
@@ -194,7 +205,7 @@ def _owner_by_folder(id: str, by_stem: dict[str, str]) -> str | None:
     return None
 
 
-def _place_strays(episodes: list[Found], strays: Found) -> None:
+def _place_strays(episodes: list[FilesByKind], strays: FilesByKind) -> None:
     """Loose subtitles, or one loose transcript, beside a lone video are its own. Others are named, and not used."""
     for kind, loose in strays.items():
         is_alone = len(episodes) == 1 and not episodes[0][kind] and (len(loose) == 1 or kind == "subtitles")
@@ -202,11 +213,11 @@ def _place_strays(episodes: list[Found], strays: Found) -> None:
             episodes[0][kind] = loose
             log.info("%s: taken as the %s of the only video", ", ".join(file.name for file in loose), kind)
         elif episodes:
-            more = f" and {len(loose) - 1} more" if len(loose) > 1 else ""
-            log.warning("%s%s: not used, because no episode has that stem or S01E02 code", loose[0].name, more)
+            names = first_few([file.name for file in loose], 1)
+            log.warning("%s: not used, because no episode has that stem or S01E02 code", names)
 
 
-def _choose(id: str, found: Found) -> EpisodeFiles:
+def _choose(id: str, found: FilesByKind) -> EpisodeFiles:
     def one(kind: str) -> Path | None:
         best = max(found[kind], key=lambda file: file.stat().st_size if file.exists() else -1, default=None)
         if best and len(found[kind]) > 1:

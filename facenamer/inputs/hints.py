@@ -15,6 +15,7 @@ from facenamer.labels.corrections.ledger import Ledger, read_ledger
 from facenamer.naming import with_hinted_names
 from facenamer.settings.stages import HintSettings
 from facenamer.support.tables import read_table
+from facenamer.support.wording import first_few
 
 log = logging.getLogger(__name__)
 
@@ -78,20 +79,19 @@ def is_only_record(hints: Hints, files: LabelFiles) -> bool:
 def read_user_files(files: LabelFiles, show: Show, settings: HintSettings) -> Ledger:
     show = show.without_typed_names()
 
-    def group_by_looks() -> Ints:
+    def group_uncorrected() -> Ints:
         from facenamer.naming.grouping import group_tracks
 
         return group_tracks(show, settings, Hints())
 
     def find_groups() -> Ints:
-        return show.memo.recall("uncorrected groups", show.episodes, group_by_looks)
+        return show.memo.recall("uncorrected groups", show.episodes, group_uncorrected)
 
     path = files.corrections
     labels = read_labels(plain, show) if (plain := files.plain) else {}
     ledger = read_ledger(path, show, labels, find_groups)
     if ledger.unreadable:
-        lines = ", ".join(map(str, ledger.unreadable[:LINES_LISTED]))
-        lines += ", ..." if len(ledger.unreadable) > LINES_LISTED else ""
+        lines = first_few(ledger.unreadable, LINES_LISTED)
         log.warning("%s: skipped line %s, where time_s, x, y, w and h are not a place in the picture", path, lines)
     if ledger.unmatched:
         log.info("%s: %d corrections point at no track or line now; they stay in the file", path.name, ledger.unmatched)

@@ -62,7 +62,7 @@ def locate_rows(table: Table, show: Show) -> Ints:
     """[table row]: the show's row that each row of a labels or truth table points at; -1 for none."""
     episode = episode_indices(table, show)
     # A place survives a new extraction and a number does not, so a file with both is read by place.
-    by_place = all(column in table for column in BY_PLACE)
+    by_place = table.has(BY_PLACE)
     key: np.ndarray = np.column_stack([table.numbers("time_s"), table.boxes()]) if by_place else table.integers("track")
     rows = np.full(len(table), -1)
     for index, each in enumerate(show.episodes):

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from facenamer.episode import NOT_A_FACE, Episode, Hints, Naming, Show
+from facenamer.episode import NOT_A_FACE, Episode, Hints, Naming, Show, Turn
 from facenamer.footage import Bools, Footage, Ints
 from facenamer.script import UNKNOWN, Character
 from facenamer.support.rows import take
@@ -25,8 +25,7 @@ def with_hinted_names(show: Show, hints: Hints) -> Show:
     """The show, its cast extended by the names that only these hints give."""
     own = show.without_typed_names()
     pictured = sorted(set(hints.exemplars.name if hints.exemplars else ()) - set(own.names))
-    given = {*hints.labels.values(), *hints.speakers.values(), *hints.renames.values()}
-    typed = sorted(given - {*own.names, *pictured, NOT_A_FACE})
+    typed = sorted(hints.given_names - {*own.names, *pictured})
     cast = (*own.cast, *map(Character, pictured + typed))
     return show if cast == show.cast else replace(own, cast=cast, typed_names=tuple(typed))
 
@@ -77,7 +76,7 @@ class NamerView:
 
     @cached_property
     def _is_face(self) -> Bools:
-        return ~np.isin(np.arange(self.whole_show.track_count), _false_faces(self.all_hints))
+        return ~self.whole_show.mask(self.all_hints.non_faces)
 
     def _on_faces(self, by_row: Mapping[int, Value]) -> dict[int, Value]:
         new_row = (np.cumsum(self._is_face) - 1).tolist()
@@ -115,12 +114,11 @@ def with_names(naming: Naming, names: tuple[str, ...], new_name: Mapping[str, st
     reasons = {new_name.get(name, name): lines for name, lines in naming.reasons.items() if lines}
     speakers = tuple(tuple(new_name.get(name, name) for name in episode) for episode in naming.speakers)
     renamed = {old: new for old, new in new_name.items() if old != new}
-    turns = tuple(
-        tuple(
-            replace(turn, addressee=renamed[turn.addressee]) if turn.addressee in renamed else turn for turn in episode
-        )
-        for episode in naming.turns
-    )
+
+    def with_new_addressee(turn: Turn) -> Turn:
+        return replace(turn, addressee=renamed[turn.addressee]) if turn.addressee in renamed else turn
+
+    turns = tuple(tuple(map(with_new_addressee, episode)) for episode in naming.turns)
     return replace(naming, names=names, probability=probability, reasons=reasons, speakers=speakers, turns=turns)
 
 
@@ -131,7 +129,7 @@ def with_last_word(naming: Naming, hints: Hints) -> Naming:
     certain = dict(zip(naming.names, np.eye(len(naming.names)), strict=True))
     for row, name in hints.labels.items():
         probability[row] = certain[UNKNOWN if name == NOT_A_FACE else name]
-    moved = sorted({*hints.alone, *_false_faces(hints)})
+    moved = sorted({*hints.alone, *hints.non_faces})
     stays = ~np.isin(np.arange(len(group)), moved)
     likeliest = np.array(naming.names, dtype=object)[probability.argmax(axis=1)]
     marker_of = {value: row for row, value in hints.groups.items() if stays[row]}
@@ -157,10 +155,6 @@ def with_last_word(naming: Naming, hints: Hints) -> Naming:
 def _home(own_group: int, groups: Ints) -> int:
     """A character's largest group, unless the track's own is theirs too."""
     return own_group if own_group in groups else int(np.bincount(groups).argmax())
-
-
-def _false_faces(hints: Hints) -> list[int]:
-    return [row for row, name in hints.labels.items() if name == NOT_A_FACE]
 
 
 def keep_tracks(footage: Footage, is_kept: Bools) -> Footage:

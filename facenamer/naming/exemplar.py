@@ -106,8 +106,7 @@ def name_tracks(show: Show, settings: NamingSettings, hints: Hints) -> Naming:
 
 def classify_tracks(show: Show, settings: NamingSettings, hints: Hints, speaker: Ints) -> Naming:
     """Name every track from the hints and from `speaker` [track], an index into the show's names or -1."""
-    label = speaker.copy()
-    label[list(hints.labels)] = [show.names.index(name) for name in hints.labels.values()]
+    label = np.where(show.mask(hints.labels), show.name_indices(hints.labels), speaker)
     descriptors = show.column("descriptor")
     if hints.exemplars and hints.exemplars.name:
         descriptors = np.concatenate([descriptors, hints.exemplars.descriptor])

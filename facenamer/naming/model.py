@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,12 @@ LEAST_SPEECH_S = 1.0
 LINES_A_VOICE = 40
 
 
+class CharacterModels(NamedTuple):
+    embedder: str  # that described the faces
+    cast: tuple[Character, ...]
+    exemplars: Exemplars
+
+
 def save_model(show: Show, naming: Naming, path: Path, doubted: Collection[tuple[int, int]] = ()) -> None:
     """`doubted` holds the (episode, line) of each line whose speaker the user called unknown."""
     exemplars = pick_exemplars(show, naming)
@@ -42,8 +48,8 @@ def save_model(show: Show, naming: Naming, path: Path, doubted: Collection[tuple
     write_arrays(path, MODEL_VERSION, header, arrays)
 
 
-def load_model(path: Path) -> tuple[str, tuple[Character, ...], Exemplars]:
-    """The embedder that described the faces, the cast, and the faces and voices. Version 1 has no voices."""
+def load_model(path: Path) -> CharacterModels:
+    """Version 1 has no voices."""
     header, arrays = read_arrays(path, MODEL_VERSION, 1)
     try:
         embedder = header["embedder"]
@@ -53,7 +59,7 @@ def load_model(path: Path) -> tuple[str, tuple[Character, ...], Exemplars]:
         _check_descriptors(exemplars)
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{path}: not a character model; give the folder of an earlier run") from None
-    return embedder, cast, exemplars
+    return CharacterModels(embedder, cast, exemplars)
 
 
 def _stored_voices(header: dict[str, Any], arrays: dict[str, Any]) -> KnownVoices:
@@ -98,12 +104,12 @@ def pick_exemplars(show: Show, naming: Naming) -> Exemplars:
         return Exemplars((), np.zeros((0, show.episodes[0].footage.tracks.descriptor.shape[1]), np.float32))
     name = name[sure]
     unknown = len(naming.names) - 1
-    look = renumber(renumber(naming.group[sure]) * len(naming.names) + name)
+    person = renumber(renumber(naming.group[sure]) * len(naming.names) + name)
     scene = track_scenes(show)[sure]
-    appearance = renumber(look * (scene.max() + 1) + scene)
+    appearance = renumber(person * (scene.max() + 1) + scene)
     first = np.unique(appearance, return_index=True)[1]
     kept = []
-    for rows in members(renumber(np.where(name == unknown, -1, look)[first])):
+    for rows in members(renumber(np.where(name == unknown, -1, person)[first])):
         most = UNKNOWN_FACES if naming.names[name[first[rows[0]]]] == UNKNOWN else FACES_A_GROUP
         kept.append(rows[evenly(len(rows), most)])
     chosen = np.concatenate(kept)

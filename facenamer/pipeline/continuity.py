@@ -9,6 +9,7 @@ import numpy as np
 from facenamer.episode import Show
 from facenamer.footage import Ints
 from facenamer.run import Run
+from facenamer.support.wording import first_few
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +48,9 @@ def following(run: Run, earlier: Run) -> Run:
     names = [(earlier.name[earlier_row[row]], run.name[row]) for row in kept]
     changes = Counter((before, now) for before, now in names if before != now)
     if changes:
-        listed = [f"{count} {before} → {now}" for (before, now), count in changes.most_common(CHANGES_LISTED)]
-        more = ", ..." if len(changes) > CHANGES_LISTED else ""
-        log.info("Since the last run, %d tracks changed their name: %s%s", changes.total(), ", ".join(listed), more)
+        kinds = [f"{count} {before} → {now}" for (before, now), count in changes.most_common()]
+        listed = first_few(kinds, CHANGES_LISTED)
+        log.info("Since the last run, %d tracks changed their name: %s", changes.total(), listed)
     if regrouped := int((group[kept] != earlier_group[kept]).sum()):
         log.info("Since the last run, %d tracks changed their group", regrouped)
     return run

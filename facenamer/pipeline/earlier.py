@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from facenamer.errors import InputError
+from facenamer.errors import FormatVersionError, InputError
 from facenamer.extraction.recipe import Recipe
 from facenamer.footage import IMPORTED, Footage, comparable
 from facenamer.inputs.episodes import find_files, split_name
@@ -36,9 +36,9 @@ def earlier_run(folder: Path) -> Run | None:
         return None
     try:
         return load_run(folder)
+    except FormatVersionError:
+        raise
     except InputError as error:
-        if "upgrade facenamer" in str(error):
-            raise
         log.warning("The earlier run is replaced: %s", error)
         return None
 
@@ -60,11 +60,11 @@ def with_earlier_settings(settings: Settings, earlier: Run) -> Settings:
 
 def refuse_another_show(path: Path, settings: Settings, earlier: Run) -> None:
     """The input is the earlier run's show if they share a file's content, or a place and an episode's name."""
-    files = find_files(path, "video", "faces") or [photo for photo, _ in find_photos(path).values()]
+    files = find_files(path, "video", "faces") or [photo.image for photo in find_photos(path).values()]
     before = earlier.settings.input
     is_same_place = before and (before.is_relative_to(path) or path.is_relative_to(before))
     names = {PurePosixPath(episode.id).name for episode in earlier.show.episodes}
-    if not files or (is_same_place and any(split_name(file)[0] in names for file in files)):
+    if not files or (is_same_place and any(split_name(file).stem in names for file in files)):
         return
     checksums = {episode.footage.source.checksum for episode in earlier.show.episodes}
     if not any(source_checksum(file, settings.cache) in checksums for file in files if file.is_file()):

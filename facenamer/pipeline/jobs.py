@@ -55,7 +55,9 @@ def name_job(settings: Settings) -> Run:
             from facenamer.pipeline.adapting import with_tuned_embedder
 
             described = with_tuned_embedder(show, hints, resolved, tuned)
-            show, hints, tuned = described.show, described.hints, described.embedder
+            show = described.show
+            hints = described.hints
+            tuned = described.embedder
         run = Run(folder, resolved, show, _name(show, resolved, hints), hints, loaded.problems)
         if earlier and earlier.first_group is not None:
             run = following(run, earlier)

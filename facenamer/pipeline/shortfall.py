@@ -2,11 +2,10 @@
 
 import logging
 
-import numpy as np
-
 from facenamer.episode import Episode
 from facenamer.run import Run
 from facenamer.script import UNKNOWN, Reference
+from facenamer.support.wording import first_few
 
 log = logging.getLogger(__name__)
 
@@ -18,15 +17,14 @@ _MOST_LISTED = 5  # episodes
 def explain_few_names(run: Run) -> None:
     """Episodes with no text are passed over: their cause was given when the show was read."""
     seconds = (run.show.column("end_s") - run.show.column("start_s")) * run.is_face
-    is_named = np.array(run.name, dtype=object) != UNKNOWN
+    is_named = ~run.has_name(UNKNOWN)
     by_cause: dict[str, list[str]] = {}
     for index, episode in enumerate(run.show.episodes):
         rows = run.show.rows(index)
         if episode.script.lines and seconds[rows][is_named[rows]].sum() < _FEW * seconds[rows].sum():
             by_cause.setdefault(_cause(run, episode), []).append(episode.id)
     for cause, ids in by_cause.items():
-        more = f" and {len(ids) - _MOST_LISTED} more" if len(ids) > _MOST_LISTED else ""
-        log.warning("%s%s: few faces are named, since %s", ", ".join(ids[:_MOST_LISTED]), more, cause)
+        log.warning("%s: few faces are named, since %s", first_few(ids, _MOST_LISTED), cause)
 
 
 def _cause(run: Run, episode: Episode) -> str:

@@ -8,8 +8,7 @@ from pathlib import Path
 from facenamer.episode import Hints, Naming, Show
 from facenamer.evaluation.faces import score_faces
 from facenamer.evaluation.scoring import listed_cast
-from facenamer.evaluation.truth import TrueFaces, read_truth, true_faces
-from facenamer.labels import BY_NUMBER, BY_PLACE
+from facenamer.evaluation.truth import TrueFaces, read_true_faces
 from facenamer.naming.corrections import NamerView, with_last_word
 from facenamer.naming.steps import Figures
 from facenamer.run import Run
@@ -46,4 +45,4 @@ class StepScorer:
 
     @cached_property
     def _faces(self) -> TrueFaces:
-        return true_faces(*read_truth(self.truth, self.show, BY_NUMBER, BY_PLACE), self.show)
+        return read_true_faces(self.truth, self.show)

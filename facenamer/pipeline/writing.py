@@ -24,18 +24,6 @@ if TYPE_CHECKING:
     from facenamer.training.adaptation.stored import TunedEmbedder
 
 
-def describe_run(run: Run) -> dict[str, Any]:
-    """Which version, method, videos and models a run came from."""
-    return {
-        "facenamer": __version__,
-        "method": run.settings.method,
-        "episodes": [
-            {"id": episode.id, "video": episode.video and episode.video.name, **asdict(episode.footage.source)}
-            for episode in run.show.episodes
-        ],
-    }
-
-
 def write_lock(folder: Path) -> FileLock:
     """Held by whoever writes a run's results. The holder may take it again."""
     return FileLock(folder / LOCK, is_singleton=True)
@@ -70,10 +58,23 @@ def _write_results(run: Run, folder: Path) -> None:
         write_table(folder / f"{name}.csv", columns(run))
     doubted = {line for line, name in run.hints.speakers.items() if name == UNKNOWN}
     save_model(run.show, run.naming, folder / MODEL, doubted)
-    summary = {"version": RUN_VERSION, **describe_run(run), "problems": dict(run.problems), "notices": run.notices}
-    write_text(folder / "run.json", json.dumps(summary, indent=2))
+    write_text(folder / "run.json", json.dumps(_summary(run), indent=2))
     write_text(folder / "config.yaml", yaml.safe_dump(run.settings.as_json()))
     write_report(replace(run, folder=folder))
+
+
+def _summary(run: Run) -> dict[str, Any]:
+    return {
+        "version": RUN_VERSION,
+        "facenamer": __version__,
+        "method": run.settings.method,
+        "episodes": [
+            {"id": episode.id, "video": episode.video and episode.video.name, **asdict(episode.footage.source)}
+            for episode in run.show.episodes
+        ],
+        "problems": dict(run.problems),
+        "notices": run.notices,
+    }
 
 
 def _swap_in(staging: Path, folder: Path) -> None:

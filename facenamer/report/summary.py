@@ -4,8 +4,9 @@ A *person* is one card: a character, an unnamed group, or everything that was ma
 """
 
 from collections import Counter
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,8 +31,7 @@ LEAST_GUESS = 0.05  # a name less likely than this is not worth showing
 KINDS = ("character", "unnamed", NOT_A_FACE)
 
 
-@dataclass(frozen=True)
-class Person:
+class Person(NamedTuple):
     kind: str
     name: str
     group: int | None = None  # of an unnamed person
@@ -44,8 +44,6 @@ def summarize(run: Run) -> dict[str, Any]:
     likeness = typicality(show, run.naming.group)
     guess, guess_confidence = _guesses(run.naming.probability)
     twins = show.memo.recall("twins", show.episodes, lambda: find_twins(show))
-    is_corrected = run.by_person.copy()
-    is_corrected[list(run.hints.alone)] = True
     return {
         "title": (run.settings.input or run.folder).resolve().name,
         "version": __version__,
@@ -60,7 +58,7 @@ def summarize(run: Run) -> dict[str, Any]:
         "together": _shared_scenes(scenes, people, person),
         "season": _season(run),
         "twins": [pair for pair in twins.tolist() if person[pair[0]] == person[pair[1]]],
-        "checked": int(is_corrected.sum()),
+        "checked": int(run.is_corrected.sum()),
         "tracks": {
             "episode": packed(show.track_episode),
             "number": packed(show.column("number")),
@@ -72,7 +70,7 @@ def summarize(run: Run) -> dict[str, Any]:
             "guess": packed(guess),
             "guessConfidence": packed(guess_confidence, 2),
             "likeness": packed(likeness, 2),
-            "checked": packed(is_corrected),
+            "checked": packed(run.is_corrected),
         },
     }
 
@@ -83,24 +81,23 @@ def rounded(values: Floats, decimals: int) -> list[Any]:
 
 def current_cast(run: Run) -> list[str]:
     """The cast by the user's names: one that was replaced is gone, unless it has been given again."""
-    hints = run.hints
-    replaced = hints.renames.keys() - {*hints.labels.values(), *hints.speakers.values(), *hints.renames.values()}
+    replaced = run.hints.renames.keys() - run.hints.given_names
     return [character.name for character in run.show.cast if character.name not in replaced]
 
 
 def find_people(run: Run) -> tuple[list[Person], Ints]:
     """The people, each kind by screen time, and [track] the index of each track's person."""
-    keys = [
-        (NOT_A_FACE, NOT_A_FACE)
-        if not is_face
-        else ("unnamed", name, group)
-        if name == UNKNOWN
-        else ("character", name)
-        for name, group, is_face in zip(run.name, run.naming.group.tolist(), run.is_face.tolist(), strict=True)
-    ]
-    index = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    people = [Person(*key) for key in index]
-    person = np.array([index[key] for key in keys], int)
+
+    @cache
+    def person_of(name: str, group: int, is_face: bool) -> Person:
+        if not is_face:
+            return Person(NOT_A_FACE, NOT_A_FACE)
+        return Person("unnamed", name, group) if name == UNKNOWN else Person("character", name)
+
+    of_track = list(map(person_of, run.name, run.naming.group.tolist(), run.is_face.tolist()))
+    people = list(dict.fromkeys(of_track))
+    index = {each: number for number, each in enumerate(people)}
+    person = np.array([index[each] for each in of_track], int)
     seconds = screen_time(run.show, person, len(people))
     order = np.lexsort((-seconds, np.array([KINDS.index(each.kind) for each in people])))
     return [people[each] for each in order], np.argsort(order)[person]
@@ -160,7 +157,7 @@ def _cards(run: Run, people: list[Person], person: Ints, likeness: Floats) -> li
     portraits = _portraits(person, run.naming.group, appeal)
     cards = []
     for index, each in enumerate(people):
-        card = {**vars(each), "seconds": seconds[index], "confidence": confidence[index], "faces": portraits[index]}
+        card = {**each._asdict(), "seconds": seconds[index], "confidence": confidence[index], "faces": portraits[index]}
         if each.kind == "unnamed" and guess[index] >= 0:
             card["guess"] = {
                 "name": run.naming.names[guess[index]],

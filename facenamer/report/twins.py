@@ -25,8 +25,7 @@ def _twins(footage: Footage) -> Ints:
     host = faces.track[face]
     is_inside = (start_s[host] <= start_s[twin]) & (end_s[twin] <= end_s[host])
     is_inside &= (start_s[host] < start_s[twin]) | (end_s[twin] < end_s[host]) | (host < twin)
-    twin, face, host = twin[is_inside], face[is_inside], host[is_inside]
-    overlaps = box_overlap(faces.box[face], faces.box[middle[twin]]) >= SAME_FACE_OVERLAP
-    pairs = np.column_stack([twin, host])[overlaps]
+    overlap = box_overlap(faces.box[face[is_inside]], faces.box[middle[twin[is_inside]]])
+    pairs = np.column_stack([twin, host])[is_inside][overlap >= SAME_FACE_OVERLAP]
     pairs = pairs[~np.isin(pairs[:, 1], pairs[:, 0])]  # a host is never itself hidden
     return pairs[np.unique(pairs[:, 0], return_index=True)[1]]

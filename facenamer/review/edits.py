@@ -13,11 +13,12 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, NonNegativeInt
 from facenamer.episode import NOT_A_FACE
 from facenamer.errors import InputError
 from facenamer.labels.corrections.ledger import strays, track_records
-from facenamer.labels.corrections.places import Record, line_place, one_line
+from facenamer.labels.corrections.places import Record, line_place
 from facenamer.labels.corrections.verdicts import Verdict, Verdicts
 from facenamer.report.summary import typicality
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
+from facenamer.support.wording import one_line
 
 LONGEST_NAME = 100
 

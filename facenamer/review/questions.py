@@ -36,8 +36,7 @@ class Question:
 
 def next_questions(run: Run, count: int) -> list[Question]:
     """Up to `count` questions, the most useful first."""
-    is_open = ~run.by_person
-    is_open[list(run.hints.alone)] = False
+    is_open = ~run.is_corrected
     if not is_open.any():
         return []
     group = run.naming.group

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facenamer.episode import NOT_A_FACE, Hints, Naming, Show
+from facenamer.episode import Hints, Naming, Show
 from facenamer.footage import Bools, Floats, Ints
 from facenamer.script import UNKNOWN
 from facenamer.settings import Settings
@@ -58,13 +58,25 @@ class Run:
     @cached_property
     def by_person(self) -> Bools:
         """[track], true where a person gave the name."""
-        return np.isin(np.arange(self.show.track_count), list(self.hints.labels))
+        return self.show.mask(self.hints.labels)
 
     @cached_property
     def is_face(self) -> Bools:
         """[track], false where a person marked a non-face. Those tracks are left out of every output."""
-        marked = [row for row, name in self.hints.labels.items() if name == NOT_A_FACE]
-        return ~np.isin(np.arange(self.show.track_count), marked)
+        return ~self.show.mask(self.hints.non_faces)
+
+    @cached_property
+    def is_corrected(self) -> Bools:
+        """[track], true where a person gave the name, or moved the track."""
+        return self.by_person | self.show.mask(self.hints.alone)
+
+    def has_name(self, name: str) -> Bools:
+        """[track], true for the faces of that name."""
+        return (self._name_column == name) & self.is_face
+
+    @cached_property
+    def _name_column(self) -> np.ndarray:
+        return np.array(self.name, dtype=object)
 
     def speakers(self, episode_index: int) -> list[str]:
         """[line]: the speaker by the user, else by the text, else by the faces; empty when not known."""

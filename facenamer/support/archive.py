@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from facenamer.errors import InputError
+from facenamer.errors import FormatVersionError, InputError
 from facenamer.footage import Faces, Footage, Shots, Source, Tracks
 from facenamer.support.files import atomic
 
@@ -33,7 +33,7 @@ def read_arrays(path: Path, version: int, *older: int) -> tuple[dict[str, Any], 
     except (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path}: missing or damaged ({error})") from error
     if found not in (version, *older):
-        raise InputError(f"{path}: has format version {found}, and this release reads {version}; upgrade facenamer")
+        raise FormatVersionError.of(path, found, version)
     return header, arrays
 
 

@@ -3,16 +3,22 @@
 import unicodedata
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 PHOTO_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
+
+
+class Photo(NamedTuple):
+    image: Path
+    caption: Path | None
 
 
 def _stem(file: Path, folder: Path) -> str:
     return unicodedata.normalize("NFC", file.relative_to(folder).with_suffix("").as_posix())
 
 
-def find_photos(folder: Path) -> dict[str, tuple[Path, Path | None]]:
-    """Each photo with its caption's file, by id: its stem below the folder, with its ending if two share a stem."""
+def find_photos(folder: Path) -> dict[str, Photo]:
+    """Each photo by its id: its stem below the folder, with its ending if two share a stem."""
     files = [
         file
         for file in sorted(folder.rglob("*"))
@@ -26,5 +32,5 @@ def find_photos(folder: Path) -> dict[str, tuple[Path, Path | None]]:
     for stem, file in photos:
         whole = stem + file.suffix
         caption = captions.get(whole.casefold()) or captions.get(stem.casefold())  # a.jpg.txt, or a.txt
-        found[whole if sharing[stem.casefold()] > 1 else stem] = (file, caption)
+        found[whole if sharing[stem.casefold()] > 1 else stem] = Photo(file, caption)
     return dict(sorted(found.items()))

@@ -35,6 +35,9 @@ class Table:
     def __contains__(self, column: str) -> bool:
         return column in self.cells.column_names
 
+    def has(self, columns: Sequence[str]) -> bool:
+        return all(column in self for column in columns)
+
     def error(self, row: int, column: str, cause: str) -> InputError:
         return InputError(
             f"{self.path}: row {self.line[row]}: {column} is {self.cells[column][row].as_py()!r}, {cause}"

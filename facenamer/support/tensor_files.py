@@ -10,7 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from facenamer.errors import InputError
+from facenamer.errors import FormatVersionError, InputError
 from facenamer.support.files import atomic
 
 
@@ -30,7 +30,7 @@ def read_tensors(path: Path, version: int, what: str) -> dict[str, Any]:
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not {what}, or damaged") from error
     if found != str(version):
-        raise InputError(f"{path}: has format version {found}, and this release reads {version}; upgrade facenamer")
+        raise FormatVersionError.of(path, found, version)
     return content
 
 

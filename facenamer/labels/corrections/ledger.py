@@ -21,6 +21,7 @@ from facenamer.labels.corrections.places import Record
 from facenamer.labels.corrections.sheet import Sheet, editing, read_sheet
 from facenamer.labels.corrections.verdicts import Verdict, Verdicts
 from facenamer.script import UNKNOWN
+from facenamer.support.wording import one_line
 
 VERSION = 2
 UNDO = "undo"
@@ -46,7 +47,7 @@ class Entry:
     line: tuple[int, int] | None = None
 
     def __getitem__(self, column: str) -> str:
-        return places.one_line(self.record.get(column, ""))
+        return one_line(self.record.get(column, ""))
 
     @property
     def is_version_1(self) -> bool:

@@ -12,6 +12,7 @@ from facenamer.episode import Episode, Show
 from facenamer.footage import Floats, Ints
 from facenamer.labels import track_at
 from facenamer.labels.corrections.sheet import PLACE
+from facenamer.support.wording import one_line
 
 Record = Mapping[str, str]
 
@@ -76,11 +77,6 @@ def number(text: str) -> float:
         return float(re.sub(r"\s|\.(?=.*,)|,(?=.*\.)", "", text).replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan
-
-
-def one_line(text: str) -> str:
-    """The text without control characters, its words one space apart."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
 
 
 def _letters(text: str) -> str:

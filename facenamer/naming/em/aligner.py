@@ -33,17 +33,11 @@ class Aligner:
         per_track = self.faces.per_track
         self.shown_face = self.frames.shown_track * per_track + self.frames.shown_sample % per_track
 
-    def _label_of_tracks(self, labels: Mapping[int, str]) -> Ints:
-        """[track], an index into the show's names; -1 for a track without a label."""
-        label = np.full(self.show.track_count, -1)
-        label[list(labels)] = [self.show.names.index(name) for name in labels.values()]
-        return label
-
     def pose(self, labels: Mapping[int, str]) -> Problem:
         """A labelled face is linked for good: it leaves its frames, and takes its name with it (section 5.2.4)."""
         frames = self.frames
         name_count = len(self.show.names)
-        label = self._label_of_tracks(labels)
+        label = self.show.name_indices(labels)
         is_shown = label[frames.shown_track] < 0
         taken = (frames.shown_frame * name_count + label[frames.shown_track])[~is_shown]
         is_offered = ~np.isin(frames.offered_frame * name_count + frames.offered_name, taken)
@@ -69,7 +63,7 @@ class Aligner:
         linked = self._by_track(result.linked).sum(dim=1) / frame_count[:, None]
         unlinked = (1 - linked.sum(dim=1, keepdim=True)).clamp(min=0)
         probability = (linked + unlinked * by_appearance).cpu().double().numpy()
-        label = self._label_of_tracks(labels)
+        label = self.show.name_indices(labels)
         probability[label >= 0] = np.eye(len(self.show.names))[label[label >= 0]]
         return probability / probability.sum(axis=1, keepdims=True)
 

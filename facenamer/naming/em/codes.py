@@ -71,9 +71,8 @@ def similarity(appearance: Appearance, rows: Tensor, columns: Tensor) -> Tensor:
     clothes = (-_squared_distances(appearance.clothing[rows], appearance.clothing[columns]) / sigma_squared).exp()
     # Clothes that are out of the picture speak neither for a pair nor against it.
     typical = (-among / sigma_squared).exp().nanmean().nan_to_num(0.0)
-    return appearance.face_weight * faces + (1 - appearance.face_weight) * torch.where(
-        clothes.isnan(), typical, clothes
-    )
+    clothes = torch.where(clothes.isnan(), typical, clothes)
+    return appearance.face_weight * faces + (1 - appearance.face_weight) * clothes
 
 
 def _squared_distances(a: Tensor, b: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ import numpy as np
 from facenamer.episode import Show
 from facenamer.footage import Ints
 from facenamer.naming.em.frames import Frames, representative_faces
+from facenamer.script import UNKNOWN
 
 
 def _spread(counts: Ints) -> str:
@@ -19,10 +20,7 @@ def describe_frames(show: Show, frames: Frames, truth: Mapping[int, str]) -> Ite
     faces = np.bincount(frames.shown_frame)
     names = np.bincount(frames.offered_frame, minlength=len(faces))
     frame_episode = show.track_episode[frames.shown_track[np.cumsum(faces) - 1]]
-    true_name = np.full(show.track_count, -1)
-    true_name[list(truth)] = [
-        show.names.index(name if name in show.names else show.names[-1]) for name in truth.values()
-    ]
+    true_name = show.name_indices({row: name if name in show.names else UNKNOWN for row, name in truth.items()})
     shown_name = true_name[frames.shown_track]
     is_offered = np.isin(
         frames.shown_frame * len(show.names) + shown_name, frames.offered_frame * len(show.names) + frames.offered_name

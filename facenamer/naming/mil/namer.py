@@ -74,9 +74,9 @@ def tuning_answers(show: Show, settings: MilSettings, hints: Hints) -> dict[int,
     index = {"first": 0} | {episode.id: i for i, episode in enumerate(show.episodes)}
     if settings.mil_tune_on not in index:
         raise InputError(f"mil_tune_on={settings.mil_tune_on}: no such episode; the first is {show.episodes[0].id}")
-    names = {name: i for i, name in enumerate(show.names)}
+    true_name = show.name_indices(hints.truth).tolist()
     is_tuned_on = show.track_episode == index[settings.mil_tune_on]
-    answers = {row: names.get(name, -1) for row, name in hints.truth.items() if is_tuned_on[row]}
+    answers = {row: true_name[row] for row in hints.truth if is_tuned_on[row]}
     if not answers:
         raise InputError(f"mil_tune_on={settings.mil_tune_on}: needs a truth= file that names tracks of that episode")
     return answers

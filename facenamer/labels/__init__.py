@@ -47,15 +47,23 @@ def track_at(footage: Footage, time_s: Floats, box: Floats) -> Ints:
     return found
 
 
+def episode_key(episode_id: str) -> str:
+    """What stays of an id in any program that saves it. Spreadsheets turn 01 into 1."""
+    folded = unicodedata.normalize("NFC", episode_id).casefold()
+    return (folded.lstrip("0") or "0") if folded.isdigit() else folded
+
+
 def episode_indices(table: Table, show: Show) -> Ints:
     """[table row]: the show's episode that each row is about; -1 for another."""
     if "episode" not in table:
         if len(show.episodes) > 1:
             raise InputError(f"{table.path}: needs an episode column to tell {len(show.episodes)} episodes apart")
         return np.zeros(len(table), dtype=int)
-    index = {episode.id.casefold(): number for number, episode in enumerate(show.episodes)}
-    ids = (unicodedata.normalize("NFC", id).casefold() for id in table.texts("episode"))
-    return np.array([index.get(id, -1) for id in ids], dtype=int)
+    by_key = {episode_key(episode.id): number for number, episode in enumerate(show.episodes)}
+    exact = {episode.id: number for number, episode in enumerate(show.episodes)}
+    ids = table.texts("episode")
+    index = {id: exact.get(id, by_key.get(episode_key(id), -1)) for id in set(ids)}
+    return np.array([index[id] for id in ids], dtype=int)
 
 
 def locate_rows(table: Table, show: Show) -> Ints:

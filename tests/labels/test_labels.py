@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -51,3 +53,10 @@ def test_names_take_the_casts_spelling_and_blanks_say_nothing(show, tmp_path):
 def test_ambiguous_labels_are_refused(show, tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         read(show, tmp_path, text)
+
+
+@pytest.mark.parametrize(("ids", "saved"), [(("01", "10"), ("1", "10")), (("01", "1"), ("01", "1"))])
+def test_numbered_episodes_are_found_after_a_spreadsheet_dropped_their_zeros(show, tmp_path, ids, saved):
+    show = replace(show, episodes=tuple(replace(each, id=id) for each, id in zip(show.episodes, ids, strict=True)))
+    text = "episode,track,name\n{},0,Alba\n{},0,Boris\n".format(*saved)
+    assert read(show, tmp_path, text) == {0: "Alba", show.first_row[1]: "Boris"}

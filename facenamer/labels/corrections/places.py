@@ -10,7 +10,7 @@ import numpy as np
 
 from facenamer.episode import Episode, Show
 from facenamer.footage import Floats, Ints
-from facenamer.labels import track_at
+from facenamer.labels import episode_key, track_at
 from facenamer.labels.corrections.sheet import PLACE
 from facenamer.support.wording import one_line
 
@@ -104,17 +104,12 @@ def _line_times(episode: Episode) -> Floats:
 
 def _find_episode(record: Record, show: Show) -> int | None:
     """A renamed video is known by its content, and a replaced one by its name."""
-    episode_id = _fold(record.get("episode", ""))
+    episode_id = episode_key(record.get("episode", ""))
     source = record.get("source", "")
     if not episode_id and not source:
         return 0 if len(show.episodes) == 1 else None
-    fits = [(_source(episode) == source, _fold(episode.id) == episode_id) for episode in show.episodes]
+    fits = [(_source(episode) == source, episode_key(episode.id) == episode_id) for episode in show.episodes]
     return fits.index(max(fits)) if any(map(any, fits)) else None
-
-
-def _fold(episode_id: str) -> str:
-    folded = unicodedata.normalize("NFC", episode_id).casefold()
-    return folded.lstrip("0") if folded.isdigit() else folded  # spreadsheets turn 01 into 1
 
 
 def _scale(picture: str, episode: Episode) -> Floats:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import zlib
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,7 +33,11 @@ ORIGIN_KEYS = ("episode", "video", "checksum", "facenamer", "method", "detector"
 def file_name(text: str) -> str:
     """Text as one harmless name on any file system. What could mean something else is percent-encoded."""
     safe = UNSAFE_IN_NAME.sub(lambda found: f"%{ord(found[0]):02X}", text)
-    return safe.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore") or "%20"
+    encoded = safe.encode()
+    if len(encoded) <= LONGEST_NAME_BYTES:
+        return safe or "%20"
+    ending = f"~{zlib.crc32(encoded):08x}"  # names may differ only in the part that is cut off
+    return encoded[: LONGEST_NAME_BYTES - len(ending)].decode(errors="ignore") + ending
 
 
 @dataclass(frozen=True, eq=False)

@@ -228,3 +228,12 @@ def test_file_names_are_distinct_and_harmless(texts):
     assert not set(first) & set("/\\:<\0")
     assert first.strip(". ") == first
     assert first.split(".")[0] not in ("con", "nul")
+
+
+def test_episodes_whose_long_names_differ_only_at_the_end_get_a_file_each(run):
+    episodes = tuple(replace(run.show.episodes[0], id=f"{'物語' * 35} S01E0{number}") for number in (1, 2))
+    naming = replace(
+        run.naming, probability=np.tile(run.naming.probability, (2, 1)), group=np.tile(run.naming.group, 2)
+    )
+    run = replace(run, show=replace(run.show, episodes=episodes), naming=naming)
+    assert len(set(export_run(run, "vtt"))) == 2

@@ -12,6 +12,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from facenamer.episode import EpisodeFiles
 from facenamer.errors import InputError
+from facenamer.settings import Settings
+from facenamer.text import read_show_text
 from facenamer.text.cast.names import NameIndex
 from facenamer.text.subtitles.files import read_cues
 from facenamer.text.subtitles.sources import ranked_subtitles
@@ -148,6 +150,8 @@ def test_closed_captions_inside_the_pictures(tmp_path):
     pairs = cea_608()
     write_broadcast(tmp_path / "ep.ts", lambda n: b"\0\0\1\xb2GA94\3\x41\xff\xfc" + pairs.get(n, b"\x80\x80") + b"\xff")
     assert_said(taken(video=tmp_path / "ep.ts"))
+    read_show_text([EpisodeFiles("ep", video=tmp_path / "ep.ts")], None, Settings(cache=tmp_path / "chosen"))
+    assert len(list(tmp_path.glob("chosen/heard/*"))) == 1
 
 
 def teletext_page(text):

@@ -14,9 +14,9 @@ Other keys, such as embedder= and cache=, are those of `facenamer name`.
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from facenamer.cli.arguments import settings_from, split_arguments
 from facenamer.cli.console import print_table
@@ -28,14 +28,16 @@ if TYPE_CHECKING:
 
 FIGURES = ("named_precision", "named_recall", "calibration_error")
 
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]  # some shells leave a ~ after = as it is
+
 
 class FitKeys(BaseModel):
-    output: Path = Path("weights.json")
-    truth: Path | None = None
+    output: UserPath = Path("weights.json")
+    truth: UserPath | None = None
     start: Literal["current", "neutral"] = "current"
     steps: int = Field(default=4000, ge=1)
-    staged: Path | None = None
-    folds: Path | None = None
+    staged: UserPath | None = None
+    folds: UserPath | None = None
 
 
 def run(arguments: list[str]) -> int:

@@ -21,7 +21,7 @@ def evaluate(run: Run, *truth_files: Path | str, top: int | None = None, cast: P
 
     `cast` lists the other names of the truth's characters; by default it is the cast.txt of the run's input.
     """
-    listed = read_cast(Path(cast)) if cast else listed_cast(run.settings.input)
+    listed = read_cast(Path(cast).expanduser()) if cast else listed_cast(run.settings.input)
     evaluation = Evaluation()
     for path in truth_files:
         table, episodes = read_truth(Path(path), run.show)

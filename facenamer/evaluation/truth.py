@@ -23,7 +23,7 @@ SPEAKERS = ("start_s", "end_s", "text", "speaker")
 
 def read_truth(path: Path, show: Show, *forms: tuple[str, ...]) -> tuple[Table, Ints]:
     """The file's rows that name somebody in this show's episodes, and [row] the index of each one's episode."""
-    table = read_table(path, *(forms or (BY_NUMBER, BY_PLACE, MENTIONS, SPEAKERS)))
+    table = read_table(path.expanduser(), *(forms or (BY_NUMBER, BY_PLACE, MENTIONS, SPEAKERS)))
     episode = episode_indices(table, show)
     is_named = np.array(table.texts("name" if "name" in table else "speaker"), dtype=object) != ""
     if not (kept := (episode >= 0) & is_named).any():

@@ -30,7 +30,7 @@ from facenamer.settings import Settings
 
 def load_show(path: Path | str, settings: Settings | None = None) -> Show:
     """A show's footage and text, ready for a namer."""
-    return load(Path(path), settings or Settings()).show
+    return load(Path(path).expanduser(), settings or Settings()).show
 
 
 def name_job(settings: Settings) -> Run:

@@ -39,6 +39,7 @@ def default_output(input: Path) -> Path:
 
 def find_run(path: Path) -> Path:
     """A run's folder, from that folder or from the input of a run with the default output."""
+    path = path.expanduser()
     for folder in (path, default_output(path)):
         if (folder / NAMING).is_file():
             return folder

@@ -10,8 +10,9 @@ import pytest
 import facenamer
 from facenamer.appearances.network import find_network
 from facenamer.appearances.stats import cast_stats
+from facenamer.cli.fit import FitKeys
 from facenamer.evaluation import evaluate
-from facenamer.pipeline import writing
+from facenamer.pipeline import load_show, writing
 from tests.synthetic import write_show
 
 
@@ -108,3 +109,13 @@ def test_extracting_does_not_wipe_a_runs_names(made, tmp_path):
         facenamer.extract(made[0], output=run.folder)
     assert set(facenamer.extract(made[0]).name) == {"unknown"}
     assert facenamer.open_run(run.folder).name == run.name
+
+
+def test_every_path_may_start_at_the_home_folder(made, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(made[0])
+    run = facenamer.name("~/show", output="~/run")
+    assert facenamer.open_run("~/run").name == run.name
+    assert load_show("~/show").track_count == run.show.track_count
+    assert evaluate(run, "~/truth.csv", cast="~/show/cast.txt").figures["scored"] == run.show.track_count
+    assert FitKeys(output="~/weights.json").output == tmp_path / "weights.json"

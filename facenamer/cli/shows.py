@@ -49,7 +49,7 @@ def run_shows(arguments: list[str], job: Callable[[Settings], Run]) -> int:
         output = {"output": str(Path(keys["output"]) / name)} if "output" in keys else {}
         try:
             start({**keys, "input": str(path), **output})
-        except InputError as error:
+        except (InputError, OSError) as error:
             failed.append(describe_error(error))
             print(f"facenamer: {failed[-1]}", file=sys.stderr)
     print(f"\n{len(shows) - len(failed)} of {len(shows)} shows done")

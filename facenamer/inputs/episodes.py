@@ -129,7 +129,7 @@ def _is_other_xml(path: Path) -> bool:
 def _walk(root: Path, whole: bool) -> Iterator[Path]:
     """Files below `root`. Unless `whole`, only its own and those in its folder of subtitles."""
     seen = set()
-    for folder, subfolders, names in os.walk(root, followlinks=True):
+    for folder, subfolders, names in os.walk(root, onerror=_say_unreadable, followlinks=True):
         here = Path(folder)
         seen.add(here.resolve())
         subfolders[:] = sorted(
@@ -141,6 +141,10 @@ def _walk(root: Path, whole: bool) -> Iterator[Path]:
             and (here / name).resolve() not in seen
         )
         yield from (here / name for name in sorted(names) if not name.startswith("."))
+
+
+def _say_unreadable(error: OSError) -> None:
+    log.warning("%s: passed over (%s)", error.filename, error.strerror)
 
 
 def _without_extras(files: list[_File]) -> list[_File]:

@@ -14,7 +14,7 @@ from facenamer.inputs.episodes import find_files, split_name
 from facenamer.labels.corrections import CORRECTIONS
 from facenamer.run import Run, load_run
 from facenamer.run.folders import NAMING, default_output, runs_home
-from facenamer.run.videos import source_checksum
+from facenamer.run.videos import readable_checksum
 from facenamer.settings import Settings
 from facenamer.settings.extraction import ExtractionSettings
 from facenamer.settings.workers import WorkerSettings
@@ -67,7 +67,7 @@ def refuse_another_show(path: Path, settings: Settings, earlier: Run) -> None:
     if not files or (is_same_place and any(split_name(file).stem in names for file in files)):
         return
     checksums = {episode.footage.source.checksum for episode in earlier.show.episodes}
-    if not any(source_checksum(file, settings.cache) in checksums for file in files if file.is_file()):
+    if not any(readable_checksum(file, settings.cache) in checksums for file in files):
         raise InputError(
             f"{earlier.folder}: holds the run of another show ({before}); choose another output=, or delete that folder"
         )

@@ -1,19 +1,32 @@
 """A run's videos, known by their checksums: whether they are still the same, and where they have gone."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from facenamer.episode import Episode
+from facenamer.errors import InputError
 from facenamer.footage import IMPORTED
 from facenamer.progress import progress
 from facenamer.run.result import Run
 from facenamer.support.cache_folder import checksum
 
+log = logging.getLogger(__name__)
+
 
 def source_checksum(file: Path, cache: Path | None) -> str:
     """As `Source.checksum` states it."""
     return f"sha256:{checksum(file, cache)}"
+
+
+def readable_checksum(file: Path, cache: Path | None) -> str | None:
+    """For a search, which one bad file must not end."""
+    try:
+        return source_checksum(file, cache)
+    except InputError as error:
+        log.warning("%s", error)
+        return None
 
 
 def video_fault(episode: Episode, cache: Path | None = None) -> str:
@@ -31,7 +44,8 @@ def video_fault(episode: Episode, cache: Path | None = None) -> str:
 
 def relinked(run: Run, videos: Sequence[Path], cache: Path | None = None) -> Run:
     """The run with each video that is among `videos`, under whatever name, at that place."""
-    wanted = {episode.footage.source.checksum for episode in run.show.episodes}
+    sources = [episode.footage.source for episode in run.show.episodes if episode.video]
+    wanted = {source.checksum for source in sources if source.detector != IMPORTED}
     names = {episode.video.name for episode in run.show.episodes if episode.video}
     found: dict[str, Path] = {}
     with progress("Looking for videos", len(videos), "video") as advance:
@@ -39,7 +53,8 @@ def relinked(run: Run, videos: Sequence[Path], cache: Path | None = None) -> Run
         for video in sorted(videos, key=lambda video: video.name not in names):
             if wanted <= found.keys():
                 break
-            found.setdefault(source_checksum(video, cache), video)
+            if its_checksum := readable_checksum(video, cache):
+                found.setdefault(its_checksum, video)
             advance(1)
 
     def place(episode: Episode) -> Path | None:

@@ -1,3 +1,4 @@
+import errno
 import os
 import re
 import subprocess
@@ -112,6 +113,21 @@ def test_a_library_is_named_show_by_show_and_a_bad_one_is_listed(tmp_path, capsy
     assert "Alba" not in tracks
     assert run(["name", str(library)]) == 1
     assert "several shows" in capsys.readouterr().err
+
+
+def test_a_show_that_the_system_refuses_does_not_end_the_library(tmp_path, capsys, monkeypatch):
+    shows = [write_show(tmp_path / name, episodes=1)[0].rename(tmp_path / f"{name} show") for name in ("one", "two")]
+    iterdir = Path.iterdir
+
+    def refusing(folder):
+        if folder == shows[0]:
+            raise PermissionError(errno.EACCES, "Permission denied", folder)
+        return iterdir(folder)
+
+    monkeypatch.setattr(Path, "iterdir", refusing)
+    assert run(["name", *map(str, shows), f"output={tmp_path / 'out'}"]) == 3
+    assert "one show: Permission denied" in capsys.readouterr().out
+    assert (tmp_path / "out/two show/tracks.csv").exists()
 
 
 def test_a_cast_printed_to_a_file_keeps_every_letter_under_a_windows_code_page(tmp_path):

@@ -1,3 +1,6 @@
+import errno
+import os
+
 import pytest
 
 from facenamer.errors import InputError
@@ -139,3 +142,17 @@ def test_extras_are_no_episodes_and_lend_them_no_subtitles(tmp_path, extra):
 )
 def test_episodes_that_only_sound_like_extras_stay(tmp_path, videos):
     assert [each.video for each in find_episodes(lay_out(tmp_path, *videos))] == [tmp_path / name for name in videos]
+
+
+def test_a_folder_that_cannot_be_read_is_named(tmp_path, monkeypatch, caplog):
+    lay_out(tmp_path, "Season 1/01.mkv", "Season 2/01.mkv")
+    scandir = os.scandir
+
+    def refusing(folder):
+        if str(folder).endswith("Season 2"):
+            raise PermissionError(errno.EACCES, "Permission denied", folder)
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert [each.id for each in find_episodes(tmp_path)] == ["Season 1/01"]
+    assert "Season 2: passed over (Permission denied)" in caplog.text

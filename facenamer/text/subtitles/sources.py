@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -204,7 +205,7 @@ def _words(text: str) -> set[str]:
 def _is_container(path: Path) -> bool:
     """A .sub is MicroDVD or SubViewer text, or a DVD's pictures."""
     if path.suffix.lower() == ".sub" and path.is_file():
-        with path.open("rb") as file:
+        with suppress(OSError), path.open("rb") as file:  # reading its cues will say what is wrong
             return file.read(4) == b"\x00\x00\x01\xba"
     return path.suffix.lower() in (".sup", ".idx", ".mks")
 

@@ -1,5 +1,7 @@
+import errno
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -75,3 +77,16 @@ def test_the_full_stream_wins(tmp_path, beside):
     subprocess.run([*command, *marks, "-c:s", "srt", tmp_path / "ep.mkv"], check=True)
     files = EpisodeFiles("ep", tmp_path / "ep.mkv", subtitles=tuple(write(tmp_path / name, SIGNS) for name in beside))
     assert next(ranked_subtitles(files, None)).label.endswith("ep.mkv, stream 4")
+
+
+def test_a_sub_file_that_cannot_be_opened_gives_way_to_the_next(tmp_path, monkeypatch):
+    files = EpisodeFiles("ep", subtitles=(write(tmp_path / "ep.sub", SIGNS), write(tmp_path / "ep.srt", DIALOGUE)))
+    open_file = Path.open
+
+    def refusing(path, *arguments, **keys):
+        if path.suffix == ".sub":
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return open_file(path, *arguments, **keys)
+
+    monkeypatch.setattr(Path, "open", refusing)
+    assert next(ranked_subtitles(files, None)).label.endswith("ep.srt")

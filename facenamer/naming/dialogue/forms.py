@@ -37,8 +37,13 @@ def settled_meanings(clues: Clues, before: Meanings, owner: Tensor) -> Meanings:
 def meant_beforehand(clues: Clues) -> Tensor:
     """[clue], summing to 1 over each use."""
     said = clues.said
-    weight = said.fit * ((is_named(clues) + UNNAMED) * clues.billing)[said.name]
+    weight = said.fit * likely_in_the_show(clues)[said.name]
     return weight / _total(weight, clues.use).clamp(min=1e-12)
+
+
+def likely_in_the_show(clues: Clues) -> Tensor:
+    """[name], in proportion."""
+    return (is_named(clues) + UNNAMED) * clues.billing
 
 
 def is_named(clues: Clues) -> Tensor:

@@ -11,10 +11,12 @@ from torch import Tensor
 from torch.nn.functional import normalize, pad
 
 from facenamer.naming.dialogue.clues import Clues
-from facenamer.naming.dialogue.forms import is_named, meant_beforehand
+from facenamer.naming.dialogue.forms import is_named, likely_in_the_show
 from facenamer.naming.dialogue.likelihood import NOBODY
 
 SURE = 0.9  # a less likely face is held by nobody, or a guess would feed on itself
+UNLISTED_NAMESAKE = 0.05  # that the other face of a name is a guest's who shares it and is not in the cast
+LEAST_FIT = 0.02  # one of the forms that point at a face may be somebody else's
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +30,15 @@ class Namesakes:
 
     def with_those_of(self, clues: Clues, named: Tensor, given: Tensor) -> "Namesakes":
         """With the further faces that the probabilities `named` [group, name] show. `given` is as in Assignment."""
-        meant, pointed = _by_form(clues)
-        is_of_a_namesake = (meant > 0).float() @ named.T >= SURE  # [form, group]
+        fit, pointed = _by_form(clues)
+        is_of_a_namesake = (fit > 0).float() @ named.T >= SURE  # [form, group]
         most, group = (pointed * is_of_a_namesake).max(1)  # [form] each
-        found = named[group] * (meant > 0)
-        # Every use repeats what is believed beforehand. For one whom nothing else names, that may count only once.
-        has_no_other_face = (1 - named.sum(0) + named[group]).clamp(min=1e-3)
+        found = named[group] * (fit > 0)
+        # Every use repeats what is believed beforehand. For one whom nothing else names, each form counts only once:
+        # a face that is both "Lee" and "Dr. Lee" is Ann Lee's rather than Lee Smith's.
+        counts = ((group[:, None] == group) * most.clamp(max=1)).fill_diagonal_(0)  # [form, other form]
+        meant = fit * (counts @ fit.clamp(min=LEAST_FIT).log()).softmax(1) * likely_in_the_show(clues)
+        has_no_other_face = (1 - named.sum(0) + named[group]).clamp(min=UNLISTED_NAMESAKE)
         by_form_alone = normalize(meant * has_no_other_face, p=1)
         share = torch.lerp(by_form_alone, found, is_named(clues)[found.argmax(1), None])
 
@@ -56,11 +61,11 @@ class Namesakes:
 
 
 def _by_form(clues: Clues) -> tuple[Tensor, Tensor]:
-    """Summed over each form's uses: whom it is believed to mean [form, name], and where it points [form, group]."""
+    """How well each form fits each character [form, name], and where its uses point in sum [form, group]."""
     is_shared = clues.said.form >= 0
     said = clues.said[is_shared]
     pointers = clues.pointers[is_shared]
     forms, form = said.form.unique(return_inverse=True)
-    meant = torch.zeros(len(forms), clues.names).index_put((form, said.name), meant_beforehand(clues)[is_shared], True)
-    pointed = torch.zeros(len(forms), clues.groups).index_put((form[:, None], pointers.group), pointers.chance, True)
-    return meant, pointed
+    fit = torch.zeros(len(forms), clues.names).index_put((form, said.name), said.fit)
+    chance = pointers.chance * (said.trust * said.fit)[:, None]
+    return fit, torch.zeros(len(forms), clues.groups).index_put((form[:, None], pointers.group), chance, True)

@@ -7,7 +7,7 @@ The factors are rough shares of how people are called. They order the meanings; 
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -17,12 +17,13 @@ from facenamer.text.cast.spelling import Key, nicknames_of, parse_name
 from facenamer.text.lexicon import FEMALE_WORDS, FIRST_NAME_TITLES, MALE_WORDS, PARTICLES, ROLES, SURNAME_TITLES, TITLES
 
 _PART_OF_A_NAME = 0.5  # against 1 for a form that the cast lists
-_BARE_SURNAME = 0.1
+USUAL_BY_SURNAME = 0.2  # the odds of a bare surname against a first name
 _AT_ANOTHER_AGE = 0.1  # "Young Ann", when plain "Ann" is said
 _UNLISTED_TITLE = 0.3
 _ANOTHER_TITLE = 0.1  # the cast gives them a different one
 _TITLE_ON_WRONG_PART = 0.1  # "Mr. Tom", "Aunt Lee"
 _LEAST_SEX_AGREEMENT = 0.1
+_HABIT_USES = 10  # a character who is named this often tells half as much of the habit as a lead
 
 
 @dataclass
@@ -57,14 +58,14 @@ class _Names:
         names.sole_names -= names.first_names | names.surnames
         return names
 
-    def fit(self, form: Key) -> float:
+    def fit(self, form: Key, by_surname: float) -> float:
         if form in self.listed:
             return 1.0
         has_title = len(form) > 1 and form[0] in TITLES
         words = form[has_title:]
         if not self._has_words(words):
             return 0.0
-        share = self._titled(form[0], words) if has_title else self._bare(words)
+        share = self._titled(form[0], words) if has_title else self._bare(words, by_surname)
         return share * (_AT_ANOTHER_AGE if self.is_at_another_age else 1.0)
 
     def _has_words(self, words: Key) -> bool:
@@ -75,10 +76,10 @@ class _Names:
         )
         return opens_name and self.words.issuperset(words[1:]) and len(set(words)) == len(words)
 
-    def _bare(self, words: Key) -> float:
+    def _bare(self, words: Key, by_surname: float) -> float:
         if len(words) > 1 or words[0] not in self.surnames:
             return _PART_OF_A_NAME
-        return _BARE_SURNAME * (1 - self.female / 2)  # men go by the surname more often
+        return _PART_OF_A_NAME * by_surname * (1 - self.female / 2)  # men go by the surname more often
 
     def _titled(self, title: str, words: Key) -> float:
         agreement = self.female if title in FEMALE_WORDS else 1 - self.female if title in MALE_WORDS else 1.0
@@ -97,9 +98,15 @@ class _Names:
 class Forms:
     """The forms by which a cast can be spoken of."""
 
-    def __init__(self, cast: Iterable[Character] = (), said_of_woman: Mapping[str, float] | None = None) -> None:
+    def __init__(
+        self,
+        cast: Iterable[Character] = (),
+        said_of_woman: Mapping[str, float] | None = None,
+        by_surname: float = USUAL_BY_SURNAME,
+    ) -> None:
         """`said_of_woman` has log odds, by folded word, for the names that several characters share."""
         self._said_of_woman = said_of_woman or {}
+        self._by_surname = by_surname
         self._names: dict[str, _Names] = {}
         self._by_word: dict[str, list[str]] = defaultdict(list)
         self._by_nickname: dict[str, list[str]] = defaultdict(list)
@@ -130,7 +137,7 @@ class Forms:
     def meanings(self, form: Key) -> dict[str, float]:
         """The probability of each character that a form fits, in the cast's order. Empty if it fits nobody."""
         if form not in self._meanings:
-            fits = {name: self._names[name].fit(form) for name in self._by_word.get(form[-1], ())}
+            fits = {name: self._names[name].fit(form, self._by_surname) for name in self._by_word.get(form[-1], ())}
             if self.is_nickname(form):
                 fits = dict.fromkeys(self._nicknamed(form[0]), 1.0)
             fits = {name: fit * self._fit_of_sex(form, name) for name, fit in fits.items()}
@@ -160,6 +167,17 @@ class Forms:
     def is_surname(self, word: str) -> bool:
         """Whether it is the surname of all whom it fits."""
         return all(word in self._names[name].surnames for name in self.meanings((word,)))
+
+    def odds_of_surname(self, said: Mapping[Key, int]) -> float:
+        """How much this show's people go by the bare surname, as colleagues do, from how often each form is said."""
+        uses: dict[str, Counter[bool]] = defaultdict(Counter)
+        for form, count in said.items():
+            if len(form) == 1 and len(self.meanings(form)) == 1 and self.has_full_name(form):
+                uses[next(iter(self.meanings(form)))][self.is_surname(form[0])] += count
+        surnames, firsts = (
+            sum(own[is_surname] / (own.total() + _HABIT_USES) for own in uses.values()) for is_surname in (True, False)
+        )
+        return (surnames + USUAL_BY_SURNAME) / (firsts + 1)
 
     def has_full_name(self, form: Key) -> bool:
         """Whether the surname of all whom it fits is known."""

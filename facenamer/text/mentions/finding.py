@@ -36,14 +36,14 @@ class MentionFinder:
         self._passages = [self._read(text) for text in episodes]
         self.sex_evidence = sex_evidence(chain.from_iterable(self._passages), sexless)
         of_shared_names = sex_of_shared_names(chain.from_iterable(self._passages), sexless)
-        self._forms = Forms(with_sexes(cast, self.sex_evidence), of_shared_names)
+        said = Counter(spot.form for passage in chain.from_iterable(self._passages) for spot in passage.spots)
+        self._forms = Forms(with_sexes(cast, self.sex_evidence), of_shared_names, sexless.odds_of_surname(said))
         self._trust = Trust(self._passages, self._forms)
         self._ranked: dict[Key, tuple[tuple[str, float], ...]] = {}
         self._times_named = Counter(
             name
-            for passage in chain.from_iterable(self._passages)
-            for spot in passage.spots
-            for name, probability in self._forms.meanings(spot.form).items()
+            for form in said.elements()
+            for name, probability in self._forms.meanings(form).items()
             if probability >= _CLEAR_MEANING
         )
 

@@ -101,6 +101,21 @@ def test_namesakes_whom_nothing_tells_apart_share_one_face_and_take_no_other(mad
     assert np.array_equal(answered, np.where(is_alba, lees[-1], made.name))
 
 
+def test_the_forms_of_one_face_tell_together_which_namesake_it_is(made):
+    """Alba is mostly "Lee", which sounds like a first name, and now and then "Dr. Lee", which is none."""
+    plain = {"name": "Lee Smith", "form": "lee", "meanings": (("Lee Smith", 0.8), ("Ann Lee", 0.2))}
+    titled = {"name": "Ann Lee", "form": "dr lee", "meanings": (("Ann Lee", 0.97), ("Lee Smith", 0.03))}
+
+    def by_surname(episode):
+        said = [each for each in episode.script.mentions if each.name == "Alba"]
+        others = [each for each in episode.script.mentions if each.name != "Alba"]
+        return others + [replace(each, **(plain if number % 4 else titled)) for number, each in enumerate(said)]
+
+    cast = [Character("Lee Smith"), Character("Ann Lee"), *made.show.cast[1:]]
+    given = with_cast(with_mentions(made, by_surname), cast).given()
+    assert np.array_equal(given, np.where(made.name == "Alba", "Ann Lee", made.name))
+
+
 def test_two_found_names_of_one_face_are_merged(made):
     def nicknamed(episode):
         mentions = episode.script.mentions

@@ -158,3 +158,10 @@ def test_pronouns_tell_which_of_a_family_goes_by_the_surname(pronoun, meant):
     talk = [f"I asked Quill, and {pronoun} said {word}." for word in ("no", "yes", "maybe", "never")]
     address = mentioned(["Nora Quill", "Thomas Quill"], "Sit down, Quill.", *talk)[0]
     assert dict(address.meanings)[meant] > 0.7
+
+
+@pytest.mark.parametrize(("habit", "meant"), [("Nora Tom", "Ryan Ashby"), ("Quill Vance", "Kevin Ryan")])
+def test_the_shows_habit_tells_a_surname_from_a_first_name(habit, meant):
+    calls = [f"Look at file {number}, {name}." for name in habit.split() for number in range(20)]
+    address = mentioned(["Nora Quill", "Tom Vance", "Ryan Ashby", "Kevin Ryan"], "Sit down, Ryan.", *calls)[0]
+    assert dict(address.meanings)[meant] > 0.55

@@ -226,7 +226,7 @@ class Reason:
     episode: int  # an index into Show.episodes
     line: int  # a row of that episode's Script.lines
     weight: float  # a log likelihood ratio
-    kind: str = ""  # "speaks", "introduces", "addressed", "talked about" or "acts"; empty when not known
+    kind: str = ""  # the name of its evidence, such as "speaks" or "addressed"; empty when not known
 
 
 @dataclass(frozen=True)

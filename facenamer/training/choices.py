@@ -13,6 +13,7 @@ from torch import Tensor
 
 from facenamer.episode import Hints
 from facenamer.naming.dialogue.conversation import CHOICES, Conversation
+from facenamer.naming.dialogue.evidence import FewTags
 from facenamer.naming.dialogue.screen import Screen, pool_sightings
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.naming.grouping import group_tracks
@@ -20,10 +21,12 @@ from facenamer.naming.grouping.linkage import members, renumber
 from facenamer.script import Reference, Script
 from facenamer.settings.dialogue import DialogueSettings
 from facenamer.training.examples import Example, Labelled, with_missed_faces
+from facenamer.training.few_tags import speakers_of, with_few_tags
 
 RIDGE = 2.0  # towards the starting weights, in observations
+CAPTIONERS = 6  # for each real episode
 STAGED_SHARE = 0.5  # all staged examples of a choice weigh as much as this many times the real ones, at most
-OF_THE_PICTURE = ("picture", "speaker", "actor")  # staged shows say nothing of these
+OF_THE_PICTURE = ("picture", "speaker", "tagged", "actor")  # staged shows say nothing of these
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class Scene:
     screen: Screen
     script: Script  # without transcripts
     answers: Script  # with them
+    few_tags: list[Script]  # as subtitles for the deaf might have it
     name: np.ndarray  # [person]
     is_staged: bool
 
@@ -48,10 +52,11 @@ def scenes_of(labelled: Labelled, random: np.random.Generator) -> list[Scene]:
     """Each episode as it is and, for a real show, once more with faces missed."""
     subtitled, answered = labelled.subtitled, labelled.transcribed or labelled.subtitled
     copies = [subtitled] if labelled.is_staged else [subtitled, with_missed_faces(subtitled, random)]
-    return [scene for copy in copies for scene in _scenes(copy, answered, labelled.is_staged)]
+    few_tags = [] if labelled.is_staged else [with_few_tags(labelled, random) for _ in range(CAPTIONERS)]
+    return [scene for copy in copies for scene in _scenes(copy, answered, few_tags, labelled.is_staged)]
 
 
-def _scenes(example: Example, answered: Example, is_staged: bool) -> Iterator[Scene]:
+def _scenes(example: Example, answered: Example, few_tags: list[Example], is_staged: bool) -> Iterator[Scene]:
     show = example.show
     group = group_tracks(show, DialogueSettings(), Hints())
     for index, episode in enumerate(show.episodes):
@@ -59,7 +64,8 @@ def _scenes(example: Example, answered: Example, is_staged: bool) -> Iterator[Sc
             person, truth = renumber(group[show.rows(index)]), example.truth[show.rows(index)]
             name = np.array([Counter(truth[rows]).most_common(1)[0][0] for rows in members(person)])
             screen = Screen(pool_sightings(episode.footage), person)
-            yield Scene(screen, episode.script, answered.show.episodes[index].script, name, is_staged)
+            tagged = [each.show.episodes[index].script for each in few_tags]
+            yield Scene(screen, episode.script, answered.show.episodes[index].script, tagged, name, is_staged)
 
 
 def fit_choices(scenes: Sequence[Scene], start: Weights) -> Weights:
@@ -101,15 +107,9 @@ def _known_answers(scene: Scene, choice: str) -> list[tuple[int, str, float]]:
         return [
             (each.line, each.name, 1.0) for each in mentions if each.reference == reference and len(each.meanings) < 2
         ]
-    if len(scene.answers.lines) != len(scene.script.lines):
-        return _speakers_by_text(scene)
-    return [(row, line.speaker, 1.0) for row, line in enumerate(scene.answers.lines) if not line.off_screen]
-
-
-def _speakers_by_text(scene: Scene) -> list[tuple[int, str, float]]:
-    """A transcript may split a cue between speakers; the lines that it leaves whole are known."""
-    speaker = {(line.start_s, line.text): line.speaker for line in scene.answers.lines if not line.off_screen}
-    return [(row, speaker.get((line.start_s, line.text), ""), 1.0) for row, line in enumerate(scene.script.lines)]
+    if choice == "tagged":
+        return [(clue.place, clue.name, 1.0) for script in scene.few_tags for clue in FewTags.of(script)]
+    return [(row, name, 1.0) for row, name in enumerate(speakers_of(scene.script, scene.answers))]
 
 
 def conditional_logit(observations: Sequence[Observations], start: Tensor) -> Tensor:

@@ -16,13 +16,15 @@ from facenamer.training.examples import (
     random_excerpt,
     with_cast_reordered,
 )
+from facenamer.training.few_tags import with_few_tags
 from facenamer.training.joint import Case, fit_joint
 
 STEPS_A_CASE = 2
 # The shares of the cases that
 STAGED = 0.5  # come from staged shows, if there are any
-TRANSCRIBED = 0.3  # have a transcript
-UNLISTED = 0.2  # have no cast list
+TRANSCRIBED = 0.22  # have a transcript
+FEW_TAGS = 0.18  # have subtitles for the deaf
+UNLISTED = 0.16  # have no cast list
 ONE_EPISODE = 0.4
 EXCERPT = 0.35
 HARDER = 0.5
@@ -52,8 +54,7 @@ def draw_examples(shows: Sequence[Labelled], random: np.random.Generator) -> Ite
 
 
 def draw_example(show: Labelled, random: np.random.Generator) -> Example:
-    reading = random.choice(3, p=(TRANSCRIBED, UNLISTED, 1 - TRANSCRIBED - UNLISTED))
-    example = (show.transcribed, show.unlisted, show.subtitled)[reading] or show.subtitled
+    example = _draw_reading(show, random) or show.subtitled
     if example is not show.unlisted:
         example = with_cast_reordered(example, random)
     extent = random.random()
@@ -62,3 +63,13 @@ def draw_example(show: Labelled, random: np.random.Generator) -> Example:
     elif extent < EXCERPT + ONE_EPISODE:
         example = random_episode(example, random)
     return harder(example, random) if random.random() < HARDER and len(example.truth) else example
+
+
+def _draw_reading(show: Labelled, random: np.random.Generator) -> Example | None:
+    """None for plain subtitles, and for a reading that the show lacks."""
+    reading = random.random()
+    if reading < TRANSCRIBED:
+        return show.transcribed
+    if reading < TRANSCRIBED + FEW_TAGS:
+        return with_few_tags(show, random)
+    return show.unlisted if reading < TRANSCRIBED + FEW_TAGS + UNLISTED else None

@@ -9,13 +9,13 @@ from torch import Tensor
 from facenamer.naming.dialogue.hearing import Heard
 from facenamer.naming.dialogue.screen import Screen
 from facenamer.naming.dialogue.spans import SCENE_S, SHOT_S, Choice, Spans, line_spans, log_share, shifted
-from facenamer.naming.dialogue.speakers import Turns, is_silent, mean_nearby, picture_features, with_voices
+from facenamer.naming.dialogue.speakers import MOMENT_S, Turns, is_silent, mean_nearby, picture_features, with_voices
 from facenamer.naming.dialogue.voices import listen
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.script import Script
 
 # Each choice builds on those before it, and has a table of weights under its name.
-CHOICES = ("picture", "speaker", "addressee", "subject", "actor")
+CHOICES = ("picture", "speaker", "tagged", "addressee", "subject", "actor")
 SUBJECTS = 24  # the people of an episode who may be talked about, by screen time
 ACT_S = 150.0
 LONGEST_CALL = 18  # characters: "Ann! Wait!" may go to somebody who is further off
@@ -84,6 +84,18 @@ class Conversation:
 
     def _speaker_choice(self) -> Choice:
         return Choice(self.screen, self.spans.person, self.turns.features(self._pictured))
+
+    def _tagged_choice(self) -> Choice:
+        """Where few lines are tagged, the speaker of one has mostly just begun, and is not yet in the picture."""
+        spans, speaker = self.spans, self.speaker
+        features = {
+            "speaks": (spans.of_candidates(speaker) + 1e-3).log(),
+            "spoke": spans.of_candidates(shifted(speaker, 1)),
+            "speaks_in_scene": log_share(spans.of_candidates(mean_nearby(speaker, self.turns.time_s, SCENE_S))),
+            "seen": spans.during["seen"],
+            "seen_opening": spans.between(spans.start_s, spans.start_s + MOMENT_S)["seen"],
+        }
+        return Choice(self.screen, spans.person, features)
 
     def _addressee_choice(self) -> Choice:
         """The person spoken to is silent, has just spoken or answers, and is shown listening."""

@@ -8,18 +8,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from facenamer.episode import Episode
 from facenamer.naming.dialogue.conversation import Conversation
-from facenamer.script import Reference
+from facenamer.script import Reference, Script
 
 LEAST_TRUST = 0.02
-# Subtitles for the deaf tag few lines, mostly of speakers who cannot be seen; a transcript tags nearly all.
-TAGGED_SHARES = (0.3, 0.6)
-UNSEEN_ODDS = (30.0, 1.0)  # how much likelier a tag is for an unseen speaker, at each of those shares
+TRANSCRIBED_SHARE = 0.4  # of the lines. A transcript tags nearly all, and subtitles for the deaf few
 
 
 @dataclass(frozen=True)
@@ -56,28 +53,56 @@ def at_lines(conversation: Conversation, chance: Tensor, weight: Tensor | None =
     return Places(conversation.turns.time_s, torch.arange(len(chance)), weight, chance)
 
 
+def _is_transcribed(script: Script) -> bool:
+    return sum(bool(line.speaker) for line in script.lines) >= TRANSCRIBED_SHARE * len(script.lines)
+
+
+def _tags(script: Script) -> Iterator[Clue]:
+    for row, line in enumerate(script.lines):
+        if line.speaker and not line.off_screen:
+            yield Clue(row, line.speaker, line.speaker_confidence or 1.0)
+
+
+def _nowhere(conversation: Conversation) -> Places:
+    """For a kind that the episode lacks, whose chances then need not be worked out."""
+    return at_lines(conversation, conversation.speaker, torch.zeros(len(conversation.script.lines)))
+
+
 class SpeakerTags:
-    """A transcript or a subtitle says who speaks."""
+    """A transcript says who speaks, or subtitles do on most lines."""
 
     name = "speaks"
 
-    def clues(self, episode: Episode) -> Iterator[Clue]:
-        for row, line in enumerate(episode.script.lines):
-            if line.speaker and not line.off_screen:
-                yield Clue(row, line.speaker, line.speaker_confidence or 1.0)
+    def clues(self, episode: Episode) -> Iterable[Clue]:
+        return _tags(episode.script) if _is_transcribed(episode.script) else ()
 
     def places(self, conversation: Conversation) -> Places:
-        lines, spans = conversation.script.lines, conversation.spans
-        is_tagged = torch.tensor([bool(line.speaker) and not line.off_screen for line in lines])
-        if not is_tagged.any():  # no place then has weight, so the lines need not be listened to a second time
-            return at_lines(conversation, conversation.speaker, is_tagged.float())
+        script = conversation.script
+        if not _is_transcribed(script):
+            return _nowhere(conversation)
+        is_tagged = torch.tensor([bool(line.speaker) and not line.off_screen for line in script.lines])
         # The lines around are clues of their own. Through the turns, their pictures would count a second time.
-        speaker = conversation.speaker_without_turns
-        odds = float(np.interp(np.mean([bool(line.speaker) for line in lines]), TAGGED_SHARES, UNSEEN_ODDS))
-        seen = torch.zeros_like(speaker).scatter(1, spans.person, (3 * spans.during["seen"]).clamp(max=1))
-        chance = speaker * (seen + odds * (1 - seen))
-        chance = chance / (chance.sum(1, keepdim=True) + odds * (1 - speaker.sum(1, keepdim=True)))
-        return at_lines(conversation, chance, is_tagged.float())
+        return at_lines(conversation, conversation.speaker_without_turns, is_tagged.float())
+
+
+class FewTags:
+    """Subtitles for the deaf say who speaks where that is not plain to see."""
+
+    name = "is tagged"
+
+    def clues(self, episode: Episode) -> list[Clue]:
+        return self.of(episode.script)
+
+    def places(self, conversation: Conversation) -> Places:
+        if not self.of(conversation.script):
+            return _nowhere(conversation)
+        return at_lines(conversation, conversation.chance("tagged"))
+
+    @staticmethod
+    def of(script: Script) -> list[Clue]:
+        """A tag that runs on over several lines is one clue."""
+        tags = [] if _is_transcribed(script) else _tags(script)
+        return [tag for tag in tags if not tag.place or script.lines[tag.place - 1].speaker != tag.name]
 
 
 class Mentions:
@@ -139,5 +164,5 @@ class Actions:
         return Places(time_s, line, weight, conversation.chance("actor"))
 
 
-BUILT_IN: tuple[Evidence, ...] = (SpeakerTags(), Introductions(), Addresses(), Talk(), Actions())
-TAG, INTRODUCTION, ADDRESS, TALK, ACTION = range(len(BUILT_IN))
+BUILT_IN: tuple[Evidence, ...] = (SpeakerTags(), Introductions(), Addresses(), Talk(), Actions(), FewTags())
+TAG, INTRODUCTION, ADDRESS, TALK, ACTION, FEW_TAGS = range(len(BUILT_IN))

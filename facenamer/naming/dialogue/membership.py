@@ -40,6 +40,7 @@ class ExtraWeights:
     share: Weight = 0.0  # each of these multiplies a logarithm: of the share of the screen time, in per cent,
     rank: Weight = 0.0  # of the group among the nameless, by screen time, over the number of names that have no face
     wanted: Weight = 0.0  # times the probability that it has one of the names, since a guess at one is a sign too
+    speaks: Weight = 0.0  # times n / (n + 1), for the n lines that it seems to speak
     listed: Weight = 0.0  # with a cast list, since whoever is not on it is no character
 
 
@@ -93,7 +94,7 @@ def of_tracks(neighbours: Neighbours, shares: Tensor, of_group: Tensor) -> Tenso
     return torch.cat([named, (1 - named.sum(1, keepdim=True)).clamp(min=0)], dim=1)
 
 
-def is_extra(seconds: Tensor, of_group: Tensor, has_cast_list: bool, weights: ExtraWeights) -> Tensor:
+def is_extra(seconds: Tensor, lines: Tensor, of_group: Tensor, has_cast_list: bool, weights: ExtraWeights) -> Tensor:
     """[group]: the probability that it is no character, given that none of the names is known to be its own."""
     share = seconds / seconds.sum()
     names_left = (1 - of_group[:, :-1].sum(0)).clamp(min=0).sum()
@@ -101,4 +102,5 @@ def is_extra(seconds: Tensor, of_group: Tensor, has_cast_list: bool, weights: Ex
     rank = torch.zeros_like(seconds).scatter(0, order, of_group[order, -1].cumsum(0))
     logit = weights.constant + weights.share * (100 * share).log()
     logit = logit + weights.wanted * (1 - of_group[:, -1]) + weights.listed * has_cast_list
+    logit = logit + weights.speaks * lines / (lines + 1)
     return (logit + weights.rank * ((rank + 1) / (names_left + 1)).log()).sigmoid()

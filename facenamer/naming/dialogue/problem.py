@@ -10,7 +10,7 @@ from facenamer.episode import Hints, Show
 from facenamer.naming.dialogue.aliases import with_aliases_merged
 from facenamer.naming.dialogue.assignment import Assignment
 from facenamer.naming.dialogue.clues import Clues, gather_clues
-from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
+from facenamer.naming.dialogue.evidence import BUILT_IN, INTRODUCTION, Evidence
 from facenamer.naming.dialogue.likelihood import NOBODY
 from facenamer.naming.dialogue.membership import ExtraWeights, Neighbours, is_extra
 from facenamer.naming.dialogue.prior import Candidates, track_seconds
@@ -62,4 +62,5 @@ class Problem:
     def is_extra(self, of_group: Tensor, weights: Weights) -> Tensor:
         """[group], as in membership.py."""
         has_cast_list = bool(self.candidates.is_listed.any())
-        return is_extra(self.candidates.seconds, of_group, has_cast_list, ExtraWeights(**weights["extra"]))
+        lines = self.clues.base[:, INTRODUCTION] * self.clues.places[:, INTRODUCTION].sum()  # its places are all lines
+        return is_extra(self.candidates.seconds, lines, of_group, has_cast_list, ExtraWeights(**weights["extra"]))

@@ -1,7 +1,8 @@
 // The overview's figures and cards.
 
 const REASON_KINDS = {
-  speaks: "Spoken by", introduces: "Own name", addressed: "Said to", "talked about": "Said about", acts: "Direction",
+  speaks: "Spoken by", "is tagged": "Spoken by",
+  introduces: "Own name", addressed: "Said to", "talked about": "Said about", acts: "Direction",
 };
 
 function figures() {

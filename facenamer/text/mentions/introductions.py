@@ -12,7 +12,9 @@ _LABEL_WORDS = 3
 _OPENINGS = word_set("hi hello hey um uh er oh sorry yes")
 _HELLOS = word_set("hi hello hey")
 _ON_THE_PHONE = re.compile(r"(?:^| )(?:this is|its|it is)$")
-_ASKS_NAME = re.compile(r"\b(?:your name|a name|who are you|you are$|whos (?:there|calling|this)|who is (?:it|this))")
+_ASKS_NAME = re.compile(
+    r"\b(?:your name|a name|who are you|(?:you are|whos there|whos this|who is it|who is this)$|whos calling)"
+)
 _GREETS = re.compile(r"^(?:hello|hi|good (?:morning|afternoon|evening)|how do you do)\b|\b(?:introduced?|met)$")
 _PRESENTS_SELF = re.compile(r"\b(?:(?:im|i am) (?:the|your|an?|his|her|from|with)\b|its(?: only| just)? me$)")
 _GOES_ON = re.compile(r"^(?:(?:nice|pleased|good|glad|pleasure) to meet|at your service|i (?:work|run|live|called))")
@@ -21,10 +23,13 @@ WEAK_CUES = ("phone", "this is")  # the rest of the sentence still counts
 
 def introduction_cue(use: Use, near: Sequence[Use]) -> str:
     """The kind of sign, or nothing. `near` are the other people's names in the lines around."""
-    if use.spot.has_clitic or use.listed_with:
+    if use.spot.has_clitic or use.listed_with or use.is_in_quoted_speech:
         return ""
     if use.template:
         return "phrase" if use.template == "i_am" else ""
+    earlier = [other for other in near if (other.passage.row, other.spot.start) < (use.passage.row, use.spot.start)]
+    if any(other.passage is use.passage and other.template == "i_am" for other in earlier) and not use.is_alone:
+        return ""  # "I'm Ann, this is Tom"
     if cue := _in_sentence(use):
         return cue
     if use.right.words or use.mark == "?" or not _OPENINGS.issuperset(use.left.words):
@@ -33,7 +38,6 @@ def introduction_cue(use: Use, near: Sequence[Use]) -> str:
         return "opening" if use.shape == "full" else ""
     if cue := _in_sentences_around(use):
         return cue
-    earlier = [other for other in near if (other.passage.row, other.spot.start) < (use.passage.row, use.spot.start)]
     if earlier and earlier[-1].passage is use.passage and earlier[-1].is_alone:
         return ""  # nobody gives two names
     return "in return" if any(map(_opens_introductions, earlier)) else ""

@@ -22,6 +22,7 @@ from facenamer.text.words import word_set
 
 NO_CUE = "no sign of an introduction"
 _UNMARKED_SHARE = 0.1  # of the addresses in the corpus that the model is fitted on, those that lack a comma
+_MISLEADING_SIGN = 0.3  # about the share in that corpus whose speaker is somebody else
 _HABIT_PRIOR = 5  # addresses
 _HABIT_STEPS = 5
 _NEAR_LINES = 2
@@ -43,7 +44,17 @@ def reference_probabilities(uses: Sequence[Use]) -> np.ndarray:
     for style in {use.passage.style for use in uses}:
         rows = [row for row, use in enumerate(uses) if use.passage.style == style]
         probabilities[rows] = model_for("references", style).probabilities([examples[row] for row in rows])
-    return _by_comma_habit(uses, probabilities)
+    return _by_comma_habit(uses, _with_misleading_signs(uses, probabilities))
+
+
+def _with_misleading_signs(uses: Sequence[Use], probabilities: np.ndarray) -> np.ndarray:
+    """Short of "I'm Ann", a sign of an introduction may mislead: after "It's me.", "Ann." may be the listener's."""
+    misled = _MISLEADING_SIGN * probabilities[:, Reference.SPEAKER - 1] * [not use.template for use in uses]
+    instead = np.array([Reference.ADDRESSEE if use.is_set_apart else Reference.THIRD_PERSON for use in uses], int)
+    doubted = probabilities.copy()
+    doubted[:, Reference.SPEAKER - 1] -= misled
+    doubted[np.arange(len(uses)), instead - 1] += misled
+    return doubted
 
 
 def _by_comma_habit(uses: Sequence[Use], probabilities: np.ndarray) -> np.ndarray:
@@ -79,6 +90,8 @@ def _construction(use: Use, cue: str) -> list[str]:
     """The features of a name in a set construction, which those of its context would only blur; else none."""
     before = use.left.words[::-1]
     if template := use.template:
+        if use.is_in_quoted_speech:
+            return [NO_CUE, "quoted address"]
         return [template, f"word {template} {before[0]}"]
     if use.is_quoted and use.is_set_apart and not use.is_alone:
         return ["quoted address"]

@@ -43,7 +43,15 @@ class Use(NamedTuple):
 
     @property
     def is_quoted(self) -> bool:
-        marks_before = "".join(self.passage.words.gaps[: self.spot.start + 1])
+        return self._is_word_quoted(self.spot.start)
+
+    @property
+    def is_in_quoted_speech(self) -> bool:
+        """The quotation opens before the name, unlike that in `I'm "Ann"`."""
+        return self.is_quoted and self._is_word_quoted(self.spot.start - 1)
+
+    def _is_word_quoted(self, word: int) -> bool:
+        marks_before = "".join(self.passage.words.gaps[: word + 1])
         return sum(map(marks_before.count, '"“”„«»')) % 2 == 1
 
     @property

@@ -26,6 +26,10 @@ def found(text, rules="context"):
     ("text", "expected"),
     [
         ("Hello, I'm Alba, and this is Boris.", "Alba1 Boris3"),
+        ("Hi. I'm Alba, this is Boris.", "Alba1 Boris3"),
+        ('And she goes, "Hi, I\'m Alba."|Did she?|Yes.', "Alba3"),
+        ('I\'m "Boris".|Are you?|Yes.', "Boris1"),
+        ("Then who's this guy?|Boris!", "Boris2"),
         ("I'm Alba's brother.", "Alba3"),
         ("My name is Alba Reyes.", "Alba1"),
         ("Alba Reyes, Harbour Police.", "Alba1"),
@@ -152,3 +156,11 @@ def test_kit_accuracy(shared, show, transcripts, least):
     measured = figures(shared, show, kit_text(shared, show, Settings(transcripts=transcripts)))
     assert measured["mention_accuracy"] >= least
     assert measured["unlabelled"] <= 30
+
+
+def test_an_introduction_that_is_only_inferred_is_less_sure_than_one_that_is_said():
+    (said,) = find_mentions(lines_of("I'm Boris."), CAST, Settings())
+    (inferred,) = find_mentions(lines_of("It's me.", "Boris."), CAST, Settings())
+    assert said.reference_probability[0] > 0.9
+    assert 0.5 < inferred.reference_probability[0] < 0.8
+    assert sum(inferred.reference_probability) == pytest.approx(1)

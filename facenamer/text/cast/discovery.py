@@ -44,7 +44,8 @@ def discover_cast(episodes: Sequence[Sequence[Line]]) -> tuple[Character, ...]:
     for character in found:
         words = folded_words(" ".join((character.name, *character.aliases)))
         likeliest = max(takes_part.get(word, 0.0) for word in words)
-        by_name[character.name] = replace(character, listed=False, takes_part=likeliest)
+        is_first_name = words[0] in first_names()
+        by_name[character.name] = replace(character, listed=False, takes_part=likeliest, is_first_name=is_first_name)
     return tuple(by_name.values())[:MAX_CAST]
 
 

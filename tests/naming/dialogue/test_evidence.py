@@ -129,6 +129,30 @@ def test_two_found_names_of_one_face_are_merged(made):
     assert naming.probability[made.name != "Chandra"][:, [2, -2]].max() < 0.1
 
 
+@pytest.mark.parametrize("are_first_names", [False, True])
+def test_a_lead_keeps_the_name_when_a_companions_points_at_the_face_too(made, are_first_names):
+    """The baby is addressed and much talked about whenever Chandra is, and is never seen."""
+
+    def with_baby(episode):
+        said = [each for each in episode.script.mentions if each.name == "Chandra"]
+        talk = [Mention(row, "Ben", Reference.THIRD_PERSON) for row in range(0, len(episode.script.lines), 4)]
+        return [*episode.script.mentions, *(replace(each, name="Ben") for each in said[::2]), *talk]
+
+    cast = [*made.show.cast, Character("Ben")]
+    found = [replace(each, listed=False, is_first_name=are_first_names) for each in cast]
+    assert set(with_cast(with_mentions(made, with_baby), found).given()[made.name == "Chandra"]) == {"Chandra"}
+
+
+def test_a_pet_name_gives_way_to_the_first_name_that_it_sounds_like(made):
+    def mostly_by_pet_name(episode):
+        mentions = enumerate(episode.script.mentions)
+        return [replace(each, name="Chandy") if each.name == "Chandra" and row % 3 else each for row, each in mentions]
+
+    found = [replace(each, listed=False, is_first_name=True) for each in made.show.cast]
+    show = with_cast(with_mentions(made, mostly_by_pet_name), [*found, Character("Chandy", listed=False)])
+    assert set(show.given()[made.name == "Chandra"]) == {"Chandra"}
+
+
 def test_a_face_that_is_called_sir_is_less_likely_to_have_a_womans_name(made):
     def called_sir(episode):
         said = [each for each in episode.script.mentions if each.name == "Alba"]

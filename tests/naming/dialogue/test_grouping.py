@@ -98,7 +98,8 @@ def test_a_merge_of_a_few_tracks_reaches_both_groups(made):
     assert adjusted_rand_score(groups(made.show, groups=dict.fromkeys(rows, 7)), expected) == 1
 
 
-def test_two_labels_split_a_group_of_look_alikes(made):
+def test_two_labels_split_a_group_of_look_alikes(made, monkeypatch):
+    monkeypatch.setattr("facenamer.naming.grouping.parting.LEAST_GAP", np.inf)  # or their faces alone would do it
     descriptor = made.show.column("descriptor").copy()
     alba, boris = (made.name == name for name in ("Alba", "Boris"))
     descriptor[boris] += 0.55 * (descriptor[alba].mean(axis=0) - descriptor[boris].mean(axis=0))

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.cluster import KMeans
 
-from facenamer.naming.grouping.parting import part_look_alikes, two_means
+from facenamer.naming.grouping.parting import gap, part_look_alikes, two_means
 from facenamer.naming.grouping.plda import Means, Plda
 
 DIM = 32
@@ -54,9 +54,30 @@ def test_look_alikes_who_are_seen_together_twice_are_parted(seed):
     assert parted(person(seed, apart=8), [[0, 1], [2, 3]]).tolist() == [0, 1] * 20
 
 
-def test_one_person_in_a_mirror_is_seldom_parted_and_two_poses_never():
+def test_one_person_in_a_mirror_is_seldom_parted():
     assert np.mean([parted(person(seed, 0), np.arange(12)).any() for seed in range(100)]) < 0.15
-    assert not parted(person(0, 8), []).any()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_gap_parts_look_alikes_who_never_meet_and_a_range_of_poses_stays_whole(seed):
+    assert parted(person(seed, apart=8), []).tolist() == [0, 1] * 20
+    turning = person(seed, apart=0) + np.linspace(0, 12, 40)[:, None] * np.eye(DIM)[0]
+    assert not parted(turning, []).any()
+
+
+def test_three_look_alikes_are_parted():
+    who = np.arange(40) % 3
+    assert parted(person(0, apart=0) + 12 * np.eye(DIM)[who], []).tolist() == who.tolist()
+
+
+def test_the_gap_is_the_distance_in_deviations_and_none_in_noise():
+    random = np.random.default_rng(0)
+    side = np.arange(4000) % 2 == 1
+    assert gap(3 * random.normal(size=(4000, DIM)) + 18 * side[:, None] * np.eye(DIM)[0], side) == pytest.approx(
+        6, 0.05
+    )
+    noise = random.normal(size=(12, 512))
+    assert gap(noise, noise[:, 0] > np.median(noise[:, 0])) < 1
 
 
 @pytest.mark.parametrize("together", [[[0, 1]], [[0, 1], [0, 3], [0, 5], [0, 7], [0, 9]]])

@@ -22,7 +22,7 @@ class Character:
     listed: bool = field(default=True, compare=False)  # false for a name found in the dialogue: it may be a nickname
     takes_part: float = field(default=1.0, compare=False)  # for such a name: that it is no place, and nobody absent
     is_only_titled: bool = field(default=False, compare=False)  # "Mrs. Lee" may be in the cast under a first name too
-    is_first_name: bool = field(default=False, compare=False)  # a found name that opens with a usual one
+    kind_of_name: str = field(default="", compare=False)  # a found one is "first", "surname" or "full", if known
 
 
 @dataclass(frozen=True)

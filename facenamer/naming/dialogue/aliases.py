@@ -4,24 +4,19 @@ A name that wants a face which another name holds is either an alias of that nam
 that is still free, or to none. Its scores give the odds between the two, and the names themselves give the prior.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from facenamer.naming.dialogue.assignment import Assignment
 from facenamer.naming.dialogue.clues import Clues
+from facenamer.naming.dialogue.name_pairs import NamePairs
+from facenamer.naming.dialogue.namesakes import Namesakes
 from facenamer.script import Character
 
-# Log odds that two names are one person's. Talk of somebody points at their companions too, so strangers need much.
-STRANGERS = -8.0
-SOUND_ALIKE = -2.0
-PART = 0.0  # Lee and Ann Lee
-TITLED = -1.5  # Mrs. Lee and a woman whose first name is said, which is true of many a Mrs. Lee
-_UNSOUNDED = re.compile(r"[aeiouy]|(.)(?=\1)|s$")  # vowels, a doubled letter, and a pet name's ending
+LEAST_SHARE = 0.1  # of a face that namesakes share
 
 
 @torch.no_grad()
@@ -30,9 +25,21 @@ def with_aliases_merged(assignment: Assignment, cast: Sequence[Character]) -> As
     clues = assignment.clues
     if all(character.listed for character in cast):
         return assignment
+    pairs = NamePairs(cast)
+    # Names that share a form have the same clues, and so want the same faces. forms.py decides between those.
+    prior = pairs.log_odds().masked_fill(_share_a_form(clues) & ~pairs.is_part, -torch.inf)
+    holder = _with_shared_faces(_holders(assignment, prior), assignment.namesakes, pairs.is_part & prior.isfinite())
+    becomes = _survivors(holder, pairs)
+    merged = replace(clues, said=replace(clues.said, name=becomes[clues.said.name]))
+    likelihood = replace(assignment.likelihood, clues=merged)
+    return replace(assignment, likelihood=likelihood, namesakes=assignment.namesakes.renamed(becomes))
+
+
+def _holders(assignment: Assignment, prior: Tensor) -> Tensor:
+    """[name]: the name that holds the face which it wants, or else itself. `prior` is [name, name], in log odds."""
     named = assignment.rough_probability()[:, :-1]  # [group, name]
     options = assignment.options(assignment.given, pairs=False)
-    name = torch.arange(clues.names)
+    name = torch.arange(len(prior))
     share, holder = (each[options.candidate] for each in named.max(1))  # [name, slot]
     free = 1 - named.sum(1)[options.candidate] + named[options.candidate, name[:, None]]
     score = options.score[:, 1:] - options.score[:, :1]
@@ -42,30 +49,15 @@ def with_aliases_merged(assignment: Assignment, cast: Sequence[Character]) -> As
     # Both must want it, or a name that is only talked about would take a face over from its weakly named owner.
     of_groups = torch.full(named.T.shape, -torch.inf).scatter(1, options.candidate, log_odds)
     log_odds = torch.minimum(log_odds, of_groups[holder, options.candidate])
-    best, slot = (log_odds + share.log() + _prior(cast, clues).gather(1, holder)).max(1)
-    other = torch.where(best > 0, holder[name, slot], name)
-    becomes = _survivors(other, cast)
-    merged = replace(clues, said=replace(clues.said, name=becomes[clues.said.name]))
-    return replace(assignment, likelihood=replace(assignment.likelihood, clues=merged))
+    best, slot = (log_odds + share.log() + prior.gather(1, holder)).max(1)
+    return torch.where(best > 0, holder[name, slot], name)
 
 
-def _prior(cast: Sequence[Character], clues: Clues) -> Tensor:
-    """[name, name], in log odds."""
-    words = [set(each.name.casefold().split()) for each in cast]
-    is_part = torch.tensor([[one <= other or other <= one for other in words] for one in words])
-    is_titled = torch.tensor([each.is_only_titled for each in cast])
-    is_listed = torch.tensor([each.listed for each in cast])
-    female = torch.tensor([each.female for each in cast])
-    same_sex = female[:, None] * female + (1 - female[:, None]) * (1 - female)
-    is_first_name = torch.tensor([each.is_first_name for each in cast])
-    # Two people who are always together point at each other's faces, however much they are named.
-    prior = torch.where(is_first_name[:, None] & is_first_name, -torch.inf, STRANGERS)
-    prior[_sound_alike(cast)] = SOUND_ALIKE
-    prior[is_titled[:, None] != is_titled] = TITLED
-    prior[is_part] = PART
-    # Names that share a form have the same clues, and so want the same faces. forms.py decides between those.
-    is_barred = (is_listed[:, None] & is_listed) | (_share_a_form(clues) & ~is_part)
-    return (prior + (2 * same_sex).log()).masked_fill(is_barred, -torch.inf).fill_diagonal_(-torch.inf)
+def _with_shared_faces(holder: Tensor, namesakes: Namesakes, may_merge: Tensor) -> Tensor:
+    """Lee and Ann Lee are one if nothing tells which of them a face is. `may_merge` is [name, name]."""
+    likeliest = namesakes.share.argmax(1)
+    face, name = torch.where((namesakes.share > LEAST_SHARE) & may_merge[likeliest])
+    return holder.index_put((name,), likeliest[face]).index_put((likeliest[face],), likeliest[face])
 
 
 def _share_a_form(clues: Clues) -> Tensor:
@@ -76,28 +68,14 @@ def _share_a_form(clues: Clues) -> Tensor:
     return fits @ fits.T > 0
 
 
-def _sound_alike(cast: Sequence[Character]) -> Tensor:
-    """[name, name]: they open alike, and one's consonants open the other's, as with Ellie and Eleanor."""
-    words = [each.name.casefold() for each in cast]
-    consonants = [_UNSOUNDED.sub("", word) for word in words]
-    opens = torch.tensor([[other.startswith(one) for other in consonants] for one in consonants])
-    opening = torch.from_numpy(np.unique([word[:2] for word in words], return_inverse=True)[1])
-    return (opens | opens.T) & (opening[:, None] == opening)
-
-
-def _survivors(holder: Tensor, cast: Sequence[Character]) -> Tensor:
-    """[name]: the name that each becomes, given the one [name] that holds the face which it wants.
+def _survivors(holder: Tensor, pairs: NamePairs) -> Tensor:
+    """[name]: the name that each becomes.
 
     The holder's name stays, so that a wrong merge costs a guest's name and never a lead's. It yields only to a listed
-    name, and to the proper name behind a title or a pet name.
+    name, and to one that is a better name for the same person.
     """
-    name = torch.arange(len(cast))
+    name = torch.arange(len(holder))
     holder = torch.where(holder[holder] == holder, holder, name)  # one that is itself an alias takes none
-    is_listed = torch.tensor([each.listed for each in cast])
-    is_titled = torch.tensor([each.is_only_titled for each in cast])
-    is_first_name = torch.tensor([each.is_first_name for each in cast])
-    is_behind_pet_name = _sound_alike(cast)[name, holder] & is_first_name & ~is_first_name[holder]
-    is_proper = is_behind_pet_name | (is_titled[holder] & ~is_titled)
-    claim = 4 * is_listed + 2 * is_proper + (holder == name)
+    claim = 4 * pairs.is_listed + 2 * pairs.is_better()[name, holder] + (holder == name)
     survivor = torch.where(holder[:, None] == holder, claim, -1).argmax(1)
-    return torch.where(is_listed, name, survivor)
+    return torch.where(pairs.is_listed, name, survivor)

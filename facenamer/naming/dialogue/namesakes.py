@@ -53,6 +53,10 @@ class Namesakes:
         chance, best = named.max(1)
         return best.masked_fill(chance < SURE, NOBODY).index_put((self.group,), self.share.argmax(1))
 
+    def renamed(self, becomes: Tensor) -> "Namesakes":
+        """Once each name has been merged into that which it `becomes` [name]."""
+        return Namesakes(self.group, torch.zeros_like(self.share).index_add(1, becomes, self.share))
+
     def shared_out(self, probability: Tensor) -> Tensor:
         """Of the probabilities [group, name + unknown] that were found with each face in one character's hands."""
         share = pad(self.share, (0, 1))

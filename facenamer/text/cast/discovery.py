@@ -15,6 +15,7 @@ from facenamer.text.cast.joining import with_surnames_settled, with_variants_joi
 from facenamer.text.cast.people import people_named
 from facenamer.text.cast.sexes import first_names
 from facenamer.text.grammar import ENGLISH
+from facenamer.text.lexicon import SURNAME_TITLES, TITLES
 from facenamer.text.limits import MAX_CAST
 from facenamer.text.linear import Features, model_for, style_of
 from facenamer.text.reading import EpisodeText
@@ -44,9 +45,19 @@ def discover_cast(episodes: Sequence[Sequence[Line]]) -> tuple[Character, ...]:
     for character in found:
         words = folded_words(" ".join((character.name, *character.aliases)))
         likeliest = max(takes_part.get(word, 0.0) for word in words)
-        is_first_name = words[0] in first_names()
-        by_name[character.name] = replace(character, listed=False, takes_part=likeliest, is_first_name=is_first_name)
+        kind = _kind_of_name(character)
+        by_name[character.name] = replace(character, listed=False, takes_part=likeliest, kind_of_name=kind)
     return tuple(by_name.values())[:MAX_CAST]
+
+
+def _kind_of_name(character: Character) -> str:
+    """Nothing for what may be a nickname."""
+    forms = [folded_words(form) for form in (character.name, *character.aliases)]
+    if any(len(form) > 1 and form[0] in first_names() for form in forms):
+        return "full"
+    if any(TITLES.get(form[0]) in SURNAME_TITLES for form in forms):
+        return "surname"
+    return "first" if forms[0][0] in first_names() else ""
 
 
 def _is_likely(candidate: Candidate, takes_part: float) -> bool:

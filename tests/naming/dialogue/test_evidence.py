@@ -129,8 +129,8 @@ def test_two_found_names_of_one_face_are_merged(made):
     assert naming.probability[made.name != "Chandra"][:, [2, -2]].max() < 0.1
 
 
-@pytest.mark.parametrize("are_first_names", [False, True])
-def test_a_lead_keeps_the_name_when_a_companions_points_at_the_face_too(made, are_first_names):
+@pytest.mark.parametrize("kind", ["", "first"])
+def test_a_lead_keeps_the_name_when_a_companions_points_at_the_face_too(made, kind):
     """The baby is addressed and much talked about whenever Chandra is, and is never seen."""
 
     def with_baby(episode):
@@ -139,8 +139,21 @@ def test_a_lead_keeps_the_name_when_a_companions_points_at_the_face_too(made, ar
         return [*episode.script.mentions, *(replace(each, name="Ben") for each in said[::2]), *talk]
 
     cast = [*made.show.cast, Character("Ben")]
-    found = [replace(each, listed=False, is_first_name=are_first_names) for each in cast]
+    found = [replace(each, listed=False, kind_of_name=kind) for each in cast]
     assert set(with_cast(with_mentions(made, with_baby), found).given()[made.name == "Chandra"]) == {"Chandra"}
+
+
+def test_a_found_surname_and_full_name_of_one_face_do_not_halve_it(made):
+    shared = {"name": "Lee", "form": "lee", "meanings": (("Lee", 0.7), ("Ann Lee", 0.3))}
+
+    def mostly_by_surname(episode):
+        said = [each for each in episode.script.mentions if each.name == "Alba"]
+        others = [each for each in episode.script.mentions if each.name != "Alba"]
+        return [*others, Mention(0, "Ann Lee", Reference.THIRD_PERSON), *(replace(each, **shared) for each in said)]
+
+    found = [replace(each, listed=False) for each in (Character("Lee"), Character("Ann Lee"), *made.show.cast[1:])]
+    naming = with_cast(with_mentions(made, mostly_by_surname), found).naming()
+    assert naming.probability[made.name == "Alba", :2].mean(axis=0).max() > 0.9
 
 
 def test_a_pet_name_gives_way_to_the_first_name_that_it_sounds_like(made):
@@ -148,7 +161,7 @@ def test_a_pet_name_gives_way_to_the_first_name_that_it_sounds_like(made):
         mentions = enumerate(episode.script.mentions)
         return [replace(each, name="Chandy") if each.name == "Chandra" and row % 3 else each for row, each in mentions]
 
-    found = [replace(each, listed=False, is_first_name=True) for each in made.show.cast]
+    found = [replace(each, listed=False, kind_of_name="first") for each in made.show.cast]
     show = with_cast(with_mentions(made, mostly_by_pet_name), [*found, Character("Chandy", listed=False)])
     assert set(show.given()[made.name == "Chandra"]) == {"Chandra"}
 

@@ -34,7 +34,8 @@ def faces_of(timeline: Timeline, sightings: Sightings, row_of: Ints, source: Sou
     rows = rows[np.argsort(row_of[sightings.track[rows]], kind="stable")]
     track = row_of[sightings.track[rows]]
     frame = sightings.frame[rows]
-    time_s, until_s = timeline.time_s[frame], timeline.until_s[frame]
+    time_s = timeline.time_s[frame]
+    until_s = timeline.until_s[frame]
     is_last = np.diff(track, append=-1) != 0
     following = np.arange(len(rows)) + ~is_last
     step_s = np.where(is_last, until_s, time_s[following]) - time_s
@@ -69,7 +70,8 @@ def tracks_of(samples: Samples, portraits: Portraits, row_of: Ints, faces: Faces
     order = np.lexsort((-samples.quality, row_of[samples.track]))
     order = order[row_of[samples.track[order]] >= 0]
     row = row_of[samples.track[order]]
-    quality, embedding = samples.quality[order], samples.embedding[order]
+    quality = samples.quality[order]
+    embedding = samples.embedding[order]
     rank = np.arange(len(row)) - np.searchsorted(row, row)
 
     descriptor = np.zeros((count, dim), np.float32)
@@ -89,7 +91,8 @@ def tracks_of(samples: Samples, portraits: Portraits, row_of: Ints, faces: Faces
 
 
 def _shots(scan: Scan) -> Shots:
-    timeline, signatures = scan.timeline, scan.signatures
+    timeline = scan.timeline
+    signatures = scan.signatures
     start_s = np.array([0.0, *timeline.time_s[timeline.is_after_cut]])
     end_s = np.append(start_s[1:], scan.end_s)
     shot = timeline.is_after_cut.cumsum()[signatures.frame]

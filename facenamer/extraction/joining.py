@@ -33,7 +33,8 @@ def join_scans(scans: list[Scan]) -> tuple[Scan, Ints]:
 
 
 def _renumbered(scan: Scan, first_frame: int, first_track: int) -> Scan:
-    sightings, samples = scan.sightings, scan.samples
+    sightings = scan.sightings
+    samples = scan.samples
     return replace(
         scan,
         signatures=replace(scan.signatures, frame=scan.signatures.frame + first_frame),
@@ -58,7 +59,8 @@ def _continued(early: Scan, late: Scan) -> tuple[Ints, Ints]:
 
 def _near_border(scan: Scan, at_end: bool) -> tuple[Ints, Endpoints]:
     """The tracks within reach of a segment's end or start, and their faces that are nearest to it."""
-    time_s, sightings = scan.timeline.time_s, scan.sightings
+    time_s = scan.timeline.time_s
+    sightings = scan.sightings
     edge = -1 if at_end else 0
     shot = scan.timeline.is_after_cut.cumsum()
     near = (shot == shot[edge]) & (np.abs(time_s - time_s[edge]) < LONGEST_GAP_S - 0.25)

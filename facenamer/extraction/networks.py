@@ -58,7 +58,8 @@ class Networks:
         return torch.cat(batches).cpu().numpy()
 
     def normalised(self, footage: Footage) -> Footage:
-        normalise, tracks = self.embedder.normalise, footage.tracks
+        normalise = self.embedder.normalise
+        tracks = footage.tracks
         if normalise is None or tracks.samples is None:
             return footage
         tracks = replace(tracks, descriptor=normalise(tracks.descriptor), samples=normalise(tracks.samples))

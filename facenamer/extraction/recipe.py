@@ -84,7 +84,8 @@ class Recipe:
 
     def tracks_key(self, kind: str = "video", version: int = EXTRACTION_VERSION) -> str:
         """Of shots and tracks. `kind` is how the file is read: FFmpeg would take a photo for a video of one frame."""
-        decoder, detector = self.identities["decoder"], self.identities["detector"]
+        decoder = self.identities["decoder"]
+        detector = self.identities["detector"]
         return f"tracks-{_digest([version, kind, asdict(self.preset), decoder, detector])}"
 
     def key(self, kind: str = "video", version: int = EXTRACTION_VERSION) -> str:

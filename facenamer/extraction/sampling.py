@@ -57,7 +57,9 @@ class Sampler:
         rows = self._choose(track, quality)
         if not len(rows):
             return
-        faces, track, quality = faces.take(rows), track[rows], quality[rows]
+        faces = faces.take(rows)
+        track = track[rows]
+        quality = quality[rows]
         frame, box = (upload(column, pictures.device) for column in (faces.frame, faces.box))
         self.chips.append(self.networks.cut_chips(pictures, frame, faces.landmarks))
         self.samples.append(Samples(frame_numbers[faces.frame], track, quality, faces.landmarks, quality[:0]))

@@ -27,7 +27,8 @@ from facenamer.video.shots import COLOUR_BINS, CONTEXT, LAYOUT_DIM, ShotFrame, S
 
 BLOCK_BYTES = 160 << 20  # the same on every device, since where a block ends has a slight effect on the tracks
 MOST_PIXELS = (1 << 31) - 1  # of a stack, which crops index with 32 bits
-LONGEST_BLOCK, SHORTEST_BLOCK = 256, 2  # frames
+LONGEST_BLOCK = 256  # frames
+SHORTEST_BLOCK = 2
 
 
 class Scanner:
@@ -112,7 +113,8 @@ class Scanner:
         return buffer[:rows]
 
     def _scan(self, segments: Sequence[Segment], threads: int, pictures: torch.Tensor) -> list[Scan]:
-        preset, detector = self.recipe.preset, self.recipe.detector
+        preset = self.recipe.preset
+        detector = self.recipe.detector
         tracker = Tracker(self.networks, detector.kept_score, preset.min_face_px(*self.size), self.timer)
         sampler = Sampler(self.networks, preset.samples)
         recorders = [_Recorder() for _ in segments]

@@ -54,7 +54,8 @@ class Tracker:
         with self.timer("follow"):
             faces = follow(self.networks.detector, self.kept_score, stack.pictures, stack.shot, stack.is_new, seeds)
             faces = faces.take(stack.is_new[faces.frame])
-        track, patches = self.last_track[:0], self.last_patches[:0]
+        track = self.last_track[:0]
+        patches = self.last_patches[:0]
         if len(faces.frame):
             with self.timer("link"):
                 patches, appearance = self._patches(stack.pictures, faces)

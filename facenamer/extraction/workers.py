@@ -26,7 +26,8 @@ CPU_WORKERS = 4  # more take memory and queue for Python's lock
 CUDA_SEGMENTS = 32
 MOST_THREADS = 4  # of a worker, whose batches are small
 FEWEST_SEGMENTS = 8  # so that a short video keeps all workers busy
-SHORTEST_SEGMENT_S, LONGEST_SEGMENT_S = 4.0, 30.0
+SHORTEST_SEGMENT_S = 4.0
+LONGEST_SEGMENT_S = 30.0
 log = logging.getLogger(__name__)
 
 
@@ -34,7 +35,8 @@ def scan_video(
     info: VideoInfo, decoder: Decoder, scanner: Scanner, slot: Slot, side_by_side: int | None
 ) -> tuple[list[Scan], float]:
     """Every segment's Scan in order, and the seconds missing from the file's end. Scans are kept in the slot."""
-    device, preset = scanner.networks.device, scanner.recipe.preset
+    device = scanner.networks.device
+    preset = scanner.recipe.preset
     length_s = info.duration_s or float("inf")
     segment_s = min(max(length_s / FEWEST_SEGMENTS, SHORTEST_SEGMENT_S), LONGEST_SEGMENT_S)
     sampling = Sampling(scanner.size, preset.per_second, segment_s, str(device), preset.rough_decoding)

@@ -14,7 +14,8 @@ def placement(landmarks: Floats, template: Floats) -> Floats:
 
     With points as complex numbers this is a straight-line fit, landmark = gain * template + shift.
     """
-    seen, ideal = landmarks @ (1, 1j), template @ (1, 1j)
+    seen = landmarks @ (1, 1j)
+    ideal = template @ (1, 1j)
     centred = ideal - ideal.mean()
     gain = seen @ centred.conj() / np.vdot(centred, centred).real
     shift = seen.mean(1) - gain * ideal.mean()
@@ -33,7 +34,9 @@ def yaw_deg(landmarks: Floats) -> Floats:
     The nose stands out from the plane of eyes and mouth, so turning moves it off the line between their middles.
     """
     points = landmarks @ (1, 1j)
-    eyes, nose, mouth = points[:, :2].mean(1), points[:, 2], points[:, 3:].mean(1)
+    eyes = points[:, :2].mean(1)
+    nose = points[:, 2]
+    mouth = points[:, 3:].mean(1)
     down = mouth - eyes + 1e-6
     aside = -((nose - eyes) / down).imag  # in lengths of that line, which turning does not change
     return np.degrees(np.arcsin(np.clip(aside / NOSE_DEPTH, -1, 1))).astype(np.float32)

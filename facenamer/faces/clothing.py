@@ -5,7 +5,9 @@ from torch import Tensor
 
 from facenamer.faces.crops import crop
 
-HUES, SATURATIONS, VALUES = 8, 4, 4
+HUES = 8
+SATURATIONS = 4
+VALUES = 4
 BINS = HUES * SATURATIONS * VALUES
 SAMPLES = 24  # along each side of the box
 LEAST_SEEN = 0.15  # of the box

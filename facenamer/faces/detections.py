@@ -82,12 +82,14 @@ def suppress(frame: Tensor, box: Tensor, score: Tensor, limit: float, of_smaller
     """
     order = score.argsort(descending=True, stable=True)
     order = order[frame[order].argsort(stable=True)]
-    frame, box = frame[order], box[order]
+    frame = frame[order]
+    box = box[order]
     # Each box is paired with the better boxes of its frame only, which are the rows from that frame's first up to it.
     rows = torch.arange(len(frame), device=frame.device)
     worse, better = _pairs(torch.searchsorted(frame, frame), rows)
     clash = (overlap(box[better], box[worse], of_smaller) > limit).nonzero()[:, 0]
-    better, worse = better[clash], worse[clash]
+    better = better[clash]
+    worse = worse[clash]
     stays = torch.ones_like(rows, dtype=torch.bool)
     while True:
         before = stays

@@ -25,7 +25,8 @@ def follow(
     shot = np.append(shot, -1)  # a step past either end lands here
     is_open = np.append(is_open, False)
     for step in (1, -1):
-        frame, box = seeds.frame, seeds.box
+        frame = seeds.frame
+        box = seeds.box
         speed = np.zeros_like(box)
         misses = np.zeros_like(frame)
         while True:
@@ -35,7 +36,10 @@ def follow(
             goes_on &= ~is_known(ahead, box, known)
             if not goes_on.any():
                 break
-            frame, box, speed, misses = ahead[goes_on], box[goes_on], speed[goes_on], misses[goes_on]
+            frame = ahead[goes_on]
+            box = box[goes_on]
+            speed = speed[goes_on]
+            misses = misses[goes_on]
             found = detector.refine(pictures, upload(frame, pictures.device), upload(box, pictures.device)).to_host()
             seen = found.score > kept_score
             new = _without_doubles(found, np.flatnonzero(seen & ~is_known(frame, found.box, known)))

@@ -26,7 +26,9 @@ FLAT = 0.02  # and so is a smaller gradient
 def lip_motion(before: Tensor, after: Tensor) -> Tensor:
     """[face], for grey patches [face, SIZE, SIZE] in 0..255 whose landmarks lie at TEMPLATE."""
     weights, places = _regions(before.device)
-    face, rigid, compared = weights[0], weights[1], weights[2:].T
+    face = weights[0]
+    rigid = weights[1]
+    compared = weights[2:].T
     before, after = (patch / (patch.flatten(1) @ face + 5)[:, None, None] for patch in (before, after))
     down, across = torch.gradient(before, dim=(1, 2))
     gradient = torch.stack([across, down], 1).flatten(2)  # [face, (x, y), pixel]

@@ -50,7 +50,8 @@ class Observations:
 
 def scenes_of(labelled: Labelled, random: np.random.Generator) -> list[Scene]:
     """Each episode as it is and, for a real show, once more with faces missed."""
-    subtitled, answered = labelled.subtitled, labelled.transcribed or labelled.subtitled
+    subtitled = labelled.subtitled
+    answered = labelled.transcribed or labelled.subtitled
     copies = [subtitled] if labelled.is_staged else [subtitled, with_missed_faces(subtitled, random)]
     few_tags = [] if labelled.is_staged else [with_few_tags(labelled, random) for _ in range(CAPTIONERS)]
     return [scene for copy in copies for scene in _scenes(copy, answered, few_tags, labelled.is_staged)]
@@ -61,7 +62,8 @@ def _scenes(example: Example, answered: Example, few_tags: list[Example], is_sta
     group = group_tracks(show, DialogueSettings(), Hints())
     for index, episode in enumerate(show.episodes):
         if len(episode.footage.tracks) and episode.script.lines:
-            person, truth = renumber(group[show.rows(index)]), example.truth[show.rows(index)]
+            person = renumber(group[show.rows(index)])
+            truth = example.truth[show.rows(index)]
             name = np.array([Counter(truth[rows]).most_common(1)[0][0] for rows in members(person)])
             screen = Screen(pool_sightings(episode.footage), person)
             tagged = [each.show.episodes[index].script for each in few_tags]

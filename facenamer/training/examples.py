@@ -122,8 +122,10 @@ def with_missed_faces(example: Example, random: np.random.Generator) -> Example:
 
 def harder(example: Example, random: np.random.Generator) -> Example:
     """With faces missed, characters who have a second face, leads who are seldom or never named, and misread names."""
-    show, truth = example.show, example.truth
-    descriptor, scene = all_descriptors(show), track_scenes(show)
+    show = example.show
+    truth = example.truth
+    descriptor = all_descriptors(show)
+    scene = track_scenes(show)
     people = np.unique(truth)
     face_of = {name: descriptor[truth == name].mean(axis=0) for name in people}
     centre = np.mean(list(face_of.values()), axis=0)

@@ -21,7 +21,8 @@ OPENING_S = (0.3, 0.7)  # into a line, when its speaker is looked for
 
 def with_few_tags(labelled: Labelled, random: np.random.Generator) -> Example:
     """A show without a transcript keeps the tags that it has."""
-    example, transcribed = labelled.subtitled, labelled.transcribed
+    example = labelled.subtitled
+    transcribed = labelled.transcribed
     if transcribed is None:
         return example
     episodes = []
@@ -43,7 +44,8 @@ def speakers_of(script: Script, answers: Script) -> list[str]:
 
 def _tagged(episode: Episode, speaker: np.ndarray, truth: np.ndarray, random: np.random.Generator) -> Episode:
     """`speaker` is [line], and `truth` [track]."""
-    lines, tracks = episode.script.lines, episode.footage.tracks
+    lines = episode.script.lines
+    tracks = episode.footage.tracks
     if not lines:
         return episode
     start_s = np.array([line.start_s for line in lines])[:, None]

@@ -64,7 +64,8 @@ def probe(path: Path) -> VideoInfo:
         check_picture_size(path, stream.codec_context.width, stream.codec_context.height)
         frame = _first_frame(container, stream, path)
         pixel_aspect = float(stream.sample_aspect_ratio or 1)
-        width, height = max(1, round(frame.width * pixel_aspect)), frame.height
+        width = max(1, round(frame.width * pixel_aspect))
+        height = frame.height
         check_picture_size(path, width, height)
         quarter_turns = round(frame.rotation / 90) % 4
         origin_s = (container.start_time or 0) / av.time_base

@@ -6,7 +6,8 @@ import numpy as np
 
 from facenamer.footage import Floats, Ints
 
-RECUR_SHOTS, RECUR_S = 30, 120.0  # how far back a shot may return to
+RECUR_SHOTS = 30  # how far back a shot may return to
+RECUR_S = 120.0
 SAME_SETUP = 0.58  # the largest change between two shots of one setup
 COLOUR_WEIGHT = 3  # people move within a setup, but its colours stay
 SCENE_S = 60.0  # on average
@@ -49,7 +50,8 @@ def find_scenes(start_s: Floats, end_s: Floats, colours: Floats, setup: Ints) ->
     wanted = round((end_s[-1] - start_s[0]) / SCENE_S) - 1
     for shot in np.argsort(alike + 0.15 * bridged, kind="stable"):
         place = bisect(borders_s, start_s[shot], hi=len(borders_s) - 1)
-        since_s, until_s = start_s[shot] - borders_s[place - 1], borders_s[place] - start_s[shot]
+        since_s = start_s[shot] - borders_s[place - 1]
+        until_s = borders_s[place] - start_s[shot]
         is_wanted = len(borders_s) - 2 < wanted or since_s + until_s > LONGEST_SCENE_S
         if is_wanted and min(since_s, until_s) >= SHORTEST_SCENE_S:
             opens[shot] = 1

@@ -59,7 +59,9 @@ class MtcnnNetwork:
         around = functional.pad(score, (1, 1, 1, 1)).unfold(1, 3, 1).unfold(2, 3, 1)[which, row, column].flatten(1)
         peaks = (around[:, 4] == around.amax(1)).nonzero()[:, 0]
         best = peaks[around[peaks, 4].argsort(descending=True, stable=True)[: MOST_PROPOSALS * len(frames)]]
-        which, row, column = which[best], row[best], column[best]
+        which = which[best]
+        row = row[best]
+        column = column[best]
         return frames[which], squared(_shifted(pyramid.box[row, column], windows[which, row, column]))
 
     def _sift(self, pictures: Tensor, frame: Tensor, square: Tensor) -> Tensor:

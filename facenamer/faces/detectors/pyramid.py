@@ -9,7 +9,8 @@ from torch.nn import functional
 
 from facenamer.faces.crops import shrink
 
-WINDOW, STRIDE = 12, 2  # of the proposal network
+WINDOW = 12  # of the proposal network
+STRIDE = 2
 SHRINK = 0.709
 OVERHANG = 2  # windows may reach this far past a level's edge, for faces that the frame cuts
 GREY = 127.5
@@ -35,7 +36,8 @@ class Pyramid:
             here = ((at >= -OVERHANG) & (at + WINDOW <= extent + OVERHANG)).all(-1)
             box[here] = torch.cat([at[here], at[here] + WINDOW], 1) * (torch.tensor([width, height]) / extent).repeat(2)
             inside |= here
-        self.box, self.inside = box.to(device), inside.to(device)
+        self.box = box.to(device)
+        self.inside = inside.to(device)
 
     def __call__(self, pictures: Tensor, frames: Tensor) -> Tensor:
         """Floats [frame, rgb, height, width] in 0..255."""

@@ -67,7 +67,8 @@ class YuNetNetwork:
     def _candidates(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """For RGB [n, 3, h, w]: scores [n, cell], and points [n, cell, (2 corners, 5 landmarks), (x, y)]."""
         outputs = self.network(pixels.flip(1))
-        scores, points = [], []
+        scores = []
+        points = []
         for stride in STRIDES:
             rows, columns = (torch.arange(side // stride, device=pixels.device) for side in pixels.shape[2:])
             cell = torch.cartesian_prod(rows, columns).flip(1)

@@ -126,7 +126,9 @@ class Assignment:
 
     def _passes(self, passes: int = PASSES, pairs: bool = True) -> tuple[Tensor, Tensor]:
         """The probabilities if the text belongs to the picture, and the log Bayes factor that it does."""
-        names, groups, given = self.clues.names, self.clues.groups, self.given
+        names = self.clues.names
+        groups = self.clues.groups
+        given = self.given
         named = torch.zeros(groups, names + 1).scatter(1, given.masked_fill(given == NOBODY, names)[:, None], 1)[:, :-1]
         support = torch.tensor(0.0)
         for turn in range(passes if self._in_play.any() else 0):

@@ -143,7 +143,8 @@ class _Lines:
 
     def _summed(self, of_kinds: Tensor) -> Tensor:
         """Over each line's clues for each name: the clue's size times its kind's value [kind]."""
-        said, pointers = self.likelihood.clues.said, self.likelihood.clues.pointers
+        said = self.likelihood.clues.said
+        pointers = self.likelihood.clues.pointers
         line = torch.tensor(self.first_line)[said.episode] + pointers.line
         return torch.zeros(self.shape).index_put_((line, said.name), self.likelihood.size * of_kinds[said.kind], True)
 

@@ -124,7 +124,9 @@ def gather_clues(show: Show, group: Ints, weights: Weights, evidence: Sequence[E
     """Episodes whose tracks fall into the same people as at the last call are not worked through again."""
     name_index = {name: index for index, name in enumerate(show.names[:-1])}
     form_index = {"": -1}
-    said, pointers, epithets = [_said(0, [], name_index, form_index)], [_no_pointers()], [_no_pointers()]
+    said = [_said(0, [], name_index, form_index)]
+    pointers = [_no_pointers()]
+    epithets = [_no_pointers()]
     presence = [Presence(said[0].episode, said[0].episode, torch.zeros(0, len(evidence)))]
     places = torch.zeros(len(show.episodes), len(evidence))
     speakers = {}

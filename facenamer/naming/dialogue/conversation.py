@@ -87,7 +87,8 @@ class Conversation:
 
     def _tagged_choice(self) -> Choice:
         """Where few lines are tagged, the speaker of one has mostly just begun, and is not yet in the picture."""
-        spans, speaker = self.spans, self.speaker
+        spans = self.spans
+        speaker = self.speaker
         features = {
             "speaks": (spans.of_candidates(speaker) + 1e-3).log(),
             "spoke": spans.of_candidates(shifted(speaker, 1)),
@@ -99,7 +100,9 @@ class Conversation:
 
     def _addressee_choice(self) -> Choice:
         """The person spoken to is silent, has just spoken or answers, and is shown listening."""
-        spans, speaker, lines = self.spans, self.speaker, self.script.lines
+        spans = self.spans
+        speaker = self.speaker
+        lines = self.script.lines
         spoke = spans.of_candidates(self.turns.other_speaker(speaker, 1))
         answers = spans.of_candidates(self.turns.other_speaker(speaker, -1))
         silent = 1 - spans.of_candidates(speaker)
@@ -128,7 +131,8 @@ class Conversation:
 
     def _subject_choice(self) -> Choice:
         """The person spoken about is neither speaking nor spoken to, and shares scenes with those who are."""
-        spans, screen = self.spans, self.screen
+        spans = self.spans
+        screen = self.screen
         people = screen.share.argsort(descending=True, stable=True)[:SUBJECTS]
         person = people.expand(len(spans.start_s), -1)
 

@@ -13,7 +13,8 @@ WEAKEST_REASON = 0.1
 
 def find_reasons(likelihood: Likelihood, of_group: Tensor, names: tuple[str, ...]) -> dict[str, tuple[Reason, ...]]:
     """For each name that is some group's likeliest, its lines with the highest likelihood ratios."""
-    clues, said = likelihood.clues, likelihood.clues.said
+    clues = likelihood.clues
+    said = likelihood.clues.said
     best = of_group.argmax(1)
     owner = best.masked_fill(best == clues.names, NOBODY)
     held = held_reach(clues, owner)

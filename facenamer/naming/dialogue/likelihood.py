@@ -143,7 +143,8 @@ class Likelihood:
         """[clue, set]: the terms `where` and `who`."""
         news = self._news_share[:, None] * self._per_clue(self._kind.where.exp())
         repeat = (1 - self._news_share)[:, None] * self._per_clue(self._kind.who.exp())
-        others, trust = self.meanings, self.clues.said.trust
+        others = self.meanings
+        trust = self.clues.said.trust
         blur = self._per_clue(self._kind.blur.sigmoid())
         chance_of_others = torch.lerp(others.chance, others.scene, blur)
         chance = torch.lerp(reach.chance, reach.scene, blur) + chance_of_others
@@ -158,7 +159,9 @@ class Likelihood:
 
     def _when(self, reach: Reach, has_face: Tensor) -> Tensor:
         """[clue, set]"""
-        said, places, timeline = self.clues.said, self.clues.places, self._timeline
+        said = self.clues.said
+        places = self.clues.places
+        timeline = self._timeline
         episodes = (places > 0).sum(0)
         if episodes.max() < 2:
             return torch.zeros(reach.episode.shape)
@@ -173,7 +176,8 @@ class Likelihood:
 
     def _how_many(self, reach: Reach, has_face: Tensor) -> Tensor:
         """[name, set]"""
-        kind, count = self._kind, self.count[:, None]
+        kind = self._kind
+        count = self.count[:, None]
         shape = torch.lerp(kind.shape_faceless, kind.shape, has_face).exp()
         mean = (self.count.sum(0) + 1e-6) * (kind.rate.exp() * reach.show + kind.rate_faceless.exp() * self._unseen)
         usual = negative_binomial(count, mean, shape)
@@ -197,7 +201,8 @@ class Likelihood:
 
     def gains(self, held: Reach) -> Tensor:
         """[name, group]: roughly what a name's clues gain if a group joins its one set `held`; for short lists."""
-        said, pointers = self.clues.said, self.clues.pointers
+        said = self.clues.said
+        pointers = self.clues.pointers
         base = held.show[said.name, :, said.kind] + self.clues.base[pointers.group, said.kind[:, None]]
         gain = (self.ratio(held.chance + pointers.chance, base) / self.ratio(held.chance, base)).log()
         gains = torch.zeros(self.clues.names, self.clues.groups)

@@ -20,7 +20,9 @@ OFF_SCREEN = 0.1  # the chance, at least, that a named character speaks a line: 
 
 def without_listeners(clues: Clues, owner: Tensor, doubt: Weight) -> Clues:
     """`owner` [group] gives the named groups. `doubt` is the power by which a listener's own chances fall."""
-    said, pointers, presence = clues.said, clues.pointers, clues.presence
+    said = clues.said
+    pointers = clues.pointers
+    presence = clues.presence
     is_tag = said.kind == TAG
     if not (is_tag.any() and (owner >= 0).any()):
         return clues

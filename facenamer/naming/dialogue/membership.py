@@ -56,8 +56,11 @@ class Neighbours:
 
     @classmethod
     def of(cls, grouping: Grouping, track_s: Floats) -> "Neighbours":
-        plda, own, appearance = grouping.plda, grouping.appearance_group, grouping.appearance
-        appearances, groups = grouping.appearance_means, grouping.group_means
+        plda = grouping.plda
+        own = grouping.appearance_group
+        appearance = grouping.appearance
+        appearances = grouping.appearance_means
+        groups = grouping.group_means
         rival = closest(plda, appearances, groups, own)
         apart = pair_matrix(grouping.appearances_together, len(own))
         barred = seen_together(apart, np.arange(len(own)), own, rival) | (rival == own[:, None])

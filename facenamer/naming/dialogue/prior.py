@@ -80,7 +80,8 @@ class Candidates:
         duration_s = track_seconds(show)
         share = duration_s / np.bincount(show.track_episode, duration_s)[show.track_episode]
         in_episodes = sparse.csr_array((share, (grouping.group, show.track_episode)))
-        means, own = grouping.group_means, np.arange(grouping.count)
+        means = grouping.group_means
+        own = np.arange(grouping.count)
         look_alike = closest(grouping.plda, means, means, own)
         likeness = np.where(look_alike == own[:, None], IMPOSSIBLE, log_ratios(grouping.plda, means, means, look_alike))
         together = pair_matrix(grouping.appearance_group[grouping.appearances_together], grouping.count)
@@ -108,7 +109,8 @@ class Prior:
     @cached_property
     def _has_face(self) -> Tensor:
         """[name]"""
-        weights, share = self.weights, self.candidates.seconds / self.candidates.seconds.sum().clamp(min=1e-9)
+        weights = self.weights
+        share = self.candidates.seconds / self.candidates.seconds.sum().clamp(min=1e-9)
         prominent = (share / PROMINENT).clamp(max=1).sum()
         said = self.count.detach().sum(1).clamp(max=1).sum()
         room = weights.room * ((prominent + 1) / (said + 1)).log()
@@ -118,7 +120,9 @@ class Prior:
     @cached_property
     def _billed(self) -> Tensor:
         """[name, group]: what a name's place in the cast list adds to the log odds of its first group."""
-        billing, known, weights = self.clues.billing, self.candidates, self.weights
+        billing = self.clues.billing
+        known = self.candidates
+        weights = self.weights
         trust = trust_in_order(billing[known.is_listed], self.count.detach().sum(1)[known.is_listed])
         of_name = (billing / billing.mean()).log()[:, None]
         of_group = -(LEADS + known.seconds.argsort(descending=True, stable=True).argsort()).log()
@@ -129,7 +133,8 @@ class Prior:
     @cached_property
     def _drawn(self) -> Tensor:
         """[group], the log probability of being the one that a name picks."""
-        weights, seconds = self.weights, self.candidates.seconds
+        weights = self.weights
+        seconds = self.candidates.seconds
         by_share = weights.share * logsigmoid((seconds / seconds.sum()).log() - weights.enough_share)
         by_peak = weights.peak_share * logsigmoid(self.candidates.peak_share.log() - weights.enough_peak_share)
         return (by_share + by_peak).log_softmax(0)
@@ -154,7 +159,8 @@ class Prior:
 
         A `group` of one row stands for all names.
         """
-        known, weights = self.candidates, self.weights
+        known = self.candidates
+        weights = self.weights
         name = torch.arange(self.clues.names)[:, None]
         odds = self._has_face[:, None] + self._drawn[group] + self._billed[name, group]
         (held,) = torch.where(owner >= 0)
@@ -164,7 +170,8 @@ class Prior:
             clash = torch.from_numpy((holds @ known.clash).astype(np.float32).toarray())[name, group]
             further = (alike + (weights.second_face + self._drawn[group]).exp()).clamp(min=1e-30).log() + clash
             odds = torch.where(torch.isin(name, owner), further, odds)
-        female, group_female = known.female[:, None], known.group_female[group]
+        female = known.female[:, None]
+        group_female = known.group_female[group]
         sex = (2 * (female * group_female + (1 - female) * (1 - group_female))).log()
         return odds + self._conspicuous[group] + weights.sex * sex + known.resemblance[name, group]
 

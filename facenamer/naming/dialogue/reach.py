@@ -20,7 +20,9 @@ class Reach:
 
 def held_reach(clues: Clues, owner: Tensor) -> Reach:
     """Of one set for each name: the groups that it holds by `owner` [group]."""
-    said, pointers, presence = clues.said, clues.pointers, clues.presence
+    said = clues.said
+    pointers = clues.pointers
+    presence = clues.presence
     is_held = owner[pointers.group] == said.name[:, None]
     exposure = torch.zeros(len(clues.places), clues.names + 1, len(clues.kinds))
     exposure.index_put_((presence.episode, owner[presence.group]), presence.exposure, True)
@@ -35,7 +37,9 @@ def held_reach(clues: Clues, owner: Tensor) -> Reach:
 
 def reach_of_sets(clues: Clues, held: Reach, candidate: Tensor, sets: Tensor) -> Reach:
     """Of what a name holds together with each of the sets [set, slot] of its candidates [name, slot]."""
-    said, pointers, presence = clues.said, clues.pointers, clues.presence
+    said = clues.said
+    pointers = clues.pointers
+    presence = clues.presence
     own = candidate[said.name]
     is_slot = (pointers.group[:, :, None] == own[:, None, :]).float()
     chance, scene = (torch.stack([pointers.chance, pointers.nearby], dim=1) @ is_slot).unbind(1)

@@ -21,14 +21,16 @@ def resemblance(grouping: Grouping, exemplars: Exemplars | None, names: tuple[st
         return ratios[:-1]
     known, person = np.unique([names.index(name) for name in exemplars.name], return_inverse=True)
     # Exemplars share in the metric, because a short clip alone has too few faces to fit one.
-    own, unknown = grouping.appearance_group, known[person] == len(names) - 1
+    own = grouping.appearance_group
+    unknown = known[person] == len(names) - 1
     everyone = np.concatenate([own, grouping.count + np.where(unknown, len(known) + np.arange(len(person)), person)])
     descriptors = np.concatenate([grouping.appearance_descriptor, exemplars.descriptor])
     directions = fit_metric(descriptors, np.unique(everyone, return_inverse=True)[1], grouping.within_tracks)(
         descriptors
     )
     strangers = measure_strangers(directions, grouping.appearances_together)
-    groups, shown = averaging(own) @ directions[: len(own)], directions[len(own) :]
+    groups = averaging(own) @ directions[: len(own)]
+    shown = directions[len(own) :]
     for name, rows in zip(known, members(person), strict=True):
         look = link(shown[rows] @ shown[rows].T, strangers.at(threshold))  # one name may have several faces
         deviations = strangers.deviations(averaging(look) @ shown[rows] @ groups.T)

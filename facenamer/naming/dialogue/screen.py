@@ -32,7 +32,8 @@ def pool_sightings(footage: Footage) -> Cells:
         with np.errstate(invalid="ignore"):
             return np.bincount(cell, np.where(known, values, 0)) / np.bincount(cell, known)
 
-    track, time_s = faces.track[first], mean(faces.time_s)
+    track = faces.track[first]
+    time_s = mean(faces.time_s)
     goes_on = np.append(np.diff(track) == 0, False)
     seconds = np.where(goes_on, np.append(np.diff(time_s), 0).clip(max=LONGEST_SIGHTING_S), CELL_S)
     x, _, width, height = faces.box.T

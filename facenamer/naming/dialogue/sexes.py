@@ -15,7 +15,8 @@ def female_log_odds(clues: Clues) -> Tensor:
     epithets = clues.epithets
     sign = torch.where(clues.epithet_is_female, 1.0, -1.0)[:, None]
     unseen = (1 - epithets.chance.sum(1, keepdim=True)).clamp(min=0) / 2
-    log_odds, own = torch.zeros(clues.groups), torch.zeros_like(epithets.chance)
+    log_odds = torch.zeros(clues.groups)
+    own = torch.zeros_like(epithets.chance)
     for _ in range(ROUNDS):
         fits = epithets.chance * (sign * (log_odds[epithets.group] - own)).sigmoid()
         others = STRAY + unseen + fits.sum(1, keepdim=True) - fits

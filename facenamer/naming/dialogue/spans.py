@@ -21,7 +21,9 @@ Features = dict[str, Tensor]  # [span, candidate] each; none depends on anybody'
 CANDIDATES = 10
 SEEN_ELSEWHERE = 0.7  # of those who are not near; the rest never appear in the episode
 # How far "near" reaches to either side of a span: a shot, an exchange, a scene.
-SHOT_S, EXCHANGE_S, SCENE_S = 3.0, 8.0, 30.0
+SHOT_S = 3.0
+EXCHANGE_S = 8.0
+SCENE_S = 30.0
 TURN_CHARACTERS = 5  # what a change of speaker inside a cue takes, in the time of one character
 
 

@@ -28,7 +28,9 @@ MOMENT_S = 1.0
 
 def picture_features(spans: Spans) -> Features:
     """The speaker is framed large, is cut to as the line starts, and moves the lips then and not in the pauses."""
-    start_s, end_s, during = spans.start_s, spans.end_s, spans.during
+    start_s = spans.start_s
+    end_s = spans.end_s
+    during = spans.during
     third_s = (end_s - start_s) / 3
     opening = spans.between(start_s, start_s + third_s)
     closing = spans.between(end_s - third_s, end_s)

@@ -71,7 +71,8 @@ def _second_person(plda: Plda, appearances: Means, lead: Floats) -> Bools:
 
 def _votes(show: Show, grouping: Grouping, clues: Clues) -> sparse.csr_array:
     """[appearance, name]"""
-    said, pointers = clues.said, clues.pointers
+    said = clues.said
+    pointers = clues.pointers
     chance, slot = pointers.chance.max(1)
     voting = (chance > CLEAR) & (said.form < 0) & (said.kind != TALK) & (said.kind != ACTION)
     group = pointers.group.gather(1, slot[:, None])[voting, 0].numpy()

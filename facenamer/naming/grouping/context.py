@@ -40,7 +40,8 @@ def track_scenes(show: Show) -> Ints:
     """[track]: scenes over all episodes, with the long and the crowded ones cut up."""
     scene = np.concatenate([episode.footage.shots.scene[episode.footage.track_shot] for episode in show.episodes])
     scene = renumber(renumber(scene) * len(show.episodes) + show.track_episode)
-    start_s, part = show.column("start_s"), np.zeros(len(scene), int)
+    start_s = show.column("start_s")
+    part = np.zeros(len(scene), int)
     for rows in members(scene):
         parts = 1 + int(max(np.ptp(start_s[rows]) / LONGEST_SCENE_S, len(rows) / MOST_TRACKS_A_SCENE))
         part[rows[np.argsort(start_s[rows], kind="stable")]] = np.arange(len(rows)) * parts // len(rows)
@@ -50,7 +51,8 @@ def track_scenes(show: Show) -> Ints:
 def scene_context(show: Show, rows: Ints, together: sparse.csr_array) -> Floats:
     """[track, track]: what to add to the likeness between the faces of one scene's rows."""
     episode = int(show.track_episode[rows[0]])
-    footage, tracks = show.episodes[episode].footage, rows - show.first_row[episode]
+    footage = show.episodes[episode].footage
+    tracks = rows - show.first_row[episode]
     clothes = 0.0 if footage.tracks.clothing is None else _same_clothes(footage.tracks.clothing[tracks])
     return _same_place(footage, tracks) + clothes - NEVER * together[rows][:, rows].toarray()
 
@@ -59,7 +61,8 @@ def episode_context(show: Show, appearance: Ints) -> sparse.csr_array:
     """[appearance, appearance]: what clothes add to the likeness, since people wear them for a while."""
     blocks = []
     for index, episode in enumerate(show.episodes):
-        own, clothing = renumber(appearance[show.rows(index)]), episode.footage.tracks.clothing
+        own = renumber(appearance[show.rows(index)])
+        clothing = episode.footage.tracks.clothing
         if not len(own):
             continue
         if clothing is None:

@@ -62,9 +62,12 @@ def link_in_blocks(points: Floats, penalty: sparse.csr_array, threshold: float) 
     active = cluster.copy()
     while True:
         mean = averaging(cluster)[active]
-        centres, penalties = mean @ points, mean @ penalty @ mean.T
-        size, joined = np.bincount(cluster), np.arange(cluster.max() + 1)
-        blocks, sent_on = blocks_of(len(active)), []
+        centres = mean @ points
+        penalties = mean @ penalty @ mean.T
+        size = np.bincount(cluster)
+        joined = np.arange(cluster.max() + 1)
+        blocks = blocks_of(len(active))
+        sent_on = []
         for block in blocks:
             local = link(centres[block] @ centres[block].T - penalties[block][:, block].toarray(), threshold)
             heads = active[block][np.unique(local, return_index=True)[1]]

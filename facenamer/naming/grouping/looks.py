@@ -92,7 +92,9 @@ def all_descriptors(show: Show) -> Floats:
 
 def group_by_looks(show: Show, deviations: float) -> Grouping:
     """Each round measures likeness anew from the groups of the round before."""
-    descriptor, together, within_tracks = all_descriptors(show), on_screen_together(show), scatter_within_tracks(show)
+    descriptor = all_descriptors(show)
+    together = on_screen_together(show)
+    within_tracks = scatter_within_tracks(show)
     appearance = _find_appearances(show, descriptor, together, within_tracks, deviations + INSIDE_A_SCENE)
     means = averaging(appearance) @ descriptor
     apart = _distinct(appearance[together])
@@ -124,7 +126,8 @@ def group_by_looks(show: Show, deviations: float) -> Grouping:
 def _find_appearances(
     show: Show, descriptor: Floats, together: Ints, within_tracks: Floats | None, deviations: float
 ) -> Ints:
-    scenes, barred = members(track_scenes(show)), pair_matrix(together, len(descriptor))
+    scenes = members(track_scenes(show))
+    barred = pair_matrix(together, len(descriptor))
     context = [scene_context(show, rows, barred) for rows in scenes]
     appearance: Ints = np.arange(len(descriptor))
     for _ in range(2):

@@ -39,23 +39,28 @@ class Metric:
 
 def scatter_within_tracks(show: Show) -> Floats | None:
     """[dim, dim]: the covariance of single faces about their track's mean, if the tracks come with any."""
-    scatter, freedom = np.zeros(()), 0
+    scatter = np.zeros(())
+    freedom = 0
     for episode in show.episodes:
         if (samples := episode.footage.tracks.samples) is not None and len(samples):
             known = np.isfinite(samples[..., 0])
             mean = np.nansum(samples, axis=1, dtype=np.float64) / known.sum(axis=1, keepdims=True).clip(min=1)
             residual = (samples - mean[:, None])[known]
-            scatter, freedom = scatter + residual.T @ residual, freedom + known.sum() - known.any(axis=1).sum()
+            scatter = scatter + residual.T @ residual
+            freedom = freedom + known.sum() - known.any(axis=1).sum()
     return scatter / freedom if freedom else None
 
 
 def fit_metric(descriptors: Floats, person: Ints, within_tracks: Floats | None) -> Metric:
     """Centre, and play down the directions in which one person's faces differ: pose, light and blur."""
     dim = descriptors.shape[1]
-    centre, total, inside = descriptors.mean(axis=0), np.zeros((dim, dim)), np.zeros((dim, dim))
+    centre = descriptors.mean(axis=0)
+    total = np.zeros((dim, dim))
+    inside = np.zeros((dim, dim))
     means = averaging(person) @ descriptors
     for block in blocks_of(len(person)):
-        centred, residual = descriptors[block] - centre, descriptors[block] - means[person[block]]
+        centred = descriptors[block] - centre
+        residual = descriptors[block] - means[person[block]]
         total += centred.T @ centred / len(person)
         inside += residual.T @ residual
     scatters: list[tuple[Floats, float]] = [(np.eye(dim), ROUND_WEIGHT * dim), (inside, len(person) - len(means))]
@@ -65,7 +70,8 @@ def fit_metric(descriptors: Floats, person: Ints, within_tracks: Floats | None) 
     whitening = axes / np.sqrt(variance)
     # The mean of one or two people is no centre: seen from it, their poses would point all ways like strangers.
     # That case shows in tracks that differ little more than the faces inside one track do.
-    spread, blur = np.trace(total), 0.0 if within_tracks is None else np.trace(within_tracks)
+    spread = np.trace(total)
+    blur = 0.0 if within_tracks is None else np.trace(within_tracks)
     if not spread:
         return Metric(centre, whitening, 1.0)
     radius = np.trace(whitening.T @ total @ whitening)

@@ -22,7 +22,9 @@ Span = tuple[int, int]  # characters
 
 def _capitalised_runs(caption: str) -> Iterator[list[Span]]:
     """The capitalised words of each unbroken run of them. A particle (van, de) or a hyphen does not break one."""
-    words, run, end = Words.of(caption), list[Span](), 0
+    words = Words.of(caption)
+    run = list[Span]()
+    end = 0
     for index, word in enumerate(words.raw):
         start = caption.index(word, end)
         end = start + len(word)
@@ -56,7 +58,8 @@ def find_people(captions: Sequence[str], settings: TextSettings) -> tuple[Charac
         for start, end in run
         for first in [caption.rfind(" ", 0, max(start - CONTEXT_CHARACTERS, 0)) + 1]
     ]
-    verdicts, forms = iter(judge(snippets, settings)), Counter[str]()
+    verdicts = iter(judge(snippets, settings))
+    forms = Counter[str]()
     for caption, run in runs:
         for is_person, group in groupby(run, lambda _: next(verdicts).person >= 0.5):
             spans = list(group)

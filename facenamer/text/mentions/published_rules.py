@@ -9,7 +9,8 @@ from facenamer.text.sentences import Words
 from facenamer.text.words import word_set
 
 _WITH_IS = word_set("it's that's there's here's where's what's who's how's he's she's")
-_I_AM, _YOU_ARE = ending("i am", "im"), ending("you are", "youre")
+_I_AM = ending("i am", "im")
+_YOU_ARE = ending("you are", "youre")
 
 
 def classify_as_published(words: Words, spots: Sequence[Spot]) -> list[Reference | None]:

@@ -22,14 +22,17 @@ class BagDraws:
 
         A name is drawn as often as it has positive bags, and a large bag is cut down to some of its tracks.
         """
-        bags, labels = self.problem.bags, self.problem.labels.numpy()
+        bags = self.problem.bags
+        labels = self.problem.labels.numpy()
         positives = (labels > 0).sum(axis=0)
         names = random.choice(len(positives), min(MOST_NAMES_A_BATCH, size // 4), p=positives / positives.sum())
         lots = random.random((len(labels), len(names)))
         chosen = np.concatenate([(lots * (labels[:, names] == sign)).argmax(axis=0) for sign in (1, -1)])
-        member, filled = bags.member.numpy()[chosen], bags.filled.numpy()[chosen]
+        member = bags.member.numpy()[chosen]
+        filled = bags.filled.numpy()[chosen]
         slots = np.argsort(-random.random(filled.shape) * filled, axis=1)[:, : size // len(chosen)]
-        member, filled = np.take_along_axis(member, slots, axis=1), np.take_along_axis(filled, slots, axis=1)
+        member = np.take_along_axis(member, slots, axis=1)
+        filled = np.take_along_axis(filled, slots, axis=1)
         drawn_labels = labels[chosen] * np.isin(np.arange(len(positives)), names)
         return member[filled], {"filled": torch.from_numpy(filled), "labels": torch.from_numpy(drawn_labels)}
 

@@ -100,7 +100,8 @@ def require_videos(show: Show) -> dict[int, Path]:
 
 def _best_faces(footage: Footage) -> tuple[Ints, Floats]:
     """Rows of the footage's faces and their quality: the best of each of a few equal parts of every track."""
-    faces, source = footage.faces, footage.source
+    faces = footage.faces
+    source = footage.source
     corners = np.hstack([faces.box[:, :2], faces.box[:, :2] + faces.box[:, 2:]])
     quality = face_quality(corners, np.asarray(faces.score), np.asarray(faces.landmarks), source.width, source.height)
     length = np.diff(footage.first_face)

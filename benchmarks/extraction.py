@@ -1,10 +1,11 @@
 """The whole `facenamer name` command with an empty cache, beside the baselines in ../shared, and the presets.
 
-usage: python benchmarks/extraction.py [baselines] [presets] [reuse] [--device cuda] [--rounds N] [--video FILE]
+usage: python benchmarks/extraction.py [TABLE ...] [--device cuda] [--rounds N] [--video FILE]
 
 `baselines` runs baseline.py, baseline_yunet.py, and facenamer with dlib and with FaceNet's network, whose weights are
 generated, since they cost the same. `presets` runs each preset with each detector, and scores it on the film's truth.
 `reuse` times dlib where FaceNet has left its tracks in the cache, beside dlib with an empty cache.
+`season` names copies of the film as one show, with one worker and with the default number.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import json
 import os
 import platform
 import re
+import shutil
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -20,10 +22,12 @@ import numpy as np
 from processes import run_python
 
 from facenamer.faces.embedders import FACENET_FILES
+from facenamer.video import probe
 
 STOCK, PEER, EMBEDDERS = "baseline.py", "baseline_yunet.py", ("dlib", "facenet")
 FILM = "data/film/tears_of_steel/tears_of_steel.mp4"
 TRUTH = "data/film/truth/tears_of_steel.sightings.csv"
+EPISODES = 8
 # The command itself, with the one line of its debug log that says where the time went.
 COMMAND = """
 import logging
@@ -128,10 +132,27 @@ def reuse(args: argparse.Namespace) -> None:
     print_row("embedder=dlib, tracks cached", f"{reused_s / run_facenamer(args, 'embedder=dlib')['seconds']:.2f}")
 
 
+def season(args: argparse.Namespace) -> None:
+    video = args.video or args.shared / FILM
+    print_header(f"{EPISODES} episodes", "Seconds", "x real time")
+    with tempfile.TemporaryDirectory() as folder:
+        run_python("-c", GENERATE_FACENET, Path(folder, FACENET_FILES["vggface2"]))
+        (show := Path(folder, "show")).mkdir()
+        for number in range(EPISODES):
+            # With bytes of its own at the end, or the cache would know it.
+            (show / f"e{number + 1:02}{video.suffix}").write_bytes(video.read_bytes() + bytes(number))
+            shutil.copy(video.with_suffix(".srt"), show / f"e{number + 1:02}.srt")
+        for workers in ("1", "null"):
+            keys = "embedder=facenet", f"weights={folder}", f"device={args.device}", f"workers={workers}"
+            folders = f"cache={folder}/cache-{workers}", f"output={folder}/run-{workers}"
+            seconds = run_python("-m", "facenamer", "name", show, *keys, *folders)[1]
+            print_row(f"workers={workers}", f"{seconds:.1f}", f"{EPISODES * probe(video).duration_s / seconds:.0f}")
+
+
 def main() -> None:
-    tables = {"baselines": baselines, "presets": presets, "reuse": reuse}
+    tables = {"baselines": baselines, "presets": presets, "reuse": reuse, "season": season}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tables", nargs="*", default=list(tables), help="baselines, presets, reuse, or by default all")
+    parser.add_argument("tables", nargs="*", default=["baselines", "presets", "reuse"], help=", ".join(tables))
     parser.add_argument("--rounds", type=int, default=3, help="of the baselines table, which gives their median")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--video", type=Path, help="instead of the film; it is not scored")

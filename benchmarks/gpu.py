@@ -33,7 +33,7 @@ MOST_OPERATIONS, MOST_WAITS = 150, 2  # for each second of video
 LEAST_SHARED = 0.99  # of the faces
 ON_A_REAL_GPU = [
     ["-m", "pytest", "-k", "cuda or gpu"],
-    ["benchmarks/extraction.py", "baselines", "--device", "cuda"],
+    ["benchmarks/extraction.py", "baselines", "season", "--rounds", "1", "--device", "cuda"],
     ["benchmarks/em.py", "--device", "cuda"],
     ["benchmarks/mil.py", "--device", "cuda"],
 ]

@@ -1,4 +1,4 @@
-"""Extracting many videos, one video a worker: in this process, a process a GPU, on Ray, or through submitit."""
+"""Extracting many videos, one video a worker: in this process, in several, on Ray, or through submitit."""
 
 import importlib
 import logging
@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar
 
 from facenamer import extraction
 from facenamer.errors import InputError
@@ -25,7 +26,10 @@ log = logging.getLogger(__name__)
 
 Outcome = Footage | str  # the footage, or why there is none
 Outcomes = Generator[tuple[Path, Outcome], None, None]  # closing it stops the workers
+Result = TypeVar("Result")
 SLURM_MINUTES = 240
+WORKER_GPU_BYTES = 12 << 30
+MOST_WORKERS_A_GPU = 4
 
 
 def extract_all(
@@ -81,11 +85,11 @@ class _Worker:
     threads: int
     pool: ProcessPoolExecutor | None = field(default=None, init=False)
 
-    def start(self, video: Path, job: ExtractionSettings) -> "Future[Outcome]":
+    def start(self, work: Callable[..., Result], *arguments: object) -> "Future[Result]":
         if self.pool is None:
             context = multiprocessing.get_context("spawn")  # CUDA does not survive a fork
             self.pool = ProcessPoolExecutor(1, context, _take_place, (self.gpu, self.threads))
-        return self.pool.submit(_extract, video, job)
+        return self.pool.submit(work, *arguments)
 
     def stop(self) -> None:
         """At once: an extraction resumes from its finished segments."""
@@ -101,24 +105,49 @@ def _take_place(gpu: str, threads: int) -> None:
     importlib.import_module("torch").set_num_threads(threads)
 
 
+def _has_gpu() -> bool:
+    from facenamer.support.device import pick_device
+
+    return pick_device("auto").type == "cuda"
+
+
 def _on_this_machine(videos: Sequence[Path], job: ExtractionSettings, spread: WorkerSettings) -> Outcomes:
+    workers = _workers(job.device, spread, len(videos))
+    try:
+        if able := _able(workers) if len(workers) > 1 else []:
+            yield from _deal_out(videos, job, able)
+        else:
+            yield from ((video, _extract(video, job)) for video in videos)
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+def _workers(device: str, spread: WorkerSettings, videos: int) -> list[_Worker]:
     import torch
 
     from facenamer.support.device import pick_device
 
-    gpus = torch.cuda.device_count() if pick_device(job.device).type == "cuda" else 0
+    gpus = torch.cuda.device_count() if pick_device(device).type == "cuda" else 0
     cores = torch.get_num_threads()
-    count = min(spread.workers or gpus or max(cores // spread.worker_cpus, 1), len(videos))
-    if count == 1:
-        yield from ((video, _extract(video, job)) for video in videos)
-        return
+    usual = max(cores // spread.worker_cpus, 1)
+    if gpus:
+        # One process keeps a GPU waiting, since its decoders queue for Python's lock.
+        fit_in_memory = torch.cuda.mem_get_info()[0] // WORKER_GPU_BYTES
+        usual = gpus * max(min(usual // gpus, fit_in_memory, MOST_WORKERS_A_GPU), 1)
+    count = min(spread.workers or usual, videos)
     visible = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(gpus)))).split(",")
-    workers = [_Worker(visible[number % gpus] if gpus else "", max(cores // count, 1)) for number in range(count)]
-    try:
-        yield from _deal_out(videos, job, workers)
-    finally:
-        for worker in workers:
-            worker.stop()
+    return [_Worker(visible[number % gpus] if gpus else "", max(cores // count, 1)) for number in range(count)]
+
+
+def _able(workers: list[_Worker]) -> list[_Worker]:
+    """Without those whose GPU refuses them, as one that is set to serve a single process does."""
+    checks = [worker.start(_has_gpu) if worker.gpu else None for worker in workers]
+    return [
+        worker
+        for worker, check in zip(workers, checks, strict=True)
+        if check is None or (not check.exception() and check.result())
+    ]
 
 
 def _deal_out(videos: Sequence[Path], job: ExtractionSettings, workers: list[_Worker]) -> Outcomes:
@@ -129,7 +158,7 @@ def _deal_out(videos: Sequence[Path], job: ExtractionSettings, workers: list[_Wo
         while waiting and idle:
             video = waiting.pop(0)
             worker = idle.pop()
-            running[worker.start(video, job)] = (video, worker)
+            running[worker.start(_extract, video, job)] = (video, worker)
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             video, worker = running.pop(future)
             idle.append(worker)

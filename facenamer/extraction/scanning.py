@@ -21,7 +21,7 @@ from facenamer.faces.linking import LONGEST_GAP_S
 from facenamer.faces.runtime import is_out_of_memory, upload
 from facenamer.footage import Bools
 from facenamer.support.rows import take
-from facenamer.video.decoding import DevicePicture, Frame, Item, Segment, in_bursts
+from facenamer.video.decoding import LONGEST_BURST, DevicePicture, Frame, Item, Segment, burst_length, in_bursts
 from facenamer.video.dissolves import with_dissolves
 from facenamer.video.shots import COLOUR_BINS, CONTEXT, LAYOUT_DIM, ShotFrame, Signature, with_cuts
 
@@ -118,10 +118,10 @@ class Scanner:
         tracker = Tracker(self.networks, detector.kept_score, preset.min_face_px(*self.size), self.timer)
         sampler = Sampler(self.networks, preset.samples)
         recorders = [_Recorder() for _ in segments]
+        burst = burst_length(self.size) if self.networks.device.type == "cpu" else LONGEST_BURST
         sources = []
         for segment, recorder, rows in zip(segments, recorders, pictures.chunk(len(segments)), strict=True):
-            frames = self._in_bursts(self._frames(segment, threads))
-            noted = map(recorder.note, with_dissolves(with_cuts(frames)))
+            noted = map(recorder.note, with_dissolves(with_cuts(self._frames(segment, threads), burst)))
             sources.append(blocks(self._in_bursts(noted), preset, FrameBuffer(rows)))
         while any(latest := self.lanes.map(lambda source: next(source, None), sources)):
             stack = Stack.of(latest, pictures)

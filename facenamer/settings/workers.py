@@ -14,7 +14,9 @@ class WorkerSettings(BaseSettings):
         default="none", description="Where extraction runs: on this machine, on Ray, or through submitit."
     )
     workers: int | None = Field(
-        default=None, ge=1, description="Videos extracted at once; by default one for each GPU, or each four cores."
+        default=None,
+        ge=1,
+        description="Videos extracted at once; by default one for each four cores, and 1 to 4 a GPU.",
     )
     worker_gpus: int = Field(default=1, ge=0, le=1, description="GPUs that a cluster's worker asks for, if it has any.")
     worker_cpus: int = Field(default=4, ge=1, description="Cores that a cluster's worker asks for.")

@@ -60,10 +60,14 @@ class Decoder(Protocol):
         """Segments in order that cover the video. The same file and sampling always give the same frames."""
 
 
+def burst_length(size: tuple[int, int]) -> int:
+    """In frames of that size."""
+    return min(max(BURST_PIXELS // (size[0] * size[1]), 1), LONGEST_BURST)
+
+
 def in_bursts(frames: Iterator[Item], size: tuple[int, int]) -> Iterator[Item]:
     """The same frames of that size, drawn several at a time, so that what makes them stays in the CPU's caches."""
-    count = min(max(BURST_PIXELS // (size[0] * size[1]), 1), LONGEST_BURST)
-    while burst := deque(islice(frames, count)):
+    while burst := deque(islice(frames, burst_length(size))):
         while burst:
             yield burst.popleft()
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from facenamer.footage import Floats, Ints
 
-RECUR_SHOTS = 30  # how far back a shot may return to
+# How far back a shot may return to
+RECUR_SHOTS = 30
 RECUR_S = 120.0
 SAME_SETUP = 0.58  # the largest change between two shots of one setup
 COLOUR_WEIGHT = 3  # people move within a setup, but its colours stay

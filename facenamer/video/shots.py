@@ -6,10 +6,10 @@ out from its neighbours and is not undone by the next frames.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -49,16 +49,16 @@ class Signature:
     taps: Pixels | None = None  # [row, column, 4], the pixels that were read; not stored
 
     @staticmethod
-    def of(picture: Pixels | DevicePicture) -> "Signature":
-        pixels = picture.taps if isinstance(picture, DevicePicture) else picture
-        rows, columns = tap_places(*pixels.shape[:2])
-        read = pixels.view(np.uint32)[rows, :, 0].take(columns, 1).view(np.uint8)
-        taps = np.sqrt(read * np.float32(1 / 256))  # dark scenes have cuts too
-        layout = (DOWN @ taps @ ACROSS).ravel()
-        red, green, blue, _ = (taps[::2] * LEVELS).astype(np.uint8).reshape(-1, 8).T[:4]
-        counts = np.bincount((red * LEVELS + green) * LEVELS + blue, minlength=COLOUR_BINS)
-        colours = np.sqrt(counts / len(red), dtype=np.float32)
-        return Signature(layout / np.sqrt(layout @ layout + FLAT), colours, read.reshape(len(rows), len(columns), 4))
+    def of_each(pictures: Sequence[Pixels | DevicePicture]) -> list["Signature"]:
+        """Many at once, since threads that make many small NumPy calls queue for Python's lock."""
+        read = np.stack([_taps(picture) for picture in pictures])  # [picture, row, column, 4]
+        taps = np.sqrt(read.reshape(*read.shape[:2], -1) * np.float32(1 / 256))  # dark scenes have cuts too
+        layout = (DOWN @ taps @ ACROSS).reshape(len(read), -1)
+        layout /= np.sqrt(np.square(layout).sum(axis=1, keepdims=True) + FLAT)
+        red, green, blue, _ = (taps[:, ::2] * LEVELS).astype(np.uint8).reshape(len(read), -1, 8).T[:4]  # [tap, picture]
+        bins = (red * LEVELS + green) * LEVELS + blue + COLOUR_BINS * np.arange(len(read))
+        counts = np.bincount(bins.ravel(), minlength=COLOUR_BINS * len(read)).reshape(len(read), -1)
+        return list(map(Signature, layout, np.sqrt(counts / len(red), dtype=np.float32), read))
 
     @cached_property
     def thumbnail(self) -> Floats:
@@ -82,6 +82,14 @@ def tap_places(height: int, width: int) -> list[Ints]:
     return [
         (2 * np.arange(n * TAPS) + 1) * side // (2 * n * TAPS) for n, side in zip(GRID, (height, width), strict=True)
     ]
+
+
+def _taps(picture: Pixels | DevicePicture) -> Pixels:
+    """[row, column, 4]"""
+    if isinstance(picture, DevicePicture):
+        return picture.taps
+    rows, columns = tap_places(*picture.shape[:2])
+    return picture.view(np.uint32)[rows, :, 0].take(columns, 1)[..., None].view(np.uint8)
 
 
 def is_cut(before: list[Signature], after: list[Signature]) -> bool:
@@ -112,7 +120,8 @@ class ShotFrame(NamedTuple):
     is_after_cut: bool  # or after video that cannot be read; never so for the first frame
 
 
-def with_cuts(frames: Iterator[Frame]) -> Iterator[ShotFrame]:
+def with_cuts(frames: Iterator[Frame], burst: int = 1) -> Iterator[ShotFrame]:
+    """`burst` frames are drawn at a time."""
     past: deque[Signature] = deque(maxlen=CONTEXT + 1)
     ahead: deque[tuple[Frame, Signature]] = deque()
     until_s = np.inf
@@ -121,15 +130,16 @@ def with_cuts(frames: Iterator[Frame]) -> Iterator[ShotFrame]:
         nonlocal until_s
         frame, signature = ahead[0]
         is_after_gap = frame.time_s > until_s + SAME_MOMENT_S
-        cut = bool(past) and (is_after_gap or is_cut([*past], [coming for _, coming in ahead]))
+        cut = bool(past) and (is_after_gap or is_cut([*past], [coming for _, coming in islice(ahead, CONTEXT + 1)]))
         past.append(signature)
         ahead.popleft()
         until_s = frame.until_s
         return ShotFrame(frame, signature, cut)
 
-    for frame in frames:
-        ahead.append((frame, Signature.of(frame.pixels)))
-        if len(ahead) > CONTEXT:
+    while drawn := list(islice(frames, burst)):
+        ahead.extend(zip(drawn, Signature.of_each([frame.pixels for frame in drawn]), strict=True))
+        drawn.clear()  # so that each picture is freed as it is passed on
+        while len(ahead) > CONTEXT:
             yield oldest()
     while ahead:
         yield oldest()

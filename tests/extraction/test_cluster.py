@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 import pytest
+import torch
 
 from facenamer import extraction
 from facenamer.extraction import cluster
@@ -36,7 +37,7 @@ def test_a_crashed_worker_costs_only_its_own_video(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "_extract", crashing_worker.extract)
     monkeypatch.setattr(cluster, "_take_place", crashing_worker.take_place)
     videos = [Path(name) for name in ("crash", "a", "b", "c", "d")]
-    outcomes = cluster.extract_all(videos, Settings(workers=2, method=lambda *_: "cannot be pickled"))
+    outcomes = cluster.extract_all(videos, Settings(workers=2, device="cpu", method=lambda *_: "cannot be pickled"))
     assert "its worker stopped" in outcomes.pop(Path("crash"))
     assert outcomes == {video: f"{video} done" for video in videos[1:]}
 
@@ -72,3 +73,22 @@ def test_slurm_jobs_ask_for_memory_end_with_the_command_and_keep_their_logs(tmp_
     assert [line for line in (tmp_path / "submitted").read_text().split() if "--mem" in line] == [memory]
     assert (tmp_path / "cancelled").read_text().split() == ["7_0", "7_1"]
     assert [file.name for file in tmp_path.glob("jobs/*/*") if file.suffix in (".err", ".pkl")] == ["7_0_0_log.err"]
+
+
+@pytest.mark.parametrize(
+    ("gpus", "cores", "free_gb", "places"),
+    [(1, 16, 80, "0000"), (1, 64, 80, "0000"), (1, 16, 30, "00"), (2, 16, 80, "0101"), (2, 4, 8, "01")],
+)
+def test_workers_share_a_gpu_as_far_as_its_memory_and_the_cores_go(monkeypatch, gpus, cores, free_gb, places):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr("facenamer.support.device.pick_device", lambda name: torch.device("cuda"))
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free_gb << 30, 80 << 30))
+    monkeypatch.setattr(torch, "get_num_threads", lambda: cores)
+    assert "".join(worker.gpu for worker in cluster._workers("auto", Settings(), videos=9)) == places
+
+
+def test_videos_stay_in_this_process_if_the_gpu_refuses_every_worker(monkeypatch):
+    monkeypatch.setattr(cluster, "_workers", lambda *_: [cluster._Worker("99", 1), cluster._Worker("99", 1)])
+    monkeypatch.setattr(extraction, "extract", lambda video, job: f"done by {os.getpid()}")
+    assert set(cluster.extract_all([Path("a"), Path("b")], Settings()).values()) == {f"done by {os.getpid()}"}

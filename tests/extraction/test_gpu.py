@@ -8,9 +8,10 @@ import torch
 
 from benchmarks.simulated_gpu import simulated_gpu
 from facenamer.extraction import describe_photos, extract
+from facenamer.extraction.recipe import PRESETS
 from facenamer.extraction.tracking import Tracker
 from facenamer.video import probe
-from facenamer.video.decoding import Sampling
+from facenamer.video.decoding import DevicePicture, Sampling
 from facenamer.video.pyav_decoder import PyAv
 from facenamer.video.shots import tap_places
 from tests.extraction.test_cache import MeanColours
@@ -90,3 +91,21 @@ def test_pictures_made_on_the_gpu_are_ffmpegs(tmp_path, form):
         assert frame[:2] == theirs[:2]
         assert np.abs(picture.astype(int) - theirs.pixels)[..., :3].mean() <= (0 if is_exact else 2)
         assert np.array_equal(frame.pixels.taps, picture[rows[:, None], columns])
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_real_gpu_decodes_odd_files_as_the_cpu_does(shared):
+    def frames(info, device):
+        size = PRESETS["balanced"].working_size(info.width, info.height)
+        for segment in PyAv().segments(info, Sampling(size, 8, device=device)):
+            for time_s, _, pixels in segment.frames(1):
+                on_host = pixels.pixels.cpu().numpy() if isinstance(pixels, DevicePicture) else pixels
+                yield time_s, on_host[..., :3].astype(int)
+
+    torch.zeros(1, device="cuda")  # the decoder shares torch's context
+    differences = {}
+    for path in [*(shared / "data/odd_video").iterdir(), *(shared / "data/clips").glob("*.m[kp][v4]")]:
+        pairs = list(zip(frames(probe(path), "cpu"), frames(probe(path), "cuda:0"), strict=True))
+        assert all(on_cpu[0] == on_gpu[0] for on_cpu, on_gpu in pairs), path.name
+        differences[path.name] = max(np.abs(on_cpu[1] - on_gpu[1]).mean() for on_cpu, on_gpu in pairs)
+    assert max(differences.values()) < 2, differences

@@ -10,8 +10,13 @@ from tests.extraction.videos import backdrop, grainy, scene
 
 
 def cuts_of(pictures):
-    frames = (Frame(n / 8, (n + 1) / 8, np.array(picture.convert("RGBA"))) for n, picture in enumerate(pictures))
-    return [n for n, (_, _, cut) in enumerate(with_dissolves(with_cuts(frames))) if cut]
+    """They must not depend on how many frames are drawn at a time."""
+    frames = [Frame(n / 8, (n + 1) / 8, np.array(picture.convert("RGBA"))) for n, picture in enumerate(pictures)]
+    singly, in_bursts = (
+        [n for n, (_, _, cut) in enumerate(with_dissolves(with_cuts(iter(frames), burst))) if cut] for burst in (1, 7)
+    )
+    assert singly == in_bursts
+    return singly
 
 
 @pytest.mark.parametrize(

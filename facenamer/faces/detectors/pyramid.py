@@ -10,7 +10,7 @@ from torch.nn import functional
 from facenamer.faces.crops import shrink
 
 WINDOW = 12  # of the proposal network
-STRIDE = 2
+STRIDE = 2  # between its windows
 SHRINK = 0.709
 OVERHANG = 2  # windows may reach this far past a level's edge, for faces that the frame cuts
 GREY = 127.5

@@ -70,7 +70,7 @@ def episode_context(show: Show, appearance: Ints) -> sparse.csr_array:
         else:
             mean = averaging(own) @ np.nan_to_num(clothing)
             blocks += [_same_clothes(part) for part in np.array_split(mean, 1 + len(mean) // ONE_OUTFIT)]
-    return sparse.csr_array(sparse.block_diag(blocks))
+    return sparse.csr_array(sparse.block_diag([sparse.coo_array(block) for block in blocks]))
 
 
 def _same_place(footage: Footage, tracks: Ints) -> Floats | float:

@@ -128,7 +128,8 @@ class Sendable(pl.Callback):
 
 @pytest.fixture
 def one_thread(monkeypatch):
-    """A forked process would wait for ever for its parent's threads."""
+    """A forked process would wait for ever for its parent's threads, and could not use its GPU."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
@@ -139,7 +140,7 @@ def one_thread(monkeypatch):
 def test_two_processes_learn_what_one_does_from_both_their_batches(made_up, tmp_path, one_thread):
     forked = {"trainer": "ddp_sim", "trainer.strategy": "ddp_fork"}  # which spares each the import of Lightning
     alone = {"trainer.accumulate_grad_batches": 2, "trainer.callbacks": [Sendable()]}
-    keys = {**QUICK, "adapt": "mil", "truth": made_up[1]}
+    keys = {**QUICK, "adapt": "mil", "truth": made_up[1], "device": "cpu"}
     two = facenamer.name(made_up[0], output=tmp_path / "two", **keys, **forked)
     one = facenamer.name(made_up[0], output=tmp_path / "one", **keys, **alone)
     assert change(two).abs().max() > 1e-3
@@ -179,7 +180,8 @@ class SmallNetwork:
         with torch.random.fork_rng([]):
             torch.manual_seed(0)
             layers = [torch.nn.AdaptiveAvgPool2d(4), torch.nn.Flatten(), torch.nn.Linear(48, 8)]
-        return EmbeddingNetwork(32, [(11, 15), (21, 15), (16, 20), (12, 26), (20, 26)], torch.nn.Sequential(*layers))
+        network = torch.nn.Sequential(*layers).to(device)
+        return EmbeddingNetwork(32, [(11, 15), (21, 15), (16, 20), (12, 26), (20, 26)], network)
 
 
 def test_a_whole_network_is_tuned_from_video_and_describes_later_faces_and_photos(tmp_path):

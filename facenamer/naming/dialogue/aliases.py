@@ -32,7 +32,7 @@ def with_aliases_merged(assignment: Assignment, cast: Sequence[Character]) -> As
     becomes = _survivors(holder, pairs)
     merged = replace(clues, said=replace(clues.said, name=becomes[clues.said.name]))
     likelihood = replace(assignment.likelihood, clues=merged)
-    return replace(assignment, likelihood=likelihood, namesakes=assignment.namesakes.renamed(becomes))
+    return replace(assignment, likelihood=likelihood, namesakes=assignment.namesakes.after_merging(becomes))
 
 
 def _holders(assignment: Assignment, prior: Tensor) -> Tensor:

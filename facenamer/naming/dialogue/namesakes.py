@@ -53,9 +53,12 @@ class Namesakes:
         chance, best = named.max(1)
         return best.masked_fill(chance < SURE, NOBODY).index_put((self.group,), self.share.argmax(1))
 
-    def renamed(self, becomes: Tensor) -> "Namesakes":
-        """Once each name has been merged into that which it `becomes` [name]."""
-        return Namesakes(self.group, torch.zeros_like(self.share).index_add(1, becomes, self.share))
+    def after_merging(self, becomes: Tensor) -> "Namesakes":
+        """Each name `becomes` [name] another, or itself. A face whose holder is merged has a second name to go by."""
+        is_merged = torch.bincount(becomes)[becomes] > 1
+        is_in_doubt = ~is_merged[self.share.argmax(1)]
+        share = torch.zeros_like(self.share).index_add(1, becomes, self.share)
+        return Namesakes(self.group[is_in_doubt], share[is_in_doubt])
 
     def shared_out(self, probability: Tensor) -> Tensor:
         """Of the probabilities [group, name + unknown] that were found with each face in one character's hands."""

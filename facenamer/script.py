@@ -6,6 +6,7 @@ from enum import IntEnum
 from facenamer.footage import describe_columns
 
 UNKNOWN = "unknown"
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # the characters of Chinese and Japanese
 
 
 class Reference(IntEnum):

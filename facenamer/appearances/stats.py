@@ -10,9 +10,9 @@ from facenamer.appearances.scenes import find_scenes, presence
 from facenamer.appearances.spans import covered_s, screen_time_by_episode
 from facenamer.footage import Bools, Floats, Ints, describe_columns
 from facenamer.run import Run
+from facenamer.script import UNSPACED
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # in Chinese and Japanese each character counts, as in a word processor
-WORD = re.compile(rf"[{UNSPACED}]|\w[^\s{UNSPACED}]*")
+WORD = re.compile(rf"[{UNSPACED}]|\w[^\s{UNSPACED}]*")  # as in a word processor, each such character counts
 
 
 @dataclass(frozen=True, eq=False)

@@ -107,6 +107,7 @@ def _grammar(introduces_self: str, identifies_you: str, **words: str) -> Grammar
 
 GRAMMARS = {
     "en": ENGLISH,
+    "zh": _grammar(r"\w*(?:我是|我叫|叫我)", r"\w*你(?:就|一定)?是", conjunctions="和 跟 与 與 还有 還有"),
     "de": _grammar(
         "ich bin|ich heisse|mein name ist|hier spricht|nenn mich|nennen sie mich",
         "du bist|bist du|sie sind|sind sie",

@@ -16,6 +16,7 @@ from facenamer.text.cast.speakers import join_speakers
 from facenamer.text.cast.spelling import is_role
 from facenamer.text.drafts import Drafts, read_drafts
 from facenamer.text.mentions.annotation import annotate
+from facenamer.text.unspaced import Spacer
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +62,7 @@ def _is_unsaid(listed: Sequence[Character], episodes: Sequence[Sequence[Line]]) 
     lines = lines[:: len(lines) // 3000 + 1]
     if not listed or len(lines) < _ENOUGH_LINES:
         return False
-    said = SaidNames(f"{line.speaker}: {line.text}" for line in lines)
+    said = SaidNames(f"{line.speaker}: {line.text}" for line in Spacer(listed).lines(lines))
     times = [max(map(said.times, (character.name, *character.aliases))) for character in listed]
     return sum(times) < _RARELY_SAID * len(lines) and sum(map(bool, times)) < len(listed) / 2
 

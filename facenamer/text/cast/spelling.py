@@ -14,7 +14,7 @@ from facenamer.text.words import folded_words, word_set
 
 Key = tuple[str, ...]  # the folded words of a form, with a leading title in its standard spelling
 
-_SAYABLE = re.compile(r"[^\W_][\w\s.,'’\"“”#-]*")
+_SAYABLE = re.compile(r"[^\W_][\w\s.,'’\"“”#·・-]*")
 _NOTE = re.compile(r"(?<=\S) (?:\([^()]*\)|\[[^\[\]]*\])")  # "Ann (young)" is spoken of as Ann
 _COUNTERS = word_set("a an another other some several various first second third fourth")
 _NUMBERS = word_set("one two three four five six seven eight nine ten eleven twelve")

@@ -10,6 +10,7 @@ from facenamer.text.mentions.finding import MentionFinder
 from facenamer.text.mentions.sex_evidence import find_epithets
 from facenamer.text.reading import EpisodeText
 from facenamer.text.turns import turn_changes
+from facenamer.text.unspaced import Spacer
 
 
 def annotate(
@@ -20,18 +21,25 @@ def annotate(
     `spoken_of` is the part of the cast whose names are looked for in the text.
     """
     texts = [EpisodeText.of(script.lines) for script in scripts.values()]
-    finder = MentionFinder(texts, spoken_of)
+    spacer = Spacer(spoken_of)
+    finder = MentionFinder([_with_spaces(text, spacer) for text in texts], spoken_of)
     annotated = {}
     for index, (episode, script) in enumerate(scripts.items()):
         changes = zip(script.lines, turn_changes(texts[index]), strict=True)
+        directions = (replace(each, names=finder.names_in(spacer.text(each.text))) for each in script.directions)
         annotated[episode] = replace(
             script,
             lines=tuple(_with_turn_change(line, change) for line, change in changes),
             mentions=finder.mentions(index, settings),
             epithets=find_epithets(texts[index]),
-            directions=tuple(replace(each, names=finder.names_in(each.text)) for each in script.directions),
+            directions=tuple(directions),
         )
     return with_sexes(cast, finder.sex_evidence), annotated
+
+
+def _with_spaces(text: EpisodeText, spacer: Spacer) -> EpisodeText:
+    lines = spacer.lines(text.lines)
+    return text if lines is text.lines else EpisodeText.of(lines)
 
 
 def _with_turn_change(line: Line, probability: float) -> Line:

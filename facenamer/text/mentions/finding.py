@@ -20,6 +20,7 @@ from facenamer.text.mentions.trust import Trust
 from facenamer.text.mentions.uses import uses_of
 from facenamer.text.reading import Casing, EpisodeText
 from facenamer.text.sentences import Words
+from facenamer.text.unspaced import Spacer
 from facenamer.text.words import WORD
 
 _CLEAR_MEANING = 0.8  # what has no use for a distribution takes only forms that are this sure
@@ -151,4 +152,4 @@ class MentionFinder:
 
 def find_mentions(lines: Sequence[Line], cast: Sequence[Character], settings: TextSettings) -> tuple[Mention, ...]:
     """Every name of the cast in one episode's lines, in order."""
-    return MentionFinder([EpisodeText.of(lines)], cast).mentions(0, settings)
+    return MentionFinder([EpisodeText.of(Spacer(cast).lines(lines))], cast).mentions(0, settings)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from facenamer.script import Line
+from facenamer.script import UNSPACED, Line
 from facenamer.text.cast.names import NameIndex
 from facenamer.text.lexicon import SOUNDS
 from facenamer.text.speaker_labels import ASIDE, Label
@@ -23,6 +23,7 @@ _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^<>]*)>")
 _STYLING = re.compile(r"<rt>[^<]*</rt>|</?[a-zA-Z][^<>]*>|<[\d:.]+>|[\u200b\u200e\u200f\u202a-\u202e\ufeff\0\x01\x02]")
 _NEW_SPEAKER = re.compile(
     r"""(?:^|(?<=\n))(?:[-–—‐](?!-)|>>+) *|(?<=[.?!…"\])]) +[-–—](?!-) *(?=\S)|(?<=-) -(?=\w)| >>+ *"""
+    rf"|(?<=[{UNSPACED}。？！]) +-(?!-) *(?=\S)"
 )
 _INNER_TAG = re.compile(r"(?<=[.?!]) (?i:(?<!\bmr\. )(?<!\bms\. )(?<!\bdr\. )(?<!\bmrs\. ))(?=[A-Z][A-Z ]{1,20}\d?: )")
 _NOT_SPOKEN = re.compile(r"[♪♫¶]+[^♪♫¶]*(?:(?<!\n)[♪♫¶]+)?|^#\s[^#]*#?|^\*[^*]*\*$|^\*[^*]* [^*]*\*|[\[(][^\[\]()]*$")

@@ -23,6 +23,7 @@ from facenamer.run import Run
 from facenamer.script import UNKNOWN
 from facenamer.settings import Settings
 from facenamer.training.examples import UNLABELLED, Example, excerpt
+from facenamer.training.few_tags import with_few_tags
 from facenamer.training.labelled import find_truth, labelled_show, staged_shows
 
 FIGURES = ("named_precision", "named_recall", "cast_recall", "sure_precision", "accuracy", "calibration_error")
@@ -103,8 +104,12 @@ def main() -> None:
 
     print_header("Each alone, from subtitles", "Count", "Lowest precision", "Mean precision", "Mean recall")
     for title, path, settings in inputs:
-        parts = list(parts_of(labelled_show(path, find_truth(path), settings).subtitled))
+        labelled = labelled_show(path, find_truth(path), settings)
+        parts = list(parts_of(labelled.subtitled))
         print_parts(f"{'Episodes of' if title in KIT else 'Quarters of the'} {title}", parts, settings)
+        if title in KIT:
+            captioned = with_few_tags(labelled, np.random.default_rng(0))
+            print_parts("The same, with a few lines tagged", list(parts_of(captioned)), settings)
     if options.staged:
         shows = [show.subtitled for show in staged_shows(options.staged, Settings())]
         print_parts("Staged shows", shows, Settings())

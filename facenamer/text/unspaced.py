@@ -18,6 +18,8 @@ _MARKS = str.maketrans({"，": ", ", "、": ", ", "。": ". ", "？": "? ", "！
 _TITLES = (
     "先生|小姐|女士|医生|醫生|大夫|博士|教授|老师|老師|警官|警探|探员|探員|队长|隊長|さん|さま|様|くん|君|ちゃん|先輩"
 )
+_TITLED_LATIN = f"[A-Za-z]+(?={_TITLES})"
+_BESIDE_LATIN = re.compile(f"(?<=[{UNSPACED}])(?=[A-Za-z])|(?<=[A-Za-z])(?=[{UNSPACED}])")
 _SHORTEST_NAME = 2  # a single character is part of too many words
 
 
@@ -26,7 +28,7 @@ class Spacer:
         forms = (form.translate(_MARKS) for character in cast for form in (character.name, *character.aliases))
         names = {name for form in forms for name in _RUN.findall(form) if len(name) >= _SHORTEST_NAME}
         longest_first = sorted(names, key=lambda name: (-len(name), name))
-        self._name = re.compile(f"({'|'.join([*longest_first, '[A-Za-z]+'])})(?:{_TITLES})?")
+        self._name = re.compile(f"({'|'.join([*longest_first, _TITLED_LATIN])})(?:{_TITLES})?")
 
     def lines(self, lines: Sequence[Line]) -> Sequence[Line]:
         """The same object if no line is in these scripts."""
@@ -38,7 +40,7 @@ class Spacer:
         if not _is_unspaced(text):
             return text
         marked = _PAUSE.sub(", ", text).translate(_MARKS)
-        spaced = tidy(self._name.sub(r" \1 ", marked))
+        spaced = tidy(_BESIDE_LATIN.sub(" ", self._name.sub(r" \1 ", marked)))
         spaced = re.sub(r" (?=[,.?!])", "", spaced)
         return spaced + "." if ending_mark(spaced) == "none" else spaced
 

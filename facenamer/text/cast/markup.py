@@ -8,7 +8,7 @@ _KEYED_CHARACTER = re.compile(
     r"""(?i)(?:"(?:character|role)(?:_?name)?": ?"|<(?:character|role)>|^character: )([^"<]+)"""
 )
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\]\(\S*\)|\[\"([^\[\]\"]*)\"\]")
-_UNSEEN = re.compile(r"<ref\b.*|{{[^{}]*}}|^(?:{\||\|}|==).*")
+_UNSEEN = re.compile(r"<ref\b.*|{{[^{}]*}}|^(?:{\||\|}|==|```).*")
 _EMPHASIS = re.compile(r"(?<!\w)(\*\*|''+|[*_])(\w[^*_]*)\1(?!\w)")
 _BETWEEN_CELLS = re.compile(r"</t[dh]>|\|\||!!")
 _TAG = re.compile(r"</?\w[^<>]*>")

@@ -111,3 +111,8 @@ def test_a_label_reaches_the_one_character_left_for_it(label, name):
 def test_a_character_found_in_the_dialogue_stays_unlisted():
     cast, _ = join_speakers([Character("Tom", listed=False)], [Counter({"Tom": 3, "Ruth": 2})])
     assert [character.listed for character in cast] == [False, True]
+
+
+def test_a_markdown_fence_is_no_character(tmp_path):
+    (tmp_path / "cast.txt").write_text("```text\nAlba\nBoris\n```\n")
+    assert [character.name for character in read_cast(tmp_path / "cast.txt")] == ["Alba", "Boris"]

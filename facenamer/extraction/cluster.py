@@ -114,7 +114,8 @@ def _has_gpu() -> bool:
 def _on_this_machine(videos: Sequence[Path], job: ExtractionSettings, spread: WorkerSettings) -> Outcomes:
     workers = _workers(job.device, spread, len(videos))
     try:
-        if able := _able(workers) if len(workers) > 1 else []:
+        able = _able(workers) if len(workers) > 1 else []
+        if able:
             yield from _deal_out(videos, job, able)
         else:
             yield from ((video, _extract(video, job)) for video in videos)

@@ -140,7 +140,7 @@ def _read_text(
 ) -> "Drafts":
     from facenamer.text.drafts import read_drafts
 
-    drafts = read_drafts(files, cast_file, settings, known, settings.cache)
+    drafts = read_drafts(files, cast_file, settings, known)
     _usable(files, drafts.problems)
     return drafts
 
@@ -152,12 +152,12 @@ def _with_text(
     from facenamer.text.show import join_drafts
     from facenamer.text.sync import lay_on_videos
 
-    drafts = lay_on_videos(drafts, episodes, files, settings, settings.cache)
+    drafts = lay_on_videos(drafts, episodes, files, settings)
     untitled = [each for each in episodes if each.video and each.id in drafts.without_subtitles]
     if untitled and settings.speech == "auto":
         from facenamer.text.transcription import with_transcriptions
 
-        drafts = with_transcriptions(drafts, untitled, files, settings, settings.cache)
+        drafts = with_transcriptions(drafts, untitled, files, settings)
     _say_missing_subtitles(path, files, drafts, settings)
     text = join_drafts(drafts, settings)
     return Show(tuple(replace(each, script=text.scripts[each.id]) for each in episodes), text.cast), text.problems

@@ -57,15 +57,11 @@ class Drafts:
 
 
 def read_drafts(
-    files: Sequence[EpisodeFiles],
-    cast_file: Path | None,
-    settings: TextSettings,
-    known: Sequence[Character] = (),
-    cache: Path | None = None,
+    files: Sequence[EpisodeFiles], cast_file: Path | None, settings: TextSettings, known: Sequence[Character] = ()
 ) -> Drafts:
     """A file that cannot be read is a problem of its episode, and the others go on."""
     language = wanted_language(settings)
-    ranked = {each.id: ranked_subtitles(each, language, cache) for each in files}
+    ranked = {each.id: ranked_subtitles(each, language, settings.cache) for each in files}
     by_episode = {each.id: Draft() for each in files}
     chosen: dict[str, Subtitles] = {}
     for episode, candidates in ranked.items():

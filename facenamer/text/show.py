@@ -35,7 +35,7 @@ def read_show_text(
     files: Sequence[EpisodeFiles], cast_file: Path | None, settings: TextSettings, known: Sequence[Character] = ()
 ) -> ShowText:
     """At the files' own times. `known` is a cast from elsewhere, whose first forms outrank those of `cast_file`."""
-    return join_drafts(read_drafts(files, cast_file, settings, known, settings.cache), settings)
+    return join_drafts(read_drafts(files, cast_file, settings, known), settings)
 
 
 def join_drafts(drafts: Drafts, settings: TextSettings) -> ShowText:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from facenamer.episode import Episode, EpisodeFiles
@@ -45,14 +44,10 @@ _SPELLINGS = {
 
 
 def with_transcriptions(
-    drafts: Drafts,
-    episodes: Sequence[Episode],
-    files: Sequence[EpisodeFiles],
-    settings: TextSettings,
-    cache: Path | None = None,
+    drafts: Drafts, episodes: Sequence[Episode], files: Sequence[EpisodeFiles], settings: TextSettings
 ) -> Drafts:
     """With drafts for these episodes, as far as their videos hold speech and the model can be had."""
-    transcriber = _Transcriber(drafts.cast, settings, cache)
+    transcriber = _Transcriber(drafts.cast, settings)
     heard: dict[str, Subtitles] = {}
     for episode in episodes:
         try:
@@ -81,11 +76,11 @@ class _NoModel(Exception):
 class _Transcriber:
     """The model is loaded once, and only for speech that is not in the cache."""
 
-    def __init__(self, cast: Sequence[Character], settings: TextSettings, cache: Path | None) -> None:
+    def __init__(self, cast: Sequence[Character], settings: TextSettings) -> None:
         self._prompt = ", ".join(character.name for character in cast[:_PROMPTED_NAMES]) + "." * bool(cast)
         self._language = wanted_language(settings)
         self._settings = settings
-        self._cache = cache
+        self._cache = settings.cache
 
     @cached_property
     def _model(self) -> "Whisper | InputError":

@@ -24,14 +24,14 @@ class NamePairs:
         self._is_titled = torch.tensor([each.is_only_titled for each in cast])  # [name]
         words = [set(each.name.casefold().split()) for each in cast]
         self.is_part = torch.tensor([[one <= other or other <= one for other in words] for one in words])
+        self._is_proper = ~self._is("")  # [name]: a known first name or surname
         self._is_surname_to_first = self._is("surname")[:, None] & self._is("first")
         self._sound_alike = _sound_alike(each.name.casefold() for each in cast)
 
     def log_odds(self) -> Tensor:
-        # Two people who are always together point at each other's faces, however often they are named. So nothing
-        # merges two first names, or two surnames.
-        is_proper = ~self._is("")
-        log_odds = torch.where(is_proper[:, None] & is_proper, -torch.inf, STRANGERS)
+        # Two people who are always together point at each other's faces, however often they are named. So faces
+        # alone never merge two first names, or two surnames.
+        log_odds = torch.where(self._is_proper[:, None] & self._is_proper, -torch.inf, STRANGERS)
         log_odds[self._is_surname_to_first | self._is_surname_to_first.T] = FIRST_AND_SURNAME
         log_odds[self._sound_alike] = SOUND_ALIKE
         log_odds[self._is_titled[:, None] != self._is_titled] = TITLED
@@ -44,7 +44,7 @@ class NamePairs:
     def is_better(self) -> Tensor:
         """Whether one person had rather go by the first name of a pair than by the second."""
         is_behind_title = ~self._is_titled[:, None] & self._is_titled
-        is_behind_pet_name = self._sound_alike & ~self._is("")[:, None] & self._is("")
+        is_behind_pet_name = self._sound_alike & self._is_proper[:, None] & ~self._is_proper
         return is_behind_title | is_behind_pet_name | self._is_surname_to_first
 
     def _is(self, kind: str) -> Tensor:

@@ -81,14 +81,10 @@ class Video:
 
 
 def lay_on_videos(
-    drafts: Drafts,
-    episodes: Sequence[Episode],
-    files: Sequence[EpisodeFiles],
-    settings: TextSettings,
-    cache: Path | None = None,
+    drafts: Drafts, episodes: Sequence[Episode], files: Sequence[EpisodeFiles], settings: TextSettings
 ) -> Drafts:
     """The drafts of these episodes at their videos' times. One that does not fit gives way to the next, or to none."""
-    videos = [Video(episode, wanted_language(settings), cache) for episode in episodes]
+    videos = [Video(episode, wanted_language(settings), settings.cache) for episode in episodes]
     if settings.sync == "off":
         return replace(drafts, by_episode={each.id: drafts.by_episode[each.id] for each in files})
     fits = [video.fit(cue_spans(drafts.by_episode[video.episode.id].script)) for video in videos]

@@ -1,6 +1,7 @@
 """Word error and speed of transcribing, beside transformers' pipeline and faster-whisper with the same model.
 
-usage: python benchmarks/speech.py [TOOL ...] [--video reel|film] [--model NAME] [--seconds N] [--converted FOLDER]
+usage: python benchmarks/speech.py [TOOL ...] [--video reel|film] [--model NAME] [--seconds N] [--device cuda]
+                                  [--converted FOLDER]
 
 The tools are pipeline, facenamer and faster-whisper, by default the first two. faster-whisper needs the model
 converted: ct2-transformers-converter --model NAME --output_dir FOLDER
@@ -32,8 +33,8 @@ VIDEOS = {"reel": DATA / "reel/house/house.mp4", "film": DATA / "film/tears_of_s
 Transcriber = Callable[[Floats], str]
 
 
-def ours(model: str, video: Path) -> Transcriber:
-    whisper = Whisper(model, "cpu")
+def ours(model: str, video: Path, device: str) -> Transcriber:
+    whisper = Whisper(model, device)
     prompt = ", ".join(each.name for each in read_cast(video.with_name("cast.txt"))) + "."
 
     def text(samples: Floats) -> str:
@@ -44,17 +45,17 @@ def ours(model: str, video: Path) -> Transcriber:
     return text
 
 
-def stock(model: str) -> Transcriber:
+def stock(model: str, device: str) -> Transcriber:
     from transformers import pipeline
 
-    recogniser = pipeline("automatic-speech-recognition", model, device="cpu")
+    recogniser = pipeline("automatic-speech-recognition", model, device=device)
     return lambda samples: recogniser(samples, return_timestamps=True)["text"]
 
 
-def faster_whisper(folder: str) -> Transcriber:
+def faster_whisper(folder: str, device: str) -> Transcriber:
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
-    recogniser = BatchedInferencePipeline(WhisperModel(folder, device="cpu"))
+    recogniser = BatchedInferencePipeline(WhisperModel(folder, device=device))
     return lambda samples: " ".join(segment.text for segment in recogniser.transcribe(samples)[0])
 
 
@@ -77,6 +78,7 @@ if __name__ == "__main__":
     parser.add_argument("--video", choices=VIDEOS, default="reel")
     parser.add_argument("--model", default="openai/whisper-base")
     parser.add_argument("--seconds", type=float, default=np.inf, help="of the video's start")
+    parser.add_argument("--device", default="cpu")
     parser.add_argument("--converted", help="the model's folder for faster-whisper")
     arguments = parser.parse_args()
     phrases = [each for each in true_phrases(arguments.video) if each.end_s <= arguments.seconds]
@@ -87,9 +89,9 @@ if __name__ == "__main__":
         sound = np.concatenate(list(read_samples(dialogue_track(container), probe(video), end_s)))
     sound = sound[: int(end_s * RATE_HZ)]
     loaders = {
-        "pipeline": lambda: stock(arguments.model),
-        "facenamer": lambda: ours(arguments.model, video),
-        "faster-whisper": lambda: faster_whisper(arguments.converted),
+        "pipeline": lambda: stock(arguments.model, arguments.device),
+        "facenamer": lambda: ours(arguments.model, video, arguments.device),
+        "faster-whisper": lambda: faster_whisper(arguments.converted, arguments.device),
     }
     baseline_s = None
     for name in arguments.tools:

@@ -199,7 +199,7 @@ def character_examples(episodes: Sequence[Episode], style: str) -> Examples:
 
 def sign_of_usage(feature: str) -> int:
     """The labels are noisy enough to suggest that a name can be called out too often."""
-    if feature.startswith(("share lower", "share determined", "share place")):
+    if feature.startswith(("share lower", "share determined", "share place", "place")):
         return -1
     return 0 if feature.startswith(("bias", "everyday", "share proper")) else 1
 

@@ -21,6 +21,7 @@ from facenamer.text.words import fold, word_set
 _NO_NAME = ROLES | CROWDS | OATHS | HONORIFICS | SUFFIXES | frozenset(TITLES) | word_set("i i'm i've i'll i'd ok")
 _ALWAYS_TITLES = word_set("mr mrs dr")
 _OF_PLACES = word_set("in at into near on through across")
+_YOU = word_set("you your you're")
 _DRAWN_OUT = re.compile(r"(.)\1\1")  # "Nooo"
 _LEAST_PROPER_SHARE = 0.1  # of the uses of an everyday word: fewer capitals are slips, or titles of works
 _CARELESS_WEIGHT = 0.2  # of a use in lower case, in text that often leaves capitals out
@@ -51,6 +52,7 @@ class Candidate:
     as_subject: int = 0
     called: int = 0  # set apart inside a sentence, which an exclamation is not
     addressed: float = 0  # expected counts, by the model of references
+    spoken_to: float = 0  # addressed with a greeting or a "you", which an exclamation lacks
     introduced: float = 0
     addressed_bare: float = 0  # by itself, with no title
 
@@ -198,6 +200,7 @@ def _count(found: dict[str, Candidate], use: Use, introduced: float, addressed: 
     before = words.before(spot.start)
     is_determined = before in grammar.determiners and before not in ("that", "no", "her") and not has_title
     is_determined |= bool(before) and before.removesuffix("s") in TITLES and before not in TITLES  # "King's Road"
+    is_personal = not (grammar.calls.isdisjoint(use.left.words[-1:]) and _YOU.isdisjoint(words.folded))
     for index in places:
         candidate = found[spot.form[index - spot.start]]
         spelling = "-".join(words.raw[index : index + 1 + (is_hyphenated and index == first)])
@@ -213,6 +216,7 @@ def _count(found: dict[str, Candidate], use: Use, introduced: float, addressed: 
         candidate.as_subject += words.at(spot.stop) in grammar.predicates
         candidate.called += use.is_set_apart and not use.is_alone
         candidate.addressed += addressed
+        candidate.spoken_to += addressed * is_personal
         candidate.introduced += introduced
         candidate.addressed_bare += addressed * (len(places) == 1 and not has_title)
         if has_title and index == first:

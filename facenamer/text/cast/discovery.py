@@ -13,6 +13,7 @@ from facenamer.script import Character, Line
 from facenamer.text.cast.candidates import Candidate, find_candidates
 from facenamer.text.cast.joining import with_surnames_settled, with_variants_joined, wives
 from facenamer.text.cast.people import people_named
+from facenamer.text.cast.places import places_and_dates
 from facenamer.text.cast.sexes import first_names
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.lexicon import SURNAME_TITLES, TITLES
@@ -71,6 +72,7 @@ def usage_features(candidate: Candidate) -> Features:
         "uses": candidate.uses,
         "called": candidate.called,
         "addressed": candidate.addressed,
+        "spoken to": candidate.spoken_to,
         "introduced": candidate.introduced,
         "titled": candidate.titles.total(),
         "possessive": candidate.possessive,
@@ -84,10 +86,14 @@ def usage_features(candidate: Candidate) -> Features:
         "place": candidate.as_place / candidate.uses,
         "by itself": candidate.by_itself / candidate.uses,
     }
+    flags = {
+        "first name": candidate.word in first_names(),
+        "everyday": is_common(candidate.word),
+        "place or date": candidate.word in places_and_dates(),
+    }
     return [
         "bias",
         *(f"{kind} {step}" for kind, count in counts.items() for step in _COUNTS[: bisect(_COUNTS, count)]),
         *(f"share {kind} {step}" for kind, share in shares.items() for step in _SHARES[: bisect(_SHARES, share)]),
-        *(["first name"] if candidate.word in first_names() else []),
-        *(["everyday"] if is_common(candidate.word) else []),
+        *(flag for flag, holds in flags.items() if holds),
     ]

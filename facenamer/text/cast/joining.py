@@ -8,15 +8,23 @@ from collections import defaultdict
 from facenamer.script import Character
 from facenamer.text.cast.candidates import Candidate
 from facenamer.text.cast.people import DOMINANCE, LEAST_CALLS, Person, long_form
+from facenamer.text.cast.pet_names import is_pet_form
 from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import is_misspelling, nicknames_of
 
 
 def with_variants_joined(people: list[Person], candidates: dict[str, Candidate]) -> list[Person]:
-    """Misspellings, nicknames and plurals go to the one commoner name that they stand for, and Pat to Patricia."""
+    """Misspellings, nicknames and plurals go to the one commoner name that they stand for.
+
+    A form that is no name of its own goes to the name in full, however often it is said: Pat to Patricia.
+    """
     long_forms = {person: long_form(person.name.word, candidates) for person in people}
     kept: list[Person] = []
-    for person in sorted(people, key=lambda person: (long_forms[person] is not None, -person.name.uses)):
+
+    def is_short_form(person: Person) -> bool:
+        return long_forms[person] is not None or any(_is_pet_name(person.name, other.name) for other in people)
+
+    for person in sorted(people, key=lambda person: (is_short_form(person), -person.name.uses)):
         matches = [other for other in kept if other.name.word == long_forms[person] or _is_variant(person, other)]
         if len(matches) != 1:
             kept.append(person)
@@ -75,7 +83,16 @@ def _is_variant(rare: Person, common: Person) -> bool:
     is_far_rarer = DOMINANCE * rare.name.uses <= common.name.uses
     shorter = rare.name if len(one) <= len(other) else common.name
     is_pet_name = shorter.addressed >= shorter.uses / 2 and shorter.word not in first_names()
-    return is_misspelling(one, other) or (is_nickname and (is_far_rarer or is_pet_name)) or one == other + "s"
+    is_alike = is_misspelling(one, other) or one == other + "s" or _is_pet_name(rare.name, common.name)
+    return is_alike or (is_nickname and (is_far_rarer or is_pet_name))
+
+
+def _is_pet_name(short: Candidate, long: Candidate) -> bool:
+    """Friends call somebody by it, and it is no first name itself, while the other is."""
+    if short.word in first_names() or long.word not in first_names():
+        return False
+    is_familiar = short.addressed >= short.uses / 2 and not short.titles
+    return is_familiar and (short.word in nicknames_of(long.word) or is_pet_form(short.word, long.word))
 
 
 def _rhymes_with_start(pet_name: str, name: str) -> bool:

@@ -76,7 +76,7 @@ def people_named(candidates: dict[str, Candidate], likely: set[str]) -> list[Per
 
 def long_form(word: str, candidates: dict[str, Candidate]) -> str | None:
     """Of a clipped name that reads as an everyday word, such as Pat: the one name that it is the start of."""
-    if not is_common(word):
+    if not is_common(word) or any(title.standard in SURNAME_TITLES for title in candidates[word].titles):
         return None
     longer = [
         other

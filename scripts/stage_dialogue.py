@@ -112,21 +112,10 @@ class Picture:
     shots: list[tuple[float, float, int]] = field(default_factory=list)
 
 
-def mended_speakers(episode: Episode) -> list[str]:
-    """[line]. The corpus's aligner gives one address in nine to the person addressed; it goes to the nearest other."""
-    speakers = list(episode.speakers)
-    for row, (line, speaker) in enumerate(zip(episode.lines, episode.speakers, strict=True)):
-        if is_addressed(speaker, line.text):
-            in_scene = (other for other, scene in enumerate(episode.scenes) if scene == episode.scenes[row])
-            others = [other for other in in_scene if episode.speakers[other] != speaker]
-            speakers[row] = episode.speakers[min(others, key=lambda other: abs(other - row), default=row)]
-    return speakers
-
-
 def cues_of(episode: Episode, episode_id: str) -> list[Cue]:
     """A row for each line. The parts of one cue share its time evenly."""
     cues = []
-    rows = zip(episode.lines, episode.scenes, mended_speakers(episode), strict=True)
+    rows = zip(episode.lines, episode.scenes, episode.speakers, strict=True)
     for (start_s, end_s), of_cue in groupby(rows, lambda row: (row[0].start_s, row[0].end_s)):
         parts = list(of_cue)
         edges_s = np.linspace(start_s, end_s, len(parts) + 1)

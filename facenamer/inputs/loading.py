@@ -44,13 +44,14 @@ def load(
     settings: AnyLoading,
     *,
     text: bool = True,
+    cast_list: bool = True,
     embedder: str | None = None,
     known: Sequence[Character] = (),
     extracted: Mapping[str, Footage] | None = None,
 ) -> Loaded[AnyLoading]:
     """Read a show. `embedder` and `known` are a saved model's. A bad file costs its own episode and no other.
 
-    Videos whose checksums are in `extracted` are not extracted again.
+    Videos whose checksums are in `extracted` are not extracted again. Without `cast_list`, cast.txt is passed over.
     """
     problems: dict[str, str] = {}
     try:
@@ -69,7 +70,7 @@ def load(
         refuse_mixed_shows(path, files)
     footage = _check_or_import(files, settings, problems, extracted or {})
     files = _usable(files, problems)
-    cast_file = find_beside(path, "cast.txt") if text else None
+    cast_file = find_beside(path, "cast.txt") if text and cast_list else None
     drafts = _read_text(cast_file, files, settings, known) if text else None
     if videos := {each.id: each.video for each in files if each.video and each.id not in footage}:
         settings = pin_embedder(list(videos.values()), settings, embedder)

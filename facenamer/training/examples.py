@@ -55,11 +55,12 @@ class Labelled:
     name: str
     subtitled: Example
     transcribed: Example | None = None
+    unlisted: Example | None = None  # without its transcripts and its cast list
     is_staged: bool = False  # its picture is made up, so it says nothing of how speakers are filmed
 
     def episodes(self, indices: Sequence[int]) -> "Labelled":
-        transcribed = self.transcribed and self.transcribed.episodes(indices)
-        return replace(self, subtitled=self.subtitled.episodes(indices), transcribed=transcribed)
+        transcribed, unlisted = (each and each.episodes(indices) for each in (self.transcribed, self.unlisted))
+        return replace(self, subtitled=self.subtitled.episodes(indices), transcribed=transcribed, unlisted=unlisted)
 
 
 def random_episode(example: Example, random: np.random.Generator) -> Example:

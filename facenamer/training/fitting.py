@@ -18,12 +18,13 @@ from facenamer.training.examples import (
 )
 from facenamer.training.few_tags import with_few_tags
 from facenamer.training.joint import Case, fit_joint
-from facenamer.training.labelled import with_found_cast
 
 STEPS_A_CASE = 2
-READINGS = {"subtitles": 0.35, "no cast list": 0.3, "transcript": 0.2, "few tags": 0.15}  # shares of the cases
 # The shares of the cases that
 STAGED = 0.5  # come from staged shows, if there are any
+TRANSCRIBED = 0.22  # have a transcript
+FEW_TAGS = 0.18  # have subtitles for the deaf
+UNLISTED = 0.16  # have no cast list
 ONE_EPISODE = 0.4
 EXCERPT = 0.35
 HARDER = 0.5
@@ -53,16 +54,22 @@ def draw_examples(shows: Sequence[Labelled], random: np.random.Generator) -> Ite
 
 
 def draw_example(show: Labelled, random: np.random.Generator) -> Example:
-    reading = random.choice(list(READINGS), p=list(READINGS.values()))
-    example = with_few_tags(show, random) if reading == "few tags" else show.subtitled
-    if reading == "transcript":
-        example = show.transcribed or example
-    example = with_cast_reordered(example, random)
+    example = _draw_reading(show, random) or show.subtitled
+    if example is not show.unlisted:
+        example = with_cast_reordered(example, random)
     extent = random.random()
     if extent < EXCERPT:
         example = random_excerpt(example, random)
     elif extent < EXCERPT + ONE_EPISODE:
         example = random_episode(example, random)
-    if reading == "no cast list":  # after the cut, since a cast found in one episode is poorer than a season's
-        example = with_found_cast(example, show.subtitled.show)
     return harder(example, random) if random.random() < HARDER and len(example.truth) else example
+
+
+def _draw_reading(show: Labelled, random: np.random.Generator) -> Example | None:
+    """None for plain subtitles, and for a reading that the show lacks."""
+    reading = random.random()
+    if reading < TRANSCRIBED:
+        return show.transcribed
+    if reading < TRANSCRIBED + FEW_TAGS:
+        return with_few_tags(show, random)
+    return show.unlisted if reading < TRANSCRIBED + FEW_TAGS + UNLISTED else None

@@ -1,7 +1,6 @@
 """Reading labelled shows: a show with a truth file, or a run with the names that its user gave."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +8,12 @@ import numpy as np
 from facenamer.episode import NOT_A_FACE, Show
 from facenamer.errors import InputError
 from facenamer.evaluation.spelling import Spellings
+from facenamer.inputs.episodes import find_beside
 from facenamer.inputs.loading import load
 from facenamer.labels import first_forms, read_labels
 from facenamer.run import Run
 from facenamer.script import UNKNOWN
 from facenamer.settings.stages import LoadingSettings
-from facenamer.settings.text import TextSettings
-from facenamer.text.cast.discovery import discover_cast
-from facenamer.text.mentions.annotation import annotate
 from facenamer.training.examples import UNLABELLED, Example, Labelled
 
 TRUTH_ENDINGS = (".names.csv", ".sightings.csv")
@@ -34,16 +31,19 @@ def find_truth(show: Path, truth: Path | None = None) -> Path:
 
 
 def labelled_show(path: Path, truth: Path, settings: LoadingSettings, is_staged: bool = False) -> Labelled:
-    subtitled = load(path, settings.changed(transcripts="ignore")).show
+    subtitles_alone = settings.changed(transcripts="ignore")
+    subtitled = load(path, subtitles_alone).show
     labels = read_labels(truth, subtitled)
     if not labels:
         raise InputError(f"{truth}: names no track")
     transcribed = load(path, settings.changed(transcripts="use")).show
     has_transcripts = _tagged_lines(transcribed) > _tagged_lines(subtitled)
+    unlisted = load(path, subtitles_alone, cast_list=False).show if find_beside(path, "cast.txt") else None
     return Labelled(
         name=path.name,
         subtitled=_example(subtitled, labels, subtitled),
         transcribed=_example(transcribed, labels, subtitled) if has_transcripts else None,
+        unlisted=_example(unlisted, labels, subtitled) if unlisted else None,
         is_staged=is_staged,
     )
 
@@ -68,18 +68,6 @@ def labelled_run(run: Run, truth: Path | None = None) -> Labelled:
     if not labels:
         raise InputError(f"{run.folder}: has no labelled track; name some with `facenamer review`, or give truth=FILE")
     return Labelled(run.folder.name, _example(show, labels, show))
-
-
-def with_found_cast(example: Example, listed: Show) -> Example:
-    """As one who has only these lines and no cast list would get it. `listed` has the cast of the truth."""
-    episodes = example.show.episodes
-    found = discover_cast([episode.script.lines for episode in episodes])
-    cast, scripts = annotate({episode.id: episode.script for episode in episodes}, found, found, TextSettings())
-    # The lines keep their changes of turn, since the dashes that those were read from are gone.
-    read_again = (replace(each, script=replace(scripts[each.id], lines=each.script.lines)) for each in episodes)
-    show = Show(tuple(read_again), cast)
-    labels = {row: name for row, name in enumerate(example.truth) if name != UNLABELLED}
-    return _example(show, labels, listed)
 
 
 def _tagged_lines(show: Show) -> int:

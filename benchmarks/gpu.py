@@ -36,6 +36,8 @@ ON_A_REAL_GPU = [
     ["benchmarks/extraction.py", "baselines", "season", "--rounds", "1", "--device", "cuda"],
     ["benchmarks/em.py", "--device", "cuda"],
     ["benchmarks/mil.py", "--device", "cuda"],
+    ["benchmarks/speech.py", "--device", "cuda"],
+    ["benchmarks/adaptation.py", "--shows", "film", "--seeds", "1", "embedder=facenet", "adapt_layers=all"],
 ]
 
 

@@ -16,6 +16,7 @@ import numpy as np
 import torch
 from huggingface_hub.utils import logging as hub_logging
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import avg_pool1d, linear, pad
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 from transformers.utils import logging
@@ -33,6 +34,8 @@ _ENGLISH_ONLY = -1  # for the language of a model that knows no other
 _BEAMS = 5  # as in Whisper's paper
 _PUNCTUATION = re.compile(r"[\s.,?!…\"”。？！，-]+")
 _NEW_TOKENS = 224  # half of Whisper's context, as in its training
+# Not cuDNN's, which plans anew for every shape: here that is each step of decoding.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Whisper:
@@ -43,6 +46,7 @@ class Whisper:
         self._model = model.to(self._device, self._dtype).eval()
 
     @torch.inference_mode()
+    @sdpa_kernel(_ATTENTION)
     def transcribe(
         self, windows: Sequence[Floats], prompt: str, language: int | None
     ) -> tuple[list[list[Phrase]], int]:

@@ -23,6 +23,10 @@ _NO_NAME = re.compile(
     r"(?i)[-\d\s|:.,–…+•]*|(?:(?:series|top|main|full|guest|recurring|co|also|special)[ -])+"
     r"(?:cast|characters|starring|stars?)(?: & crew| \d+)?:?|starring:?"
 )
+_SHOW_TITLE = re.compile(
+    r'(?i)[^",;|\t]*(?:\b(?:cast|characters)(?: list| (?:&|and) crew)?:?|\bseason \d+:?|\bs\d+e\d+|'
+    r"\((?:tv [^()]*|(?:19|20)\d\d(?:[-–] ?\d*)?)\))|(?:the )?(?:cast|characters) (?:of|in|from|for) [^;|\t]*"
+)
 _ROW_MARK = re.compile(r"^(?:\.{3}|…|as|(?i:(?:played|portrayed|voiced) by:?)) +")
 _ACTOR_FIRST = r" as | plays |\s*(?:\.{3,}|…)\s*"
 _ACTOR_LAST = r",? \(?(?:played|portrayed|voiced) by "
@@ -68,6 +72,9 @@ def character_rows(rows: Sequence[str], said: SaidNames) -> list[str]:
     given = [re.sub(r'^"([^"]* \d+ episodes?\b[^"]*)"$', r"\1", row) for row in rows]  # as a spreadsheet saves them
     rows = [row if row.startswith('"') else _NOTES.sub("", row).strip(" |") for row in plain_rows(given)]
     rows = [row for row in rows if not _NO_NAME.fullmatch(row)]
+    # Many a show is called after its lead, so its title would take half of that name.
+    if len(rows) > 1 and _SHOW_TITLE.fullmatch(rows[0]) and not _SHOW_TITLE.fullmatch(rows[-1]):
+        del rows[0]
     has_notes = len(given) - len(rows) + sum(bool(_ROW_MARK.match(row)) for row in rows) >= max(3, len(rows) / 3)
     rows = [_ROW_MARK.sub("", row) for row in rows]
     table = _table(rows)

@@ -116,3 +116,17 @@ def test_a_character_found_in_the_dialogue_stays_unlisted():
 def test_a_markdown_fence_is_no_character(tmp_path):
     (tmp_path / "cast.txt").write_text("```text\nAlba\nBoris\n```\n")
     assert [character.name for character in read_cast(tmp_path / "cast.txt")] == ["Alba", "Boris"]
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Ann the Brave - Cast", "Cast of Ann", "Ann characters:", "Ann (TV Series 1997–2003)", "Ann (1997)", "Ann S05E01"],
+)
+def test_the_shows_title_takes_no_share_of_its_leads_name(tmp_path, title):
+    (tmp_path / "cast.txt").write_text(f"{title}\nAnn Lee\nTom Ward\n", "utf-8")
+    assert [each.name for each in read_cast(tmp_path / "cast.txt")] == ["Ann Lee", "Tom Ward"]
+
+
+def test_a_year_after_every_name_makes_no_title(tmp_path):
+    (tmp_path / "cast.txt").write_text("Ann (1985)\nAnn (2015)\n", "utf-8")
+    assert [each.name for each in read_cast(tmp_path / "cast.txt")] == ["Ann (1985)", "Ann (2015)"]

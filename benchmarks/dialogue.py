@@ -62,12 +62,21 @@ def parts_of(example: Example) -> Iterator[Example]:
         yield from (excerpt(example, quarter * quarter_s, (quarter + 1) * quarter_s) for quarter in range(4))
 
 
+def episodes_without_cast_list(path: Path, settings: Settings) -> Iterator[Example]:
+    """Each is read alone, since a cast that is found in one episode is poorer than a season's."""
+    for subtitles in sorted(path.glob("*.srt")):
+        with tempfile.TemporaryDirectory() as scratch:
+            for file in (path / "cast.txt", *path.glob(f"{subtitles.stem}.*")):
+                shutil.copy(file, scratch)
+            yield labelled_show(Path(scratch), find_truth(path), settings).unlisted
+
+
 def print_parts(title: str, parts: Sequence[Example], settings: Settings) -> None:
     """A part in which no name is given has no wrong one."""
     precision, recall = [], []
     for part in parts:
         run = Run(Path(), settings, part.show, name_show(part.show, settings))
-        given = np.array(run.name, dtype=object)
+        given = np.array([part.spelling.get(name, name) for name in run.name], dtype=object)
         right = (given == part.truth)[(given != UNKNOWN) & (part.truth != UNLABELLED)]
         precision.append(float(right.mean()) if len(right) else 1.0)
         recall.append(right.sum() / max((~np.isin(part.truth, [UNKNOWN, UNLABELLED])).sum(), 1))
@@ -108,12 +117,18 @@ def main() -> None:
         parts = list(parts_of(labelled.subtitled))
         print_parts(f"{'Episodes of' if title in KIT else 'Quarters of the'} {title}", parts, settings)
         if title in KIT:
+            print_parts("The same, without `cast.txt`", list(episodes_without_cast_list(path, settings)), settings)
             captioned = with_few_tags(labelled, np.random.default_rng(0))
             print_parts("The same, with a few lines tagged", list(parts_of(captioned)), settings)
     if options.staged:
-        shows = [show.subtitled for show in staged_shows(options.staged, Settings())]
+        staged = staged_shows(options.staged, Settings())
+        shows = [show.subtitled for show in staged]
         print_parts("Staged shows", shows, Settings())
         print_parts("Their episodes", [part for show in shows for part in parts_of(show)], Settings())
+        as_timed = Settings(sync="off")
+        folders = [options.staged / show.name for show in staged]
+        unlisted = [part for folder in folders for part in episodes_without_cast_list(folder, as_timed)]
+        print_parts("The same, without `cast.txt`", unlisted, as_timed)
 
 
 if __name__ == "__main__":

@@ -11,17 +11,18 @@ from facenamer.text.grammar import ENGLISH
 from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, HONORIFICS, OATHS, ROLES, SUFFIXES, TITLES
 from facenamer.text.mentions.passages import Passage
 from facenamer.text.mentions.references import reference_probabilities
-from facenamer.text.mentions.spotting import Spot
+from facenamer.text.mentions.spotting import Spot, stands_where_names_do
 from facenamer.text.mentions.uses import Use, uses_of
 from facenamer.text.reading import EpisodeText
 from facenamer.text.sentences import CLITIC, Words
-from facenamer.text.vocabulary import is_common
+from facenamer.text.vocabulary import common_nouns, is_common
 from facenamer.text.words import fold, word_set
 
 _NO_NAME = ROLES | CROWDS | OATHS | HONORIFICS | SUFFIXES | frozenset(TITLES) | word_set("i i'm i've i'll i'd ok")
 _ALWAYS_TITLES = word_set("mr mrs dr")
 _OF_PLACES = word_set("in at into near on through across")
 _YOU = word_set("you your you're")
+_CALLED = re.compile(r", ?(?:(\w+) )?(\w+)(?=[,.?!])")
 _DRAWN_OUT = re.compile(r"(.)\1\1")  # "Nooo"
 _LEAST_PROPER_SHARE = 0.1  # of the uses of an everyday word: fewer capitals are slips, or titles of works
 _CARELESS_WEIGHT = 0.2  # of a use in lower case, in text that often leaves capitals out
@@ -87,6 +88,8 @@ def find_candidates(episodes: Sequence[EpisodeText]) -> dict[str, Candidate]:
                 words = Words.of(text.lines[row].text)
                 passages.append(Passage(text, row, words, list(_spots(words, spelled, text))))
         uses = uses_of(passages)
+        if not text.has_capitals:
+            _count_as_words(found, uses, spelled, text)
         for use, (introduced, addressed, _) in zip(uses, reference_probabilities(uses).tolist(), strict=True):
             _count(found, use, introduced, addressed)
             for word in found.keys() & use.spot.form:
@@ -95,6 +98,16 @@ def find_candidates(episodes: Sequence[EpisodeText]) -> dict[str, Candidate]:
         for candidate in found.values():
             candidate.surnames = Counter({word: count for word, count in candidate.surnames.items() if count > 1})
     return {word: candidate for word, candidate in found.items() if candidate.uses}
+
+
+def _count_as_words(
+    found: dict[str, Candidate], uses: Sequence[Use], spelled: dict[str, str], text: EpisodeText
+) -> None:
+    """Without capitals, the uses that cannot be a name's stand for those in lower case."""
+    for raw, word in spelled.items():
+        found[word].in_lower_case += text.counts[raw]
+    for word in (word for use in uses for word in use.spot.form if word in found):
+        found[word].in_lower_case -= 1
 
 
 def _core(raw: str) -> str:
@@ -111,10 +124,12 @@ def _possible_names(episodes: Sequence[EpisodeText]) -> set[str]:
     capitalised = Counter[str]()  # or in text that has no capitals
     proper = Counter[str]()
     rare = set()
-    titled = set()
+    vouched_for = set()
     for text in episodes:
         proper_words = text.proper_words()
-        titled |= {word for word in _after_titles(text) if _may_be_name(word, text)}
+        vouched_for |= {
+            word for word in (*_after_titles(text), *_names_that_are_words(text)) if _may_be_name(word, text)
+        }
         for raw, count in text.counts.items():
             word = _core(raw)
             uses[word] += count
@@ -130,7 +145,7 @@ def _possible_names(episodes: Sequence[EpisodeText]) -> set[str]:
             return proper[word] > 0 or capitalised[word] > 1 or word in first_names()
         return proper[word] > (0 if word in first_names() else _LEAST_PROPER_SHARE * uses[word])
 
-    return titled.union(filter(is_possible, capitalised))
+    return vouched_for.union(filter(is_possible, capitalised))
 
 
 def _after_titles(text: EpisodeText) -> Iterator[str]:
@@ -138,6 +153,20 @@ def _after_titles(text: EpisodeText) -> Iterator[str]:
     for raw, folded in zip(text.raw, text.folded, strict=True):
         if not _ALWAYS_TITLES.isdisjoint(folded):
             yield from (_core(word) for before, word in zip(folded, raw[1:], strict=False) if before in _ALWAYS_TITLES)
+
+
+def _names_that_are_words(text: EpisodeText) -> set[str]:
+    """Without capitals: nouns that are first names too, and words that commas set apart, with or without a title."""
+    if text.has_capitals or text.grammar is not ENGLISH:
+        return set()
+    nouns = common_nouns().intersection(map(fold, text.counts))
+    names = {noun for noun in nouns if noun in first_names()}
+    said = "\n".join(line.text for line in text.lines).lower()
+    for (before, word), count in Counter(_CALLED.findall(said)).items():
+        may_be_called = before in TITLES if before else word in nouns
+        if (may_be_called and count > 1) or (word in first_names() and not before):
+            names.add(fold(word))
+    return names
 
 
 def _may_be_name(word: str, text: EpisodeText) -> bool:
@@ -171,7 +200,10 @@ def _spots(words: Words, spelled: dict[str, str], text: EpisodeText) -> Iterator
         is_plain_opener = len(form) == 1 and words.opens_sentence(start) and _is_everyday(form[0], text)
         if is_plain_opener and words.joined(stop) and not has_clitic and words.at(stop) not in text.grammar.predicates:
             continue  # "Will you", "Watch out"
-        yield Spot((*title, *form), start - has_title, stop, has_clitic, name=form[-1])
+        spot = Spot((*title, *form), start - has_title, stop, has_clitic, name=form[-1])
+        may_be_word = len(spot.form) == 1 and not text.has_capitals and _is_everyday(form[0], text)
+        if not may_be_word or stands_where_names_do(words, spot):
+            yield spot
 
 
 def _is_titled(words: Words, index: int, text: EpisodeText) -> bool:
@@ -185,7 +217,9 @@ def _goes_on(words: Words, index: int, text: EpisodeText) -> bool:
     if CLITIC.search(words.raw[index - 1]) or words.folded[index].startswith(last):
         return False  # a possessive, a stammer or a repeat
     if not text.has_capitals:
-        return words.joined(index) and last in first_names() and words.folded[index] not in first_names()
+        # Where commas are set, two rare words in a row are one name. Without them, they may be two people.
+        may_open = last in first_names() or (text.is_punctuated and not _is_everyday(last, text))
+        return words.joined(index) and may_open and words.folded[index] not in first_names()
     return (words.joined(index) or words.gaps[index] == "-") and words.raw[index][0].isupper()
 
 

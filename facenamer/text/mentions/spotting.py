@@ -160,10 +160,10 @@ class Spotter:
             if not (spot.is_nickname or self._forms.listing(spot.form) or word in first_names()):
                 return False  # only a piece of some longer form: the Red of Red Leader
             is_also_word = grammar is ENGLISH
-        return not is_also_word or (word not in _EXCLAMATIONS and _stands_where_names_do(words, spot))
+        return not is_also_word or (word not in _EXCLAMATIONS and stands_where_names_do(words, spot))
 
 
-def _stands_where_names_do(words: Words, spot: Spot) -> bool:
+def stands_where_names_do(words: Words, spot: Spot) -> bool:
     """For an everyday English word whose capital, if it has one, says nothing."""
     word = spot.form[0]
     before = words.before(spot.start)

@@ -156,6 +156,21 @@ def test_a_found_surname_and_full_name_of_one_face_do_not_halve_it(made):
     assert naming.probability[made.name == "Alba", :2].mean(axis=0).max() > 0.9
 
 
+@pytest.mark.parametrize(("by_surname", "name"), [(1, "Chandra"), (3, "Okafor")])
+def test_of_a_first_name_and_a_surname_of_one_face_the_commoner_is_written(made, by_surname, name):
+    def partly_by_surname(episode):
+        mentions = enumerate(episode.script.mentions)
+        return [
+            replace(each, name="Okafor") if each.name == "Chandra" and row % 4 < by_surname else each
+            for row, each in mentions
+        ]
+
+    found = [replace(each, listed=False, kind_of_name="first") for each in made.show.cast]
+    surname = Character("Okafor", listed=False, kind_of_name="surname")
+    show = with_cast(with_mentions(made, partly_by_surname), [*found, surname])
+    assert set(show.given()[made.name == "Chandra"]) == {name}
+
+
 def test_a_pet_name_gives_way_to_the_first_name_that_it_sounds_like(made):
     def mostly_by_pet_name(episode):
         mentions = enumerate(episode.script.mentions)

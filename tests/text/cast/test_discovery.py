@@ -88,3 +88,40 @@ def test_all_who_are_often_addressed_in_the_kit_are_found(shared, show):
 
 def test_a_title_shows_an_everyday_word_to_be_a_name_without_capitals():
     assert cast_of(f"{called('Dr. Field', 1)}|{called('Field')}".lower()) == [("Field", "Dr. Field")]
+
+
+@pytest.mark.parametrize(("pet_name", "name"), [("Steph", "Stephanie"), ("Jools", "Julia")])
+def test_the_name_in_full_is_written_however_often_the_pet_name_is_said(pet_name, name):
+    assert cast_of(f"{called(pet_name)}|{called(name, 1)}") == [(name, pet_name)]
+
+
+def test_a_titled_surname_is_no_short_form_of_a_longer_word():
+    talk = f"{called('Dr. Field')}|{called('Field')}|Ask the Fieldworker.|I saw a Fieldworker."
+    assert cast_of(talk) == [("Field", "Dr. Field")]
+
+
+def test_a_place_that_is_cheered_is_nobody_unless_it_is_spoken_to_throughout():
+    cheers = "We go to London.|London, baby!|We'll be in London soon.|London, baby!"
+    assert cast_of(f"{called('Tom')}|{cheers}") == [("Tom",)]
+    assert cast_of(called("Nairobi")) == [("Nairobi",)]
+
+
+@pytest.mark.parametrize("name", ["Dawn", "Will", "Field"])
+def test_a_name_that_is_a_word_too_is_found_in_capitals(name):
+    others = "We leave at dawn.|I will go, too.|It is in the field, though.|Thank you, sir.|Thank you, sir."
+    assert cast_of(f"{called(name)}|{others}".upper()) == [(name,)]
+
+
+def test_any_title_shows_an_everyday_word_to_be_a_name_in_capitals():
+    assert cast_of(f"{called('Agent Green')}|The grass is green.".upper()) == [("Green", "Agent Green")]
+
+
+def test_an_invented_full_name_in_capitals_is_one_person():
+    talk = f"{called('Zorvath')}|I saw Zorvath Quillane there.|Ask Zorvath Quillane.|Quillane is late."
+    assert cast_of(talk.upper()) == cast_of(talk) == [("Zorvath", "Zorvath Quillane")]
+
+
+def test_with_no_capitals_or_commas_a_rare_word_is_somebody_only_if_it_outlasts_one_story():
+    bare = called("zorvath").lower().replace(",", "").replace(".", "").replace("?", "")
+    assert cast_of(bare) == []
+    assert cast_of(bare, bare, bare) == [("Zorvath",)]

@@ -165,3 +165,21 @@ def test_the_shows_habit_tells_a_surname_from_a_first_name(habit, meant):
     calls = [f"Look at file {number}, {name}." for name in habit.split() for number in range(20)]
     address = mentioned(["Nora Quill", "Tom Vance", "Ryan Ashby", "Kevin Ryan"], "Sit down, Ryan.", *calls)[0]
     assert dict(address.meanings)[meant] > 0.55
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("Jools", ["Julia Ward"]),
+        ("Madz", ["Madeline"]),
+        ("Rache", ["Rachel"]),
+        ("Jones", []),  # a surname
+        ("Jane", []),  # a first name
+        ("Bronn", []),  # with no pet name's ending
+        ("Varys", []),  # of two syllables
+    ],
+)
+def test_a_pet_name_that_is_spelt_by_ear_means_the_one_whom_it_sounds_like(said, meant):
+    cast = tuple(map(Character, ("Julia Ward", "Madeline", "Rachel", "Jonathan", "Bran", "Vardis")))
+    _, scripts = annotate({"ep": Script(tuple(lines_of(f"Sit down, {said}.")))}, cast, cast, Settings())
+    assert [mention.name for mention in scripts["ep"].mentions] == meant

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from facenamer.script import Character
-from facenamer.text.cast.pet_names import is_pet_form
+from facenamer.text.cast.pet_names import meant_by_pet_form
 from facenamer.text.cast.sexes import first_names, sex_of_word
 from facenamer.text.cast.spelling import Key, nicknames_of, parse_name
 from facenamer.text.lexicon import FEMALE_WORDS, FIRST_NAME_TITLES, MALE_WORDS, PARTICLES, ROLES, SURNAME_TITLES, TITLES
@@ -159,9 +159,8 @@ class Forms:
         """Those whom it is short for or, failing those, who are listed by its short form: Ben, for Benjamin."""
         if word in self._by_nickname:
             return self._by_nickname[word]
-        if word not in first_names():
-            return [name for given, names in self._by_given_name.items() if is_pet_form(word, given) for name in names]
-        return [name for short in sorted(nicknames_of(word)) for name in self._by_given_name.get(short, ())]
+        given = sorted(nicknames_of(word)) if word in first_names() else meant_by_pet_form(word, self._by_given_name)
+        return [name for each in given for name in self._by_given_name.get(each, ())]
 
     def listing(self, form: Key) -> list[str]:
         """The characters for whom the cast lists just this form."""

@@ -8,7 +8,7 @@ from collections import defaultdict
 from facenamer.script import Character
 from facenamer.text.cast.candidates import Candidate
 from facenamer.text.cast.people import DOMINANCE, LEAST_CALLS, Person, long_form
-from facenamer.text.cast.pet_names import is_pet_form
+from facenamer.text.cast.pet_names import meant_by_pet_form
 from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import is_misspelling, nicknames_of
 
@@ -82,17 +82,19 @@ def _is_variant(rare: Person, common: Person) -> bool:
         return False  # the Joe and the Joseph of two episodes
     is_far_rarer = DOMINANCE * rare.name.uses <= common.name.uses
     shorter = rare.name if len(one) <= len(other) else common.name
-    is_pet_name = shorter.addressed >= shorter.uses / 2 and shorter.word not in first_names()
     is_alike = is_misspelling(one, other) or one == other + "s" or _is_pet_name(rare.name, common.name)
-    return is_alike or (is_nickname and (is_far_rarer or is_pet_name))
+    return is_alike or (is_nickname and (is_far_rarer or _is_familiar(shorter)))
 
 
 def _is_pet_name(short: Candidate, long: Candidate) -> bool:
-    """Friends call somebody by it, and it is no first name itself, while the other is."""
-    if short.word in first_names() or long.word not in first_names():
+    if not _is_familiar(short) or short.titles or long.word not in first_names():
         return False
-    is_familiar = short.addressed >= short.uses / 2 and not short.titles
-    return is_familiar and (short.word in nicknames_of(long.word) or is_pet_form(short.word, long.word))
+    return short.word in nicknames_of(long.word) or bool(meant_by_pet_form(short.word, [long.word]))
+
+
+def _is_familiar(name: Candidate) -> bool:
+    """Friends call somebody by it, and it is no first name itself."""
+    return name.addressed >= name.uses / 2 and name.word not in first_names()
 
 
 def _rhymes_with_start(pet_name: str, name: str) -> bool:

@@ -1,6 +1,7 @@
 """Pet names that are spelt by ear, so that no list has them and they are no clipping either: Jools for Julia."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
@@ -12,14 +13,18 @@ _FIRST_SYLLABLE = re.compile(r"([^aeiouy]+)[aeiouy]+([^aeiouy]+)")
 _DOUBLED = re.compile(r"(.)\1")
 
 
-def is_pet_form(word: str, name: str) -> bool:
-    """Of folded words: the consonants around the name's first vowel, and an ending. Jones is a name of its own."""
+def meant_by_pet_form(word: str, names: Iterable[str]) -> list[str]:
+    """Of folded words: the consonants around a name's first vowel, and an ending. Jones is a name of its own."""
     short = _ONE_SYLLABLE.fullmatch(word)
-    long = short and _FIRST_SYLLABLE.match(name)
-    if not short or not long or len(word) > len(name) + 1 or word == name:
-        return False
-    is_alike = short[1] == long[1] and _DOUBLED.sub(r"\1", short[2]) == _DOUBLED.sub(r"\1", long[2])
-    return is_alike and not (is_common(word) or word in first_names() or word in _surnames())
+    if not short or is_common(word) or word in first_names() or word in _surnames():
+        return []
+    long_enough = (name for name in names if name != word and len(word) <= len(name) + 1)
+    return [name for name in long_enough if _consonants(_FIRST_SYLLABLE.match(name)) == _consonants(short)]
+
+
+def _consonants(syllable: re.Match[str] | None) -> tuple[str, str] | None:
+    """Those before its vowel, and those after."""
+    return (syllable[1], _DOUBLED.sub(r"\1", syllable[2])) if syllable else None
 
 
 @cache

@@ -20,9 +20,8 @@ import numpy as np
 import pysubs2
 
 from facenamer.support.tables import write_table
-from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import is_role
-from facenamer.text.vocabulary import is_common
+from facenamer.text.vocabulary import first_names, is_common
 from scripts.text_corpus import Episode, read_corpus, without_last_seasons
 
 EPISODES_A_SHOW = 6

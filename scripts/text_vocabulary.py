@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from facenamer.text.cast.sexes import first_names
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.linear import fitted
 from facenamer.text.sentences import Words
+from facenamer.text.vocabulary import first_names
 from facenamer.text.words import folded_words, word_set
 from scripts.text_corpus import Episode
 

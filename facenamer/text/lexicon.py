@@ -28,12 +28,30 @@ TITLES = {
         "detective det",
         "colonel col",
         "reverend rev",
+        "commander cmdr cdr",
+        "corporal cpl",
+        "private pvt",
+        "inspector insp dci",
+        "superintendent supt",
+        "counselor counsellor",
         "aunt auntie tante tia zia",
         "uncle onkel tio zio oom",
-        *["agent", "officer", "inspector", "sheriff", "deputy", "chief", "general", "major", "commander", "admiral"],
+        *["agent", "officer", "sheriff", "deputy", "chief", "general", "major", "admiral", "ensign", "marshal"],
         *["judge", "senator", "governor", "president", "mayor", "principal", "coach", "nurse", "father", "sister"],
         *["sir", "ser", "lord", "lady", "king", "queen", "prince", "princess", "count", "master", "grandma", "grandpa"],
-        *["dame", "duke", "duchess", "countess", "brother", "constable", "corporal", "private", "ambassador"],
+        *[
+            "dame",
+            "duke",
+            "duchess",
+            "countess",
+            "brother",
+            "constable",
+            "ambassador",
+            "emperor",
+            "empress",
+            "baroness",
+        ],
+        *["director", "commissioner", "chancellor", "congressman", "congresswoman", "councilman", "pastor", "rabbi"],
     )
     for spelling in spellings.split()
 }
@@ -41,18 +59,20 @@ FIRST_NAME_TITLES = word_set("sir ser dame king queen prince princess aunt uncle
 SURNAME_TITLES = word_set("""
     mr mrs ms dr professor captain lieutenant sergeant detective colonel agent officer inspector sheriff deputy chief
     general major commander admiral judge senator governor president mayor principal
+    superintendent counselor ensign marshal director commissioner chancellor congressman congresswoman councilman
 """)
 FEMALE_WORDS = word_set("""
     she she's her hers herself mrs ms miss missy madam madame ma'am dame lady m'lady milady queen princess duchess
-    countess woman girl lass mother mom mum mommy mummy mama mamma maman sister sis daughter wife aunt auntie niece
-    grandma granny grandmother girlfriend waitress señora señorita signora signorina mademoiselle mevrouw mutter madre
+    countess empress congresswoman woman girl lass mother mom mum mommy mummy mama mamma maman sister sis
+    daughter wife aunt auntie niece grandma granny grandmother girlfriend waitress señora señorita signora signorina
+    mademoiselle mevrouw mutter madre
 """)
 MALE_WORDS = word_set("""
     he he's he'd him his himself mr mister sir sire ser lord m'lord milord king prince duke count master man guy boy
-    lad father dad daddy papa brother bro son husband uncle nephew grandpa grandfather boyfriend waiter señor monsieur
-    meneer vater padre
+    emperor congressman councilman lad father dad daddy papa brother bro son husband uncle nephew grandpa grandfather
+    boyfriend waiter señor monsieur meneer vater padre
 """)
-ABBREVIATIONS = word_set("mr mrs ms dr prof capt lt sgt det col rev st sra")
+ABBREVIATIONS = word_set("mr mrs ms dr prof capt lt sgt det col rev st sra cmdr cdr cpl pvt insp supt")
 SUFFIXES = word_set("jr sr ii iii iv phd md esq")
 PARTICLES = word_set("the of de del della di da van von der den la le el al bin and")
 AGES = word_set("young younger old older little adult teen teenage baby future past")

@@ -1,9 +1,26 @@
-"""The everyday words of English, as a corpus of dialogue has them. Some are names too: Dawn, Will."""
+"""First names, and the everyday words of English as a corpus of dialogue has them. Some are both: Dawn, Will."""
 
+from collections import defaultdict
 from functools import cache
+from importlib import import_module
 
 from facenamer.text.lexicon import RARE_WORD_NAMES, ROLES, TITLES, inflected
 from facenamer.text.linear import fitted
+from facenamer.text.words import fold
+
+_LOCALES = ("en", "en_US", "de_DE", "es_ES", "fr_FR", "it_IT", "nl_NL", "no_NO")
+
+
+@cache
+def first_names() -> dict[str, float]:
+    """Folded first names, each from 1 (given to women in every list that has it) to -1 (to men)."""
+    votes = defaultdict(list)
+    for locale in _LOCALES:
+        lists = import_module(f"faker.providers.person.{locale}").Provider
+        for vote, names in ((1, lists.first_names_female), (-1, lists.first_names_male)):
+            for name in names:
+                votes[name.lower() if name.isascii() else fold(name)].append(vote)
+    return {name: sum(cast) / len(cast) for name, cast in votes.items()}
 
 
 @cache
@@ -17,6 +34,11 @@ def is_common(word: str) -> bool:
     return word in common_words() or any(
         len(stem) > 3 and stem in common_words() for stem in map(word.removesuffix, ("s", "d", "ed", "ing", "ly"))
     )
+
+
+def may_be_name(word: str) -> bool:
+    """Whether a folded word is a first name, or no everyday word."""
+    return word in first_names() or not is_common(word)
 
 
 @cache

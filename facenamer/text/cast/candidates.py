@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from facenamer.text.cast.sexes import first_names, sex_of_word
+from facenamer.text.cast.sexes import sex_of_word
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, HONORIFICS, OATHS, ROLES, SUFFIXES, TITLES
 from facenamer.text.mentions.passages import Passage
@@ -15,7 +15,7 @@ from facenamer.text.mentions.spotting import Spot, stands_where_names_do
 from facenamer.text.mentions.uses import Use, uses_of
 from facenamer.text.reading import EpisodeText
 from facenamer.text.sentences import CLITIC, Words
-from facenamer.text.vocabulary import common_nouns, is_common
+from facenamer.text.vocabulary import common_nouns, first_names, is_common
 from facenamer.text.words import fold, word_set
 
 _NO_NAME = ROLES | CROWDS | OATHS | HONORIFICS | SUFFIXES | frozenset(TITLES) | word_set("i i'm i've i'll i'd ok")

@@ -14,13 +14,12 @@ from facenamer.text.cast.candidates import Candidate, find_candidates
 from facenamer.text.cast.joining import with_surnames_settled, with_variants_joined, wives
 from facenamer.text.cast.people import people_named
 from facenamer.text.cast.places import places_and_dates
-from facenamer.text.cast.sexes import first_names
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.lexicon import SURNAME_TITLES, TITLES
 from facenamer.text.limits import MAX_CAST
 from facenamer.text.linear import Features, model_for, style_of
 from facenamer.text.reading import EpisodeText
-from facenamer.text.vocabulary import is_common
+from facenamer.text.vocabulary import first_names, is_common
 from facenamer.text.words import folded_words
 
 _TAKES_PART = 0.25  # low, since a name with no face costs little and a face with no name much

@@ -10,13 +10,27 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from facenamer.script import Character
+from facenamer.text.cast.entries import read_entry
 from facenamer.text.cast.pet_names import meant_by_pet_form
-from facenamer.text.cast.sexes import first_names, sex_of_word
-from facenamer.text.cast.spelling import Key, nicknames_of, parse_name
-from facenamer.text.lexicon import FEMALE_WORDS, FIRST_NAME_TITLES, MALE_WORDS, PARTICLES, ROLES, SURNAME_TITLES, TITLES
+from facenamer.text.cast.sexes import sex_of_word
+from facenamer.text.cast.spelling import Key, ParsedName, key_of, nicknames_of, parse_names
+from facenamer.text.lexicon import (
+    FEMALE_WORDS,
+    FIRST_NAME_TITLES,
+    MALE_WORDS,
+    PARTICLES,
+    ROLES,
+    SUFFIXES,
+    SURNAME_TITLES,
+    TITLES,
+)
+from facenamer.text.vocabulary import first_names, may_be_name
+from facenamer.text.words import folded_words
 
+_PIECES = (PARTICLES | SUFFIXES) - {"the", "of", "and"}  # said only with a name: La Forge, Tom Jr.
 _PART_OF_A_NAME = 0.5  # against 1 for a form that the cast lists
 USUAL_BY_SURNAME = 0.2  # the odds of a bare surname against a first name
 _AT_ANOTHER_AGE = 0.1  # "Young Ann", when plain "Ann" is said
@@ -34,40 +48,56 @@ class _Names:
     female: float
     listed: set[Key] = field(default_factory=set)
     titles: set[str] = field(default_factory=set)
+    job: set[str] = field(default_factory=set)
     first_names: set[str] = field(default_factory=set)
+    middle_names: set[str] = field(default_factory=set)
     surnames: set[str] = field(default_factory=set)
     sole_names: set[str] = field(default_factory=set)  # the Lee of "Lee" and "Dr. Lee", which may be either
     words: set[str] = field(default_factory=set)
+    noted: set[Key] = field(default_factory=set)
     is_at_another_age: bool = False
 
     @classmethod
     def of(cls, character: Character) -> "_Names":
         names = cls(character.female)
-        for form in (character.name, *character.aliases):
-            if parsed := parse_name(form):
-                names.listed.add(parsed.key)
-                names.titles.update(parsed.titles)
-                names.words.update(parsed.parts)
-                names.is_at_another_age |= parsed.is_qualified and form == character.name
-                if len(parsed.parts) == 1:
-                    names.sole_names.add(parsed.parts[0])
-                elif parsed.parts:
-                    names.first_names.add(parsed.parts[0])
-                    names.surnames.add(parsed.parts[-1])
+        for entry in (character.name, *character.aliases):
+            names.noted.update(key_of(folded_words(note)) for note in read_entry(entry).noted)
+            for parsed in parse_names(entry):
+                names._add(parsed)
+                names.is_at_another_age |= parsed.is_qualified and entry == character.name
         if names.titles & SURNAME_TITLES:  # "Mr. Lee" and no plain "Lee", so he is not meant by "Ann Lee"
             names.surnames |= {name for name in names.sole_names - names.first_names if (name,) not in names.listed}
         names.sole_names -= names.first_names | names.surnames
+        names.middle_names -= names.first_names | names.surnames | names.sole_names
         return names
+
+    def _add(self, parsed: ParsedName) -> None:
+        self.listed.add(parsed.key)
+        self.titles.update(parsed.titles)
+        self.job.update(parsed.job)
+        self.words.update(parsed.parts, _PIECES.intersection(parsed.key))
+        if len(parsed.parts) == 1:
+            self.sole_names.add(parsed.parts[0])
+        elif parsed.parts:
+            self.first_names.add(parsed.parts[0])
+            self.middle_names.update(filter(may_be_name, parsed.parts[1:-1]))
+            self.surnames.add(parsed.parts[-1])
 
     def fit(self, form: Key, by_surname: float) -> float:
         if form in self.listed:
             return 1.0
         has_title = len(form) > 1 and form[0] in TITLES
-        words = form[has_title:]
+        words = tuple(dropwhile(self.job.__contains__, form[has_title:-1])) + form[-1:]
         if not self._has_words(words):
             return 0.0
         share = self._titled(form[0], words) if has_title else self._bare(words, by_surname)
         return share * (_AT_ANOTHER_AGE if self.is_at_another_age else 1.0)
+
+    def loose_fit(self, form: Key) -> float:
+        """For a form that is nobody's first name, surname or listed form."""
+        if len(form) == 2 and form[0] in TITLES and form[1] in self.middle_names:
+            return self._titled(form[0], form[1:])
+        return float(form in self.noted or (len(form) == 1 and form[0] in self.middle_names))
 
     def _has_words(self, words: Key) -> bool:
         if len(words) == 1:
@@ -125,7 +155,7 @@ class Forms:
         }
         nicknames = frozenset().union(*map(nicknames_of, given_names)) - PARTICLES
         indexed = (
-            (self._by_word, names.words.union(*names.listed)),
+            (self._by_word, names.words.union(*names.listed, *names.noted)),
             (self._by_nickname, nicknames),
             (self._by_given_name, given_names),
         )
@@ -138,13 +168,17 @@ class Forms:
     def meanings(self, form: Key) -> dict[str, float]:
         """The probability of each character that a form fits, in the cast's order. Empty if it fits nobody."""
         if form not in self._meanings:
-            fits = {name: self._names[name].fit(form, self._by_surname) for name in self._by_word.get(form[-1], ())}
-            if self.is_nickname(form):
-                fits = dict.fromkeys(self._nicknamed(form[0]), 1.0)
-            fits = {name: fit * self._fit_of_sex(form, name) for name, fit in fits.items()}
+            fits = {name: fit * self._fit_of_sex(form, name) for name, fit in self._fits(form).items()}
             total = sum(fits.values())
             self._meanings[form] = {name: fit / total for name, fit in fits.items() if fit}
         return self._meanings[form]
+
+    def _fits(self, form: Key) -> dict[str, float]:
+        if len(form) == 1 and form[0] not in self.words:
+            return dict.fromkeys(self._nicknamed(form[0]), 1.0)
+        bearers = {name: self._names[name] for name in self._by_word.get(form[-1], ())}
+        fits = {name: names.fit(form, self._by_surname) for name, names in bearers.items()}
+        return fits if any(fits.values()) else {name: names.loose_fit(form) for name, names in bearers.items()}
 
     def _fit_of_sex(self, form: Key, name: str) -> float:
         log_odds = 0.0 if sex_of_word(form[0]) else self._said_of_woman.get(form[-1], 0.0)
@@ -152,8 +186,10 @@ class Forms:
         return female * math.exp(log_odds) + 1 - female
 
     def is_nickname(self, form: Key) -> bool:
-        """Whether it is a short, pet or long form of a first name, and one that the cast does not list."""
-        return len(form) == 1 and form[0] not in self.words and bool(self._nicknamed(form[0]))
+        """Whether it is a middle name, or a short, pet or long form of a first name that the cast does not list."""
+        if len(form) == 1 and form[0] in self.words:
+            return any(form[0] in self._names[name].middle_names for name in self.meanings(form))
+        return len(form) == 1 and bool(self._nicknamed(form[0]))
 
     def _nicknamed(self, word: str) -> list[str]:
         """Those whom it is short for or, failing those, who are listed by its short form: Ben, for Benjamin."""

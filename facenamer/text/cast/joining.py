@@ -9,8 +9,8 @@ from facenamer.script import Character
 from facenamer.text.cast.candidates import Candidate
 from facenamer.text.cast.people import DOMINANCE, LEAST_CALLS, Person, long_form
 from facenamer.text.cast.pet_names import meant_by_pet_form
-from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import is_misspelling, nicknames_of
+from facenamer.text.vocabulary import first_names
 
 
 def with_variants_joined(people: list[Person], candidates: dict[str, Candidate]) -> list[Person]:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from facenamer.script import Character
 from facenamer.text.cast.candidates import Candidate
 from facenamer.text.cast.listing import character_of
-from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import nicknames_of
 from facenamer.text.lexicon import SURNAME_TITLES
-from facenamer.text.vocabulary import is_common
+from facenamer.text.vocabulary import is_common, may_be_name
 
 DOMINANCE = 2  # times as often: "far more"
 LEAST_CALLS = 1.5  # expected, of somebody who goes by the surname
@@ -67,7 +66,7 @@ def people_named(candidates: dict[str, Candidate], likely: set[str]) -> list[Per
 
     def is_named_in_full(person: Person) -> bool:
         word = person.name.word
-        if not person.surname or person.name.uses < 2 or (is_common(word) and word not in first_names()):
+        if not person.surname or person.name.uses < 2 or not may_be_name(word):
             return False
         return person.surname.word in families or person.times_in_full >= _RECURS
 

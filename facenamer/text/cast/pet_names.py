@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
-from facenamer.text.cast.sexes import first_names
-from facenamer.text.vocabulary import is_common
+from facenamer.text.vocabulary import first_names, is_common
 
 _ONE_SYLLABLE = re.compile(r"([^aeiouy]+)[aeiouy]+([^aeiouy]+?)(?:e?s|z|e)")
 _FIRST_SYLLABLE = re.compile(r"([^aeiouy]+)[aeiouy]+([^aeiouy]+)")

@@ -5,16 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from itertools import chain
 
 from facenamer.script import Character
-from facenamer.text.cast.spelling import parse_name
+from facenamer.text.cast.spelling import parse_names
 from facenamer.text.lexicon import FEMALE_WORDS, MALE_WORDS
-from facenamer.text.vocabulary import is_common
-from facenamer.text.words import fold
+from facenamer.text.vocabulary import first_names, is_common
 
-_LOCALES = ("en", "en_US", "de_DE", "es_ES", "fr_FR", "it_IT", "nl_NL", "no_NO")
 _SURE = 5.0  # a title in the cast; also the most that is ever claimed
 _FIRST_NAME = 3.0
 _SOLE_NAME = 2.0  # it may be a surname
@@ -26,18 +23,6 @@ _ENDING_PRIOR = 20  # names
 def sex_of_word(word: str) -> int:
     """1 for a folded title, kinship word or pronoun of women, -1 for one of men, else 0."""
     return (word in FEMALE_WORDS) - (word in MALE_WORDS)
-
-
-@cache
-def first_names() -> dict[str, float]:
-    """Folded first names, each from 1 (given to women in every list that has it) to -1 (to men)."""
-    votes = defaultdict(list)
-    for locale in _LOCALES:
-        lists = import_module(f"faker.providers.person.{locale}").Provider
-        for vote, names in ((1, lists.first_names_female), (-1, lists.first_names_male)):
-            for name in names:
-                votes[name.lower() if name.isascii() else fold(name)].append(vote)
-    return {name: sum(cast) / len(cast) for name, cast in votes.items()}
 
 
 @cache
@@ -70,7 +55,7 @@ def with_sexes(cast: Iterable[Character], from_dialogue: dict[str, float]) -> tu
 
 
 def _by_name(character: Character) -> float:
-    forms = [parsed for form in (character.name, *character.aliases) if (parsed := parse_name(form))]
+    forms = [parsed for entry in (character.name, *character.aliases) for parsed in parse_names(entry)]
     for form in forms:
         telling_words = form.titles if form.parts else [word for word in form.key if not word.isdigit()][-1:]
         if sex := sum(map(sex_of_word, telling_words)):

@@ -10,10 +10,10 @@ from rapidfuzz.distance import LCSseq
 from facenamer.script import Character
 from facenamer.text.cast.listing import character_of
 from facenamer.text.cast.names import NameIndex
-from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import is_misspelling, is_role, key_of
 from facenamer.text.lexicon import AGES, TITLES
 from facenamer.text.limits import MAX_CAST
+from facenamer.text.vocabulary import first_names
 from facenamer.text.words import folded_words
 
 log = logging.getLogger(__name__)

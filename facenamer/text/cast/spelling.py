@@ -8,14 +8,17 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from facenamer.text.cast.entries import read_entry
 from facenamer.text.grammar import PREPOSITIONS
 from facenamer.text.lexicon import AGES, PARTICLES, ROLES, SUFFIXES, TITLES
+from facenamer.text.vocabulary import first_names, is_common
 from facenamer.text.words import folded_words, word_set
 
 Key = tuple[str, ...]  # the folded words of a form, with a leading title in its standard spelling
 
 _SAYABLE = re.compile(r"[^\W_][\w\s.,'’\"“”#·・-]*")
 _NOTE = re.compile(r"(?<=\S) (?:\([^()]*\)|\[[^\[\]]*\])")  # "Ann (young)" is spoken of as Ann
+_DEGREE = re.compile(r",? (?:Ph\.? ?D|M\.D)\.?$")
 _COUNTERS = word_set("a an another other some several various first second third fourth")
 _NUMBERS = word_set("one two three four five six seven eight nine ten eleven twelve")
 
@@ -26,9 +29,13 @@ def key_of(words: Sequence[str]) -> Key:
 
 class ParsedName(NamedTuple):
     key: Key
-    titles: Key  # those that open it
+    job: Key  # the words before the name: Dr., Special Agent, Chief of Police
     parts: Key  # its first, middle and last names; none in a role such as "Guard 2"
     has_note: bool  # "Ann (young)"
+
+    @property
+    def titles(self) -> Key:
+        return tuple(TITLES[word] for word in self.job if word in TITLES)
 
     @property
     def is_qualified(self) -> bool:
@@ -36,21 +43,44 @@ class ParsedName(NamedTuple):
         return self.has_note or (len(self.key) > 1 and self.key[0] in AGES)
 
 
+def parse_names(entry: str) -> list[ParsedName]:
+    """Those in an entry of a cast list, the main one first."""
+    return list(filter(None, map(parse_name, read_entry(entry).names)))
+
+
 def parse_name(form: str) -> ParsedName | None:
     """None for a form that nobody could say."""
-    said = _NOTE.sub("", form)
+    has_note = _NOTE.search(form) is not None
+    said = _DEGREE.sub("", _NOTE.sub("", form))
     key = key_of(folded_words(said))
     if not key or not _SAYABLE.fullmatch(said):
         return None
     if is_role(said) or (len(key) > 1 and key[-1] in _NUMBERS):
-        return ParsedName(key, (), (), has_note=said != form)
-    titles = tuple(TITLES[word] for word in takewhile(TITLES.__contains__, key))
-    words = key[len(titles) :]
+        return ParsedName(key, (), (), has_note)
+    job = _job_length(said)
+    job += len(list(takewhile(TITLES.__contains__, key[job:])))
+    words = key[job:]
     if len(words) > 1:
         words = words[: words.index("of")] if "of" in words[1:] else words  # a place follows
         qualifiers = SUFFIXES | PARTICLES
         words = tuple(word for word in words[words[0] in AGES :] if len(word) > 1 and word not in qualifiers)
-    return ParsedName(key, titles, words, has_note=said != form)
+    return ParsedName(key, key[:job], words, has_note)
+
+
+def _job_length(name: str) -> int:
+    """How many words stand before the name itself."""
+    pieces = name.split()
+    job = 0
+    for index, piece in enumerate(pieces[:-1]):
+        word = "".join(folded_words(piece))
+        is_acronym = piece.isupper() and len(word) > 1 and not pieces[-1].isupper()
+        if word in TITLES and pieces[index + 1].rstrip(".").lower() not in SUFFIXES:
+            job = index + 1
+        elif word in first_names() and not is_acronym:
+            break
+        elif index == job and len(pieces) - index > 2 and (is_acronym or is_common(word)):
+            job += 1
+    return len(folded_words(" ".join(pieces[:job])))
 
 
 def is_role(name: str) -> bool:
@@ -58,7 +88,8 @@ def is_role(name: str) -> bool:
     words = folded_words(name)
     if not words or words[-1].rstrip("0123456789") in ROLES or words[-1].isdigit():
         return True
-    is_phrase = words[0] in _COUNTERS or (words[0] in ROLES and not PREPOSITIONS.isdisjoint(words))
+    is_counted = words[0] in _COUNTERS and name[1:2] != "."  # "A Man", unlike "A.J. Lee"
+    is_phrase = is_counted or (words[0] in ROLES and not PREPOSITIONS.isdisjoint(words))
     return len(words) > 1 and (is_phrase or re.search(r"['’]s\s|^[A-Z].* [a-z]{4,}$", name) is not None)
 
 

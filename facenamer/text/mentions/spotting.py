@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from facenamer.text.cast.forms import Forms
-from facenamer.text.cast.sexes import first_names
 from facenamer.text.cast.spelling import Key, key_of, respelled
 from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
 from facenamer.text.lexicon import ROLES, SUFFIXES, TITLES
 from facenamer.text.reading import Casing
 from facenamer.text.sentences import CLITIC, Words
-from facenamer.text.vocabulary import common_nouns, common_words, is_common, is_verb
+from facenamer.text.vocabulary import common_nouns, common_words, first_names, is_common, is_verb
 from facenamer.text.words import fold, word_set
 
 _MAX_NAME_WORDS = 5

@@ -18,6 +18,7 @@ class Grammar:
 
     introduces_self: re.Pattern[str]  # I am NAME
     identifies_you: re.Pattern[str]  # you are NAME
+    endings: re.Pattern[str] | None = None  # that a name takes: NAMEs Auto
     calls: frozenset[str] = frozenset()  # stand before an address with no comma: hey NAME
     conjunctions: frozenset[str] = frozenset()
     governors: frozenset[str] = frozenset()  # make the name after them part of the clause: with NAME
@@ -101,8 +102,9 @@ ENGLISH = Grammar(
 )  # fmt: skip
 
 
-def _grammar(introduces_self: str, identifies_you: str, **words: str) -> Grammar:
-    return Grammar(ending(introduces_self), ending(identifies_you), **{k: word_set(v) for k, v in words.items()})
+def _grammar(introduces_self: str, identifies_you: str, endings: str = "", **words: str) -> Grammar:
+    classes = {name: word_set(members) for name, members in words.items()}
+    return Grammar(ending(introduces_self), ending(identifies_you), re.compile(endings) if endings else None, **classes)
 
 
 GRAMMARS = {
@@ -111,6 +113,7 @@ GRAMMARS = {
     "de": _grammar(
         "ich bin|ich heisse|mein name ist|hier spricht|nenn mich|nennen sie mich",
         "du bist|bist du|sie sind|sind sie",
+        endings="s",
         calls="hallo hey he hi ach oh na ja nein danke bitte tschüss morgen abend nacht schau sieh hör also okay mal",
         conjunctions="und oder",
         governors="mit von für bei nach über ohne gegen um ist war hat dass ob wenn weil als wie und oder der die",
@@ -141,6 +144,7 @@ GRAMMARS = {
     "nl": _grammar(
         "ik ben|ik heet|mijn naam is|noem me|(?:je|u) spreekt met",
         "(?:jij|je|u) bent|ben (?:jij|je)|bent u",
+        endings="s",
         calls="hallo hoi hé hey dag oh ja nee kijk luister bedankt sorry alsjeblieft goedemorgen oké nou goed",
         conjunctions="en of",
         governors="met van voor bij naar over zonder tegen aan is was heeft dat als omdat dan en of de het",
@@ -148,8 +152,28 @@ GRAMMARS = {
         determiners="de het een mijn jouw onze",
         clause_openers="ik jij je we wij u het dit wat waar hoe waarom kom ga kijk luister wacht",
     ),
+    "fr": _grammar(
+        "je suis(?: le| la| linspecteur| lagent)?|je mappelle|moi cest|mon nom est|appelle(?:z)? moi",
+        "tu es|vous etes|etes vous|es tu",
+        calls="salut bonjour bonsoir merci hé eh oh oui non pardon désolé écoute écoutez regarde allez viens allô m",
+        conjunctions="et ou",
+        governors="avec de pour par chez sur sans contre à est cest était que si quand comme et ou le la du au",
+        predicates="est était a avait va peut doit veut dit sera ne nest na sest et ou",
+        determiners="le la les un une du des au mon ma ton ta notre votre ce cette",
+        clause_openers="je tu nous vous on il elle cest ça quoi où comment pourquoi viens regarde écoute attends",
+    ),
+    "pt": _grammar(
+        "(?:sou|me chamo|chamo me|nome e|aqui e)(?: [oa])?",
+        "(?:voce e|tu es)(?: [oa])?",
+        calls="oi olá ei oh sim não olha escuta obrigado obrigada desculpe desculpa tchau adeus vamos bem",
+        conjunctions="e ou",
+        governors="com de do da para por pelo pela sobre sem contra ao o a é era foi que se quando como e ou",
+        predicates="é era foi está estava tem tinha vai pode deve quer disse e ou",
+        determiners="um uma os as meu minha teu tua seu sua nosso nossa",
+        clause_openers="eu tu você nós isso onde como porque vem venha olha escuta espera",
+    ),
 }
-PUNCTUATION_ONLY = _grammar("(?!)", "(?!)")
+PUNCTUATION_ONLY = _grammar("(?!)", "(?!)", endings=r"\w{0,3}")
 
 
 def grammar_of(texts: Sequence[str]) -> Grammar:

@@ -17,12 +17,12 @@ def inflected(verbs: str) -> frozenset[str]:
 TITLES = {
     spelling: spellings.split()[0]
     for spellings in (
-        "mr mister herr senor signor signore meneer monsieur",
-        "mrs missus frau senora sra signora mevrouw madame",
-        "ms miss fraulein senorita signorina juffrouw",
-        "dr doctor doktor dottor dottore dottoressa dokter doctora",
-        "professor prof profesor professore",
-        "captain capt kapitan capitan capitano kapitein",
+        "mr mister herr herrn senhor senor signor signore meneer monsieur",
+        "mrs missus frau senhora mme senora sra signora mevrouw madame",
+        "ms miss mlle mademoiselle fraulein senorita signorina juffrouw",
+        "dr doctor doktor dottor dottore dottoressa dokter doctora docteur doutor doutora",
+        "professor prof profesor professore professeur",
+        "captain capt kapitan capitan capitano kapitein capitaine capitao",
         "lieutenant lt",
         "sergeant sgt",
         "detective det",
@@ -31,8 +31,9 @@ TITLES = {
         "commander cmdr cdr",
         "corporal cpl",
         "private pvt",
-        "inspector insp dci",
+        "inspector insp dci inspecteur inspektor ispettore",
         "superintendent supt",
+        "commissioner kommissar commissaire commissario comisario",
         "counselor counsellor",
         "aunt auntie tante tia zia",
         "uncle onkel tio zio oom",
@@ -51,16 +52,18 @@ TITLES = {
             "empress",
             "baroness",
         ],
-        *["director", "commissioner", "chancellor", "congressman", "congresswoman", "councilman", "pastor", "rabbi"],
+        *["director", "chancellor", "congressman", "congresswoman", "councilman", "pastor", "rabbi"],
     )
     for spelling in spellings.split()
 }
 FIRST_NAME_TITLES = word_set("sir ser dame king queen prince princess aunt uncle")
-SURNAME_TITLES = word_set("""
-    mr mrs ms dr professor captain lieutenant sergeant detective colonel agent officer inspector sheriff deputy chief
-    general major commander admiral judge senator governor president mayor principal
-    superintendent counselor ensign marshal director commissioner chancellor congressman congresswoman councilman
+# Few in one story have such a title, and they are called by it alone.
+RANKS = word_set("""
+    professor captain lieutenant sergeant colonel inspector sheriff chief general major commander admiral judge senator
+    governor president mayor principal superintendent counselor marshal director commissioner chancellor congressman
+    congresswoman councilman
 """)
+SURNAME_TITLES = RANKS | word_set("mr mrs ms dr detective agent officer deputy ensign")
 FEMALE_WORDS = word_set("""
     she she's her hers herself mrs ms miss missy madam madame ma'am dame lady m'lady milady queen princess duchess
     countess empress congresswoman woman girl lass mother mom mum mommy mummy mama mamma maman sister sis

@@ -57,7 +57,7 @@ class EpisodeText:
             counts=counts,
             grammar=grammar_of(texts),
             casing=Casing.of(counts),
-            is_punctuated=sum(text[-1:] in ".?!,。？！" for text in texts) >= _PUNCTUATED_SHARE * len(texts),
+            is_punctuated=sum(text[-1:] in ".?!,。？！،؟।" for text in texts) >= _PUNCTUATED_SHARE * len(texts),
             has_capitals=sum(map(str.istitle, counts)) > _CAPITALISED_SHARE * len(counts) and not _is_shouted(texts),
         )
 

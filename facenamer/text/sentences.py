@@ -9,6 +9,7 @@ from facenamer.text.lexicon import ABBREVIATIONS
 from facenamer.text.words import WORD, fold
 
 CLITIC = re.compile(r"(?i)['’](?:s|ll|d)$")
+_LATIN_MARKS = str.maketrans("،؟।", ",?.")
 _SENTENCE_BREAK = re.compile(r"[.?!…:\"“”¿¡\n]|--|[-–—] ")
 
 
@@ -23,7 +24,7 @@ class Words:
     @classmethod
     def of(cls, text: str) -> "Words":
         raw = WORD.findall(text)
-        gaps = WORD.split(text)
+        gaps = WORD.split(text if text.isascii() else text.translate(_LATIN_MARKS))
         folded = list(map(fold, raw))
         for index, word in enumerate(folded[:-1]):
             if word in ABBREVIATIONS or (len(word) == 1 and word != "i" and raw[index].isupper()):

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+# Python takes the vowel signs of Hebrew, Arabic and India's scripts for no part of a word.
+VOWEL_SIGNS = r"\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0df3"
+WORD = re.compile(rf"[^\W_]+(?:['’][^\W_]+|[{VOWEL_SIGNS}][^\W_]*+)*")
 _SENTENCE_END = re.compile(r"""(?<!\.)[.?!。？！]['"’”»)]*$""")
 _MARK_KINDS = {mark: marks[0] for marks in (".。।", "?？؟", "!！", ",，、،;:", "-–—") for mark in marks}
 

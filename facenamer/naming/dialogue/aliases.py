@@ -12,6 +12,7 @@ from torch import Tensor
 
 from facenamer.naming.dialogue.assignment import Assignment
 from facenamer.naming.dialogue.clues import Clues
+from facenamer.naming.dialogue.evidence import ADDRESS
 from facenamer.naming.dialogue.name_pairs import NamePairs
 from facenamer.naming.dialogue.namesakes import Namesakes
 from facenamer.script import Character
@@ -29,7 +30,7 @@ def with_aliases_merged(assignment: Assignment, cast: Sequence[Character]) -> As
     # Names that share a form have the same clues, and so want the same faces. forms.py decides between those.
     prior = pairs.log_odds().masked_fill(_share_a_form(clues) & ~pairs.is_part, -torch.inf)
     holder = _with_shared_faces(_holders(assignment, prior), assignment.namesakes, pairs.is_part & prior.isfinite())
-    becomes = _survivors(holder, pairs, assignment.likelihood.count.sum(1))
+    becomes = _survivors(holder, pairs, assignment.likelihood.count)
     merged = replace(clues, said=replace(clues.said, name=becomes[clues.said.name]))
     likelihood = replace(assignment.likelihood, clues=merged)
     return replace(assignment, likelihood=likelihood, namesakes=assignment.namesakes.after_merging(becomes))
@@ -68,14 +69,15 @@ def _share_a_form(clues: Clues) -> Tensor:
     return fits @ fits.T > 0
 
 
-def _survivors(holder: Tensor, pairs: NamePairs, times_said: Tensor) -> Tensor:
-    """[name]: the name that each becomes.
+def _survivors(holder: Tensor, pairs: NamePairs, count: Tensor) -> Tensor:
+    """[name]: the name that each becomes. `count` is [name, kind], of clues.
 
     The holder's name stays, so that a wrong merge costs a guest's name and never a lead's. It yields only to a listed
     name, and to one that is a better name for the same person.
     """
     name = torch.arange(len(holder))
     holder = torch.where(holder[holder] == holder, holder, name)  # one that is itself an alias takes none
-    claim = 4 * pairs.is_listed + 2 * pairs.is_better(times_said)[name, holder] + (holder == name)
+    is_better = pairs.is_better(times_said=count.sum(1), times_called=count[:, ADDRESS])
+    claim = 4 * pairs.is_listed + 2 * is_better[name, holder] + (holder == name)
     survivor = torch.where(holder[:, None] == holder, claim, -1).argmax(1)
     return torch.where(pairs.is_listed, name, survivor)

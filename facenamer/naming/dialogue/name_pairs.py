@@ -41,12 +41,13 @@ class NamePairs:
         same_sex = female[:, None] * female + (1 - female[:, None]) * (1 - female)
         return (log_odds + (2 * same_sex).log()).fill_diagonal_(-torch.inf)
 
-    def is_better(self, times_said: Tensor) -> Tensor:
-        """Whether one person had rather go by the first name of a pair than by the second. `times_said` is [name]."""
+    def is_better(self, times_said: Tensor, times_called: Tensor) -> Tensor:
+        """Whether one person had rather go by the first name of a pair than by the second. The counts are [name]."""
         is_behind_title = ~self._is_titled[:, None] & self._is_titled
         is_behind_pet_name = self._sound_alike & self._is_proper[:, None] & ~self._is_proper
         goes_by_surname = self._is_surname_to_first & (times_said[:, None] > times_said)
-        return is_behind_title | is_behind_pet_name | goes_by_surname
+        is_behind_nickname = self._is_proper[:, None] & ~self._is_proper & (times_called[:, None] > times_called)
+        return is_behind_title | is_behind_pet_name | is_behind_nickname | goes_by_surname
 
     def _is(self, kind: str) -> Tensor:
         """[name]"""

@@ -22,6 +22,7 @@ from facenamer.text.lexicon import (
     FIRST_NAME_TITLES,
     MALE_WORDS,
     PARTICLES,
+    RANKS,
     ROLES,
     SUFFIXES,
     SURNAME_TITLES,
@@ -97,7 +98,11 @@ class _Names:
         """For a form that is nobody's first name, surname or listed form."""
         if len(form) == 2 and form[0] in TITLES and form[1] in self.middle_names:
             return self._titled(form[0], form[1:])
-        return float(form in self.noted or (len(form) == 1 and form[0] in self.middle_names))
+        return float(form in self.noted or (len(form) == 1 and self.answers_to(form[0])))
+
+    def answers_to(self, word: str) -> bool:
+        """A middle name or a rank, which others who are not in the cast may have too."""
+        return word in self.middle_names or (word in self.titles and word in RANKS and (word,) not in self.listed)
 
     def _has_words(self, words: Key) -> bool:
         if len(words) == 1:
@@ -186,9 +191,9 @@ class Forms:
         return female * math.exp(log_odds) + 1 - female
 
     def is_nickname(self, form: Key) -> bool:
-        """Whether it is a middle name, or a short, pet or long form of a first name that the cast does not list."""
+        """Whether it is a middle name, a rank, or a short, pet or long form of a first name that is not listed."""
         if len(form) == 1 and form[0] in self.words:
-            return any(form[0] in self._names[name].middle_names for name in self.meanings(form))
+            return any(self._names[name].answers_to(form[0]) for name in self.meanings(form))
         return len(form) == 1 and bool(self._nicknamed(form[0]))
 
     def _nicknamed(self, word: str) -> list[str]:

@@ -85,9 +85,9 @@ class _Roll:
     def _fitting(self, label: str) -> list[str]:
         if name := self._index.exact(label):
             return [name]
-        if is_role(label):
-            return []
         words = folded_words(label)
+        if is_role(label) or (len(words) == 1 and words[0] in TITLES):
+            return []
         key = key_of(words)
         if fitting := self._index.holders(key) or (
             self._index.forms.is_nickname(key) and self._index.forms.meanings(key)

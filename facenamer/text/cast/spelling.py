@@ -12,11 +12,11 @@ from facenamer.text.cast.entries import read_entry
 from facenamer.text.grammar import PREPOSITIONS
 from facenamer.text.lexicon import AGES, PARTICLES, ROLES, SUFFIXES, TITLES
 from facenamer.text.vocabulary import first_names, is_common
-from facenamer.text.words import folded_words, word_set
+from facenamer.text.words import VOWEL_SIGNS, folded_words, word_set
 
 Key = tuple[str, ...]  # the folded words of a form, with a leading title in its standard spelling
 
-_SAYABLE = re.compile(r"[^\W_][\w\s.,'’\"“”#·・-]*")
+_SAYABLE = re.compile(rf"[^\W_][\w{VOWEL_SIGNS}\s.,'’\"“”#·・-]*")
 _NOTE = re.compile(r"(?<=\S) (?:\([^()]*\)|\[[^\[\]]*\])")  # "Ann (young)" is spoken of as Ann
 _DEGREE = re.compile(r",? (?:Ph\.? ?D|M\.D)\.?$")
 _COUNTERS = word_set("a an another other some several various first second third fourth")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from statistics import mode
 
 from facenamer.script import Character, Line, Mention, Reference
 from facenamer.settings.text import TextSettings
@@ -33,7 +34,8 @@ class MentionFinder:
 
     def __init__(self, episodes: Sequence[EpisodeText], cast: Sequence[Character]) -> None:
         sexless = Forms(replace(character, female=0.5) for character in cast)
-        self._spotter = Spotter(sexless)
+        grammar = mode(text.grammar for text in episodes) if episodes else ENGLISH
+        self._spotter = Spotter(sexless, grammar.endings)
         self._passages = [self._read(text) for text in episodes]
         self.sex_evidence = sex_evidence(chain.from_iterable(self._passages), sexless)
         of_shared_names = sex_of_shared_names(chain.from_iterable(self._passages), sexless)

@@ -79,7 +79,12 @@ def _has_label(use: Use) -> bool:
     grammar = use.passage.text.grammar
     if use.shape == "single" or not after or "," not in use.right.pause or not _OPENINGS.issuperset(use.left.words):
         return False
-    if any(grammar.has(word) for word in after if word != "of") or after[0] in TITLES or after[0] == "of":
+    if (
+        any(grammar.has(word) for word in after if word != "of")
+        or after[0] in TITLES
+        or after[0] == "of"
+        or use.has_age
+    ):
         return False
     label = use.passage.words.raw[use.spot.stop :][: len(after)]
     if any(spot.start == use.spot.stop and not spot.has_clitic for spot in use.passage.spots):

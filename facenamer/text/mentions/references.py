@@ -198,7 +198,8 @@ def _after_comma(use: Use) -> str:
     words = use.passage.words
     grammar = use.passage.text.grammar
     stop = use.spot.stop
-    if use.shape == "full" and "of" in use.right.words[:3] and grammar.clause_openers.isdisjoint(use.right.words[:2]):
+    is_of_a_place = "of" in use.right.words[:3] and grammar.clause_openers.isdisjoint(use.right.words[:2])
+    if use.has_age or (use.shape == "full" and is_of_a_place):
         return "title"
     for index in range(stop + 1, len(words.raw) - 1):
         is_predicate = words.folded[index] in grammar.predicates - grammar.conjunctions

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from facenamer.text.cast.forms import Forms
+from facenamer.text.cast.inflections import beside_apostrophe, without_ending
 from facenamer.text.cast.spelling import Key, key_of, respelled
 from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
 from facenamer.text.lexicon import ROLES, SUFFIXES, TITLES
@@ -35,8 +36,10 @@ class Spot(NamedTuple):
 
 
 class Spotter:
-    def __init__(self, forms: Forms) -> None:
+    def __init__(self, forms: Forms, endings: re.Pattern[str] | None = None) -> None:
+        """`endings` are those that a name takes in the show's language."""
         self._forms = forms
+        self._endings = endings
         self._cores: dict[str, str] = {}
         self._name_words: set[str] = set()
 
@@ -63,7 +66,7 @@ class Spotter:
                 yield spot
 
     def _core(self, word: str) -> str:
-        """A word as the cast would spell it: folded, without 's, and mended if it is a capitalised misspelling."""
+        """A word as the cast would spell it: folded, without an ending, and mended if capitalised and misspelt."""
         if word not in self._cores:
             core = fold(CLITIC.sub("", word))
             if core not in self._forms.words and core not in common_words():
@@ -71,7 +74,9 @@ class Spotter:
                 if word.islower() and bare in self._forms.words and (bare not in common_words() or core.endswith("ll")):
                     core = bare
                 elif word.istitle():
-                    core = respelled(core, self._forms.words)
+                    declined = self._endings and without_ending(core, self._forms.words, self._endings)
+                    core = declined or respelled(core, self._forms.words)
+                core = beside_apostrophe(word, self._forms.words) or core
             self._cores[word] = core
         return self._cores[word]
 
@@ -96,10 +101,15 @@ class Spotter:
         for end in range(stop, start, -1):
             form = key_of(cores[start:end])
             if self._forms.meanings(form):
-                said = words.folded[end - 1]
-                has_clitic = said != cores[end - 1] and said.startswith(cores[end - 1])
+                has_clitic = self._has_clitic(words.raw[end - 1], cores[end - 1])
                 return Spot(form, start, end, has_clitic, self._forms.is_nickname(form)), end
         return None, start + 1
+
+    def _has_clitic(self, word: str, core: str) -> bool:
+        """Captions may leave its apostrophe out. In other languages an ending may be the vocative's."""
+        if fold(word) == core:
+            return False
+        return beside_apostrophe(word, [core]) is not None or (not self._endings and fold(word).startswith(core))
 
     def _is_family(self, words: Words, spot: Spot) -> bool:
         """As in "a Lee", "House Lee" and "Lee money"."""
@@ -156,7 +166,8 @@ class Spotter:
             if is_noun or (is_also_word and casing.is_reliable):
                 return False
         elif raw.lower() in casing.in_lower_case:
-            if not (spot.is_nickname or self._forms.listing(spot.form) or word in first_names()):
+            is_whole = spot.is_nickname or self._forms.listing(spot.form) or self._forms.is_surname(word)
+            if not (is_whole or word in first_names()):
                 return False  # only a piece of some longer form: the Red of Red Leader
             is_also_word = grammar is ENGLISH
         return not is_also_word or (word not in _EXCLAMATIONS and stands_where_names_do(words, spot))

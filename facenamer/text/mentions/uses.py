@@ -37,6 +37,12 @@ class Use(NamedTuple):
         return "titled" if names < len(self.spot.form) > 1 else "single"
 
     @property
+    def has_age(self) -> bool:
+        """As in "Ann Lee, 24", where somebody's particulars are read out."""
+        after = self.right.words[0] if self.right.words and "," in self.right.pause else ""
+        return self.shape == "full" and (after.isdigit() or after in ("age", "aged", "born"))
+
+    @property
     def mark(self) -> str:
         """The kind of mark after it."""
         return ending_mark(self.passage.words.gaps[self.spot.stop])

@@ -11,6 +11,7 @@ from scipy.stats import norm, spearmanr
 from facenamer.naming import name_show
 from facenamer.naming.dialogue.billing import billing, trust_in_order
 from facenamer.naming.dialogue.evidence import Clue, at_lines
+from facenamer.naming.dialogue.name_pairs import NamePairs
 from facenamer.pipeline import load_show
 from facenamer.script import Character, Epithet, Mention, Reference
 from facenamer.settings import Settings
@@ -169,6 +170,13 @@ def test_of_a_first_name_and_a_surname_of_one_face_the_commoner_is_written(made,
     surname = Character("Okafor", listed=False, kind_of_name="surname")
     show = with_cast(with_mentions(made, partly_by_surname), [*found, surname])
     assert set(show.given()[made.name == "Chandra"]) == {name}
+
+
+@pytest.mark.parametrize(("called", "is_better"), [([9.0, 3.0], True), ([1.0, 3.0], False)])
+def test_a_name_takes_over_from_a_nickname_if_it_is_called_more_and_not_just_talked_about(called, is_better):
+    cast = [Character("Chandra", listed=False, kind_of_name="first"), Character("Shorty", listed=False)]
+    better = NamePairs(cast).is_better(times_said=torch.tensor([40.0, 3.0]), times_called=torch.tensor(called))
+    assert better.tolist() == [[False, is_better], [False, False]]
 
 
 def test_a_pet_name_gives_way_to_the_first_name_that_it_sounds_like(made):

@@ -125,3 +125,10 @@ def test_with_no_capitals_or_commas_a_rare_word_is_somebody_only_if_it_outlasts_
     bare = called("zorvath").lower().replace(",", "").replace(".", "").replace("?", "")
     assert cast_of(bare) == []
     assert cast_of(bare, bare, bare) == [("Zorvath",)]
+
+
+@pytest.mark.parametrize("others", [["Zounds, look at that."] * 3, ["That is a zounds thing."]])
+def test_a_word_with_a_capital_only_where_it_opens_a_sentence_is_nobody(others):
+    cries = ["Zounds, you did it!", "Zounds, are you there?"]
+    assert [each.name for each in discover_cast([lines_of(*called("Alba").split("|"), *cries)])] == ["Alba", "Zounds"]
+    assert [each.name for each in discover_cast([lines_of(*called("Alba").split("|"), *cries, *others)])] == ["Alba"]

@@ -87,3 +87,11 @@ def test_a_transcripts_nickname_joins_the_entry_and_the_name_stays_as_typed(tmp_
     text = read_episode(tmp_path, srt(said), f"Pixel: {said}\n", cast="Alba 'Pixel' Quist\nOmar Wendt\n")
     assert [each.name for each in text.cast] == ["Alba 'Pixel' Quist", "Omar Wendt"]
     assert text.scripts["ep"].lines[0].speaker == "Alba 'Pixel' Quist"
+
+
+def test_a_rank_alone_calls_those_who_are_listed_with_it():
+    assert meant_by("Yes, Captain.", "Captain Rita Voss") == ["Captain Rita Voss"]
+    assert meant_by("Yes, Captain.", "Rita Voss") == []
+    assert meant_by("I met Captain Flint.", "Captain Rita Voss") == []
+    assert meant_by("Yes, Doctor.", "Dr. Rita Voss") == []
+    assert join_speakers([Character("Captain Rita Voss")], [Counter({"Captain": 9})])[1] == {"Captain": "Captain"}

@@ -248,6 +248,7 @@ class Naming:
     seeds: tuple[int, ...] = ()  # rows whose true name the method was given; metrics leave them out
     extra: Floats | None = None  # [track], the probability that a face without a name is no character; None means 1
     turns: tuple[tuple[Turn, ...], ...] = ()  # [episode][line], or empty
+    outsiders: Mapping[str, float] = field(default_factory=dict)  # the share of the tracks of those not in the cast
 
     def __post_init__(self) -> None:
         if self.probability.shape != (len(self.group), len(self.names)):

@@ -1,4 +1,4 @@
-"""What the text says of one episode. Every name here is a character's first form in the cast."""
+"""What the text says of one episode. Every name here is a character's first form."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -79,5 +79,7 @@ class Script:
     mentions: tuple[Mention, ...] = ()
     directions: tuple[Direction, ...] = ()
     epithets: tuple[Epithet, ...] = ()
+    outsiders: tuple[Character, ...] = ()  # named here and not in the cast; a mention's `meanings` may hold them too
+    outsider_mentions: tuple[Mention, ...] = ()  # those that can mean nobody else
 
     __repr__ = describe_columns

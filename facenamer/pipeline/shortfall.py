@@ -11,11 +11,18 @@ log = logging.getLogger(__name__)
 
 _FEW = 0.25  # of an episode's screen time
 _ENOUGH_ADDRESSES = 10
-_MOST_LISTED = 5  # episodes
+_MOST_LISTED = 5  # episodes or names
+_PROMINENT = 0.03  # of the tracks
 
 
 def explain_few_names(run: Run) -> None:
     """Episodes with no text are passed over: their cause was given when the show was read."""
+    shares = run.naming.outsiders
+    if missing := sorted((name for name in shares if shares[name] > _PROMINENT), key=lambda name: -shares[name]):
+        log.warning(
+            "%s: often seen, but not in cast.txt and so unknown; give each a line, or add it to its character's",
+            first_few(missing, _MOST_LISTED),
+        )
     seconds = (run.show.column("end_s") - run.show.column("start_s")) * run.is_face
     is_named = ~run.has_name(UNKNOWN)
     by_cause: dict[str, list[str]] = {}

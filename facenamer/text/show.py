@@ -11,6 +11,7 @@ from facenamer.script import Character, Line, Script
 from facenamer.settings.text import TextSettings
 from facenamer.text.cast.discovery import discover_cast
 from facenamer.text.cast.listing import merge_casts
+from facenamer.text.cast.outsiders import find_outsiders, with_outsiders_apart
 from facenamer.text.cast.pasted import SaidNames
 from facenamer.text.cast.speakers import join_speakers
 from facenamer.text.cast.spelling import is_role
@@ -52,8 +53,11 @@ def join_drafts(drafts: Drafts, settings: TextSettings) -> ShowText:
     # "Hey, man" does not name the speaker that a transcript calls Man.
     named = cast[: len(given)] + tuple(character for character in cast[len(given) :] if not is_role(character.name))
     scripts = {episode: _with_speakers(script, names) for episode, script in scripts.items()}
-    cast, scripts = annotate(scripts, cast, named, settings)
-    return ShowText(cast, scripts, drafts.problems)
+    is_listed = bool(given) and all(character.listed for character in given)
+    outsiders = find_outsiders(cast, episodes) if is_listed and not has_transcript else ()
+    everybody, scripts = annotate(scripts, cast + outsiders, named + outsiders, settings)
+    scripts = {episode: with_outsiders_apart(script, everybody[len(cast) :]) for episode, script in scripts.items()}
+    return ShowText(everybody[: len(cast)], scripts, drafts.problems)
 
 
 def _is_unsaid(listed: Sequence[Character], episodes: Sequence[Sequence[Line]]) -> bool:

@@ -89,3 +89,12 @@ def test_direct_address_in_the_films_translations(shared, language):
     files = EpisodeFiles("film", subtitles=tuple(shared.glob("data/subtitles/tears_of_steel/*.srt")))
     text = read_show_text([files], shared / "data/film/tears_of_steel/cast.txt", Settings(language=language))
     assert [mention.reference for mention in text.scripts["film"].mentions] == [2] * 11
+
+
+@pytest.mark.parametrize("cast", [None, "Zebulon\nQuentin\nYolanda\n"], ids=["no list", "another show's"])
+def test_a_found_cast_stays_marked_as_found_beside_tags(tmp_path, cast):
+    said = ["Sit down, Alba.", "BORIS: Thank you, Alba.", "Alba, where were you?", "It is a long story."]
+    said = [f"{text} That makes {number}." for number, text in enumerate(said * 15)]
+    alba = read_episode(tmp_path, srt(*said), cast=cast).cast[0]
+    assert (alba.name, alba.listed, alba.kind_of_name) == ("Alba", False, "first")
+    assert alba.takes_part < 1

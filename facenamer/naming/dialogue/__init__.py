@@ -21,6 +21,7 @@ from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
 from facenamer.naming.dialogue.explain import find_reasons
 from facenamer.naming.dialogue.likelihood import NOBODY
 from facenamer.naming.dialogue.membership import MembershipWeights, of_tracks
+from facenamer.naming.dialogue.outsiders import with_outsiders, without_outsiders
 from facenamer.naming.dialogue.problem import Problem, group_and_read
 from facenamer.naming.dialogue.weights import Weights, load_weights
 from facenamer.naming.grouping.constraints import speaks_for_group, typicality
@@ -33,7 +34,8 @@ SAME_APPEARANCE = 0.98  # that a track is the same person as a labelled one of i
 
 def name_tracks(show: Show, settings: DialogueSettings, hints: Hints, evidence: Sequence[Evidence] = ()) -> Naming:
     """`evidence` is further kinds, beside the built-in ones."""
-    return name_with(show, settings, hints, load_weights(settings.dialogue_weights), evidence)
+    weights = load_weights(settings.dialogue_weights)
+    return without_outsiders(name_with(with_outsiders(show), settings, hints, weights, evidence), show.names)
 
 
 @torch.no_grad()

@@ -8,19 +8,20 @@ import torch
 from torch import Tensor
 
 from facenamer.naming.dialogue.screen import centred_rank
+from facenamer.script import Character
 
 LEADS = 4  # so many at the top are about equal
 IN_ORDER = 0.85  # of the neighbours, in a list that is sorted by the alphabet and has had a few names added
 USUAL_CORRELATION = 0.5  # of the ranks, between the place in a list by importance and how often a name is said
 
 
-def billing(names: Sequence[str]) -> Tensor:
+def billing(cast: Sequence[Character]) -> Tensor:
     """[name], in proportion. All are equal in a list that is sorted by first or last name."""
-    words = [name.casefold().split() or [""] for name in names]
-    for place in (0, -1) if len(names) > LEADS else ():
+    words = [each.name.casefold().split() or [""] for each in cast if each.listed]
+    for place in (0, -1) if len(words) > LEADS else ():
         if np.mean([one[place] <= other[place] for one, other in pairwise(words)]) >= IN_ORDER:
-            return torch.ones(len(names))
-    return 1 / (LEADS + torch.arange(len(names)))
+            return torch.ones(len(cast))
+    return 1 / (LEADS + torch.arange(len(cast)))
 
 
 def trust_in_order(billing: Tensor, times_said: Tensor) -> Tensor:

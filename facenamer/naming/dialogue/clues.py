@@ -152,7 +152,7 @@ def gather_clues(show: Show, group: Ints, weights: Weights, evidence: Sequence[E
     return Clues(
         kinds=tuple(kind.name for kind in evidence),
         names=len(name_index),
-        billing=billing(show.names[:-1]),
+        billing=billing(show.cast),
         groups=int(group.max()) + 1,
         said=all_said[is_of_cast],
         pointers=Pointers.joined(pointers)[is_of_cast],

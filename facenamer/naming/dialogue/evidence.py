@@ -111,7 +111,7 @@ class Mentions:
     reference: Reference
 
     def clues(self, episode: Episode) -> Iterator[Clue]:
-        for mention in episode.script.mentions:
+        for mention in (*episode.script.mentions, *episode.script.outsider_mentions):
             chances = mention.reference_probability
             trust = chances[self.reference - 1] if chances else float(mention.reference == self.reference)
             if trust >= LEAST_TRUST and not episode.script.lines[mention.line].off_screen:

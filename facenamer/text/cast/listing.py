@@ -4,7 +4,8 @@ import csv
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from facenamer.script import Character
@@ -59,13 +60,22 @@ def character_of(forms: Iterable[str]) -> Character:
 def merge_casts(first: Iterable[Character], second: Iterable[Character]) -> tuple[Character, ...]:
     """A character of `second` that lists one of `first`'s first forms, or whose own is listed there, is that one."""
     forms = {character.name: [character.name, *character.aliases] for character in first}
+    added: dict[str, Character] = {}
     first_forms = {name.casefold(): name for name in forms}
     listed = {form.casefold(): name for name, known in forms.items() for form in known} | first_forms
     for character in second:
         own = [character.name, *character.aliases]
         matches = [listed.get(own[0].casefold()), *(first_forms.get(form.casefold()) for form in own)]
-        forms.setdefault(next(filter(None, matches), character.name), []).extend(own)
-    return tuple(map(character_of, forms.values()))
+        name = next(filter(None, matches), character.name)
+        if name not in forms:
+            added[name] = character
+        forms.setdefault(name, []).extend(own)
+    return with_forms(added, forms.values())
+
+
+def with_forms(known: Mapping[str, Character], forms: Iterable[Iterable[str]]) -> tuple[Character, ...]:
+    """A character for each one's forms, with all else that is `known` of them by name."""
+    return tuple(replace(known.get(each.name, each), aliases=each.aliases) for each in map(character_of, forms))
 
 
 def format_cast(cast: Iterable[Character]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import LCSseq
 
 from facenamer.script import Character
-from facenamer.text.cast.listing import character_of
+from facenamer.text.cast.listing import with_forms
 from facenamer.text.cast.names import NameIndex
 from facenamer.text.cast.spelling import is_misspelling, is_role, key_of
 from facenamer.text.lexicon import AGES, TITLES
@@ -48,11 +48,10 @@ class _Roll:
         self._episodes = episodes
         self._index = NameIndex(cast)
         self._forms = {character.name: [character.name, *character.aliases] for character in cast}
-        self._found_in_dialogue = {character.name for character in cast if not character.listed}
+        self._given = {character.name: character for character in cast}
 
     def cast(self) -> tuple[Character, ...]:
-        characters = map(character_of, self._forms.values())
-        return tuple(Character(c.name, c.aliases, listed=c.name not in self._found_in_dialogue) for c in characters)
+        return with_forms(self._given, self._forms.values())
 
     def join_if_listed(self, label: str) -> None:
         key = key_of(folded_words(label))

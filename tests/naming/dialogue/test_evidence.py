@@ -253,15 +253,16 @@ def test_evidence_of_ones_own_names_faces_and_is_given_as_the_reason(made, trans
 
 def test_the_order_of_a_cast_counts_unless_it_is_the_alphabets():
     names = ["Una Quill", "Bo Vance", "Zed Lee", "Ann Ward", "Kit Ashby", "Cy Quill", "Max Okafor"]
-    assert billing(names)[0] > 2 * billing(names)[5]
+    assert billing(list(map(Character, names)))[0] > 2 * billing(list(map(Character, names)))[5]
     for in_order in (sorted(names), sorted(names, key=lambda name: name.split()[-1])):
-        assert len(billing(in_order).unique()) == 1
+        outsiders = [Character(name, listed=False) for name in "DCB"]
+        assert len(billing([*map(Character, in_order), *outsiders]).unique()) == 1
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_trust_in_a_lists_order_is_that_of_its_rank_correlation(seed):
     random = np.random.default_rng(seed)
-    billed = billing(list("ZAYBXCWDVE"))
+    billed = billing(list(map(Character, "ZAYBXCWDVE")))
     times_said = random.poisson(20 * billed.numpy()) * 1.0
     score = spearmanr(billed, times_said).statistic * 3
     expected = expit(norm(0.5 * 3).logpdf(score) - norm.logpdf(score))

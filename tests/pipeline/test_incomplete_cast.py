@@ -1,0 +1,58 @@
+"""The list has Dora Reyes, who is never seen, and lacks Alba, who is also called Ms. Reyes."""
+
+import itertools
+import re
+
+import numpy as np
+import pytest
+
+import facenamer
+from facenamer.episode import Hints
+from facenamer.labels import read_labels
+from facenamer.naming import name_show
+from facenamer.settings import Settings
+from tests.synthetic import write_show
+
+
+@pytest.fixture(scope="module")
+def named(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("incomplete")
+    show, truth = write_show(folder, episodes=4, transcripts=False)
+    (show / "cast.txt").write_text("Boris\nChandra\nDmitri\nDora Reyes\n")
+    forms = itertools.cycle(["Ms. Reyes", "Alba", "Ms. Reyes", "Ms. Reyes", "Alba Reyes"])
+    for subtitles in show.glob("*.srt"):
+        subtitles.write_text(re.sub("Alba", lambda _: next(forms), subtitles.read_text()))
+    run = facenamer.name(show, output=folder / "run")
+    people = read_labels(truth, run.show, "person")
+    return run, np.array([people[row] for row in range(run.show.track_count)])
+
+
+def test_a_relative_on_the_list_does_not_get_the_face_of_one_who_is_missing(named):
+    run, person = named
+    assert set(np.array(run.name)[person == "Alba"]) == {"unknown"}
+    for name in ("Boris", "Chandra", "Dmitri"):
+        assert set(np.array(run.name)[person == name]) == {name}
+
+
+def test_the_run_says_who_is_missing(named):
+    (notice,) = named[0].notices
+    assert notice.startswith("Alba") and "not in cast.txt" in notice
+
+
+def test_no_result_holds_a_name_that_the_list_lacks(named):
+    run, _ = named
+    names = {"Boris", "Chandra", "Dmitri", "Dora Reyes"}
+    assert set(run.naming.names) == names | {"unknown"}
+    assert {mention.name for episode in run.show.episodes for mention in episode.script.mentions} <= names
+    assert {speaker for episode in run.naming.speakers for speaker in episode} <= names | {""}
+    assert {turn.addressee for episode in run.naming.turns for turn in episode} <= names | {""}
+    assert set(run.naming.reasons) <= names
+
+
+def test_a_stored_run_is_named_the_same_and_takes_the_missing_name_as_a_label(named):
+    run, person = named
+    show = facenamer.open_run(run.folder).show
+    assert np.allclose(name_show(show, Settings()).probability, run.naming.probability, atol=1e-4)
+    (typed,) = run.naming.outsiders
+    naming = name_show(show, Settings(), Hints(labels={int(np.argmax(person == "Alba")): typed}))
+    assert set(np.array(naming.names)[naming.decide(0.7)[0]][person == "Alba"]) == {typed}

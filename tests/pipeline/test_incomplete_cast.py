@@ -17,7 +17,7 @@ from tests.synthetic import write_show
 @pytest.fixture(scope="module")
 def named(tmp_path_factory):
     folder = tmp_path_factory.mktemp("incomplete")
-    show, truth = write_show(folder, episodes=4, transcripts=False)
+    show, truth = write_show(folder, episodes=5, transcripts=False)
     (show / "cast.txt").write_text("Boris\nChandra\nDmitri\nDora Reyes\n")
     forms = itertools.cycle(["Ms. Reyes", "Alba", "Ms. Reyes", "Ms. Reyes", "Alba Reyes"])
     for subtitles in show.glob("*.srt"):

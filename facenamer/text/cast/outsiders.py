@@ -11,7 +11,7 @@ from facenamer.text.cast.discovery import discover_cast
 from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.spelling import key_of, parse_names, respelled
 
-_TAKES_PART = 0.5  # doubtful names would only cost time
+_TAKES_PART = 0.8  # endearments and exclamations lie below it, and would only blur the listed names
 
 
 def find_outsiders(cast: Sequence[Character], episodes: Sequence[Sequence[Line]]) -> tuple[Character, ...]:
@@ -20,8 +20,9 @@ def find_outsiders(cast: Sequence[Character], episodes: Sequence[Sequence[Line]]
 
     def is_listed(found: Character) -> bool:
         names = [parsed for entry in (found.name, *found.aliases) for parsed in parse_names(entry)]
-        if full_names := [parsed for parsed in names if len(parsed.parts) > 1]:  # a surname alone may be a relative's
-            names = [parsed for parsed in names if parsed.parts != full_names[0].parts[-1:]]
+        # The surname of Ann Lee may be a listed relative's. A listed plain Lee is she herself.
+        surnames = {parsed.parts[-1:] for parsed in names if len(parsed.parts) > 1}
+        names = [parsed for parsed in names if parsed.parts not in surnames or forms.listing(parsed.parts)]
         keys = [key for parsed in names for key in (parsed.key, parsed.parts[:1]) if key]
         return any(forms.meanings(key_of([respelled(word, forms.words) for word in key])) for key in keys)
 

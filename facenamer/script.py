@@ -22,8 +22,8 @@ class Character:
     female: float = field(default=0.5, compare=False)  # the probability, by the name, titles and pronouns
     listed: bool = field(default=True, compare=False)  # false for a name found in the dialogue: it may be a nickname
     takes_part: float = field(default=1.0, compare=False)  # for such a name: that it is no place, and nobody absent
-    is_only_titled: bool = field(default=False, compare=False)  # "Mrs. Lee" may be in the cast under a first name too
-    kind_of_name: str = field(default="", compare=False)  # a found one is "first", "surname" or "full", if known
+    is_only_titled: bool = field(default=False, compare=False)  # "Mrs. Lee" or "Mom" may be in the cast by name too
+    kind_of_name: str = field(default="", compare=False)  # a found one is "first", "surname", "full" or a "tag"
 
 
 @dataclass(frozen=True)

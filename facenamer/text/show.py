@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,8 +16,10 @@ from facenamer.text.cast.pasted import SaidNames
 from facenamer.text.cast.speakers import join_speakers
 from facenamer.text.cast.spelling import is_role
 from facenamer.text.drafts import Drafts, read_drafts
+from facenamer.text.lexicon import ROLES
 from facenamer.text.mentions.annotation import annotate
 from facenamer.text.unspaced import Spacer
+from facenamer.text.words import fold
 
 log = logging.getLogger(__name__)
 
@@ -41,23 +43,38 @@ def read_show_text(
 
 def join_drafts(drafts: Drafts, settings: TextSettings) -> ShowText:
     scripts = {episode: draft.script for episode, draft in drafts.by_episode.items()}
-    episodes = [script.lines for script in scripts.values()]
-    labels = [Counter(line.speaker for line in lines if line.speaker) for lines in episodes]
-    given = drafts.cast
-    has_transcript = any(draft.has_transcript for draft in drafts.by_episode.values())
-    if _is_unsaid(drafts.listed, episodes):
-        given = _instead_of_listed(drafts, () if has_transcript else discover_cast(episodes))
-    elif not given and not has_transcript:
-        given = discover_cast(episodes)
+    labels = [Counter(line.speaker for line in script.lines if line.speaker) for script in scripts.values()]
+    given = _listed_or_found(drafts)
     cast, names = join_speakers(given, labels)
+    cast = tuple(_with_role_marked(character, speakers=names.values()) for character in cast)
     # "Hey, man" does not name the speaker that a transcript calls Man.
     named = cast[: len(given)] + tuple(character for character in cast[len(given) :] if not is_role(character.name))
+    untranscribed = [draft.script.lines for draft in drafts.by_episode.values() if not draft.has_transcript]
+    is_found = not cast or not all(character.listed for character in given)
+    others = () if is_found else find_outsiders(cast, untranscribed)
     scripts = {episode: _with_speakers(script, names) for episode, script in scripts.items()}
-    is_listed = bool(given) and all(character.listed for character in given)
-    outsiders = find_outsiders(cast, episodes) if is_listed and not has_transcript else ()
-    everybody, scripts = annotate(scripts, cast + outsiders, named + outsiders, settings)
+    everybody, scripts = annotate(scripts, cast + others, named + others, settings)
+    if not given:  # with only some episodes' speakers to go by, the others are characters too
+        return ShowText(everybody, scripts, drafts.problems)
     scripts = {episode: with_outsiders_apart(script, everybody[len(cast) :]) for episode, script in scripts.items()}
     return ShowText(everybody[: len(cast)], scripts, drafts.problems)
+
+
+def _listed_or_found(drafts: Drafts) -> tuple[Character, ...]:
+    """Where there are transcripts, their speakers take the place of a found cast."""
+    episodes = [draft.script.lines for draft in drafts.by_episode.values()]
+    is_unsaid = _is_unsaid(drafts.listed, episodes)
+    if drafts.cast and not is_unsaid:
+        return drafts.cast
+    has_transcript = any(draft.has_transcript for draft in drafts.by_episode.values())
+    found = () if has_transcript else discover_cast(episodes)
+    return _instead_of_listed(drafts, found) if is_unsaid else found
+
+
+def _with_role_marked(character: Character, speakers: Collection[str]) -> Character:
+    """A listed Mom or Doctor is whoever is called so, who may be in the list by name too."""
+    is_only_called = fold(character.name) in ROLES and not character.aliases and character.name not in speakers
+    return replace(character, is_only_titled=True) if is_only_called else character
 
 
 def _is_unsaid(listed: Sequence[Character], episodes: Sequence[Sequence[Line]]) -> bool:

@@ -1,4 +1,4 @@
-"""The list has Dora Reyes, who is never seen, and lacks Alba, who is also called Ms. Reyes."""
+"""Cast lists that lack somebody, or hold more than the show does."""
 
 import itertools
 import re
@@ -14,14 +14,19 @@ from facenamer.settings import Settings
 from tests.synthetic import write_show
 
 
+def say_in_turn(show, name, forms):
+    coming = itertools.cycle(forms)
+    for subtitles in sorted(show.glob("*.srt")):
+        subtitles.write_text(re.sub(name, lambda _: next(coming), subtitles.read_text()))
+
+
 @pytest.fixture(scope="module")
 def named(tmp_path_factory):
+    """The list has Dora Reyes, who is never seen, and lacks Alba, who is also called Ms. Reyes."""
     folder = tmp_path_factory.mktemp("incomplete")
     show, truth = write_show(folder, episodes=5, transcripts=False)
     (show / "cast.txt").write_text("Boris\nChandra\nDmitri\nDora Reyes\n")
-    forms = itertools.cycle(["Ms. Reyes", "Alba", "Ms. Reyes", "Ms. Reyes", "Alba Reyes"])
-    for subtitles in show.glob("*.srt"):
-        subtitles.write_text(re.sub("Alba", lambda _: next(forms), subtitles.read_text()))
+    say_in_turn(show, "Alba", ["Ms. Reyes", "Alba", "Ms. Reyes", "Ms. Reyes", "Alba Reyes"])
     run = facenamer.name(show, output=folder / "run")
     people = read_labels(truth, run.show, "person")
     return run, np.array([people[row] for row in range(run.show.track_count)])
@@ -56,3 +61,36 @@ def test_a_stored_run_is_named_the_same_and_takes_the_missing_name_as_a_label(na
     (typed,) = run.naming.outsiders
     naming = name_show(show, Settings(), Hints(labels={int(np.argmax(person == "Alba")): typed}))
     assert set(np.array(naming.names)[naming.decide(0.7)[0]][person == "Alba"]) == {typed}
+
+
+def names_of(person, show, truth):
+    run = facenamer.name(show, output=show.parent / "run")
+    people = read_labels(truth, run.show, "person")
+    return {name for row, name in enumerate(run.name) if people[row] == person}
+
+
+def test_a_listed_mom_gives_way_to_her_name(tmp_path):
+    show, truth = write_show(tmp_path, episodes=4, transcripts=False)
+    (show / "cast.txt").write_text("Mom\nBoris\nChandra\nDmitri\nAlba\n")
+    say_in_turn(show, "Alba", ["Mom", "Mom", "Alba"])
+    assert names_of("Alba", show, truth) == {"Alba"}
+
+
+def test_a_tag_that_fits_two_gets_the_name_of_the_one_whose_face_it_has(tmp_path):
+    show, truth = write_show(tmp_path, episodes=3)
+    (show / "cast.txt").write_text("Alba Voss\nAlba Reyes\nBoris\nChandra\nDmitri\n")
+    say_in_turn(show, "Alba", ["Ms. Reyes"])
+    assert names_of("Alba", show, truth) == {"Alba Reyes"}
+
+
+def test_one_transcript_and_no_list_still_name_a_later_episodes_newcomer(tmp_path):
+    show, truth = write_show(tmp_path, episodes=4)
+    (show / "cast.txt").unlink()
+    first, *later = sorted(show.glob("*.transcript.txt"))
+    for transcript in later:
+        transcript.unlink()
+    for file in (first, show / "s01e01.srt"):
+        file.write_text(
+            "\n".join(row for row in file.read_text().split("\n") if "Alba:" not in row).replace("Alba", "you")
+        )
+    assert names_of("Alba", show, truth) == {"Alba"}

@@ -24,7 +24,7 @@ LEAST_SHARE = 0.1  # of a face that namesakes share
 def with_aliases_merged(assignment: Assignment, cast: Sequence[Character]) -> Assignment:
     """One of two names takes over the other's clues. Two listed names are never merged."""
     clues = assignment.clues
-    if all(character.listed for character in cast):
+    if all(character.listed and not character.is_only_titled for character in cast):
         return assignment
     pairs = NamePairs(cast)
     # Names that share a form have the same clues, and so want the same faces. forms.py decides between those.

@@ -20,7 +20,7 @@ _UNSOUNDED = re.compile(r"[aeiouy]|(.)(?=\1)|s$")  # vowels, a doubled letter, a
 class NamePairs:
     def __init__(self, cast: Sequence[Character]) -> None:
         self._cast = cast
-        self.is_listed = torch.tensor([each.listed for each in cast])  # [name]
+        self.is_listed = torch.tensor([each.listed and not each.is_only_titled for each in cast])  # [name]
         self._is_titled = torch.tensor([each.is_only_titled for each in cast])  # [name]
         words = [set(each.name.casefold().split()) for each in cast]
         self.is_part = torch.tensor([[one <= other or other <= one for other in words] for one in words])
@@ -35,6 +35,7 @@ class NamePairs:
         log_odds[self._is_surname_to_first | self._is_surname_to_first.T] = FIRST_AND_SURNAME
         log_odds[self._sound_alike] = SOUND_ALIKE
         log_odds[self._is_titled[:, None] != self._is_titled] = TITLED
+        log_odds[self._is("tag")[:, None] | self._is("tag")] = -torch.inf  # it fits several, and is one of those
         log_odds[self.is_part] = PART
         log_odds[self.is_listed[:, None] & self.is_listed] = -torch.inf
         female = torch.tensor([each.female for each in self._cast])

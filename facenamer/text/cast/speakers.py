@@ -67,6 +67,8 @@ class _Roll:
         name = self._known_character(label)
         if name is None and len(self._forms) >= MAX_CAST:
             return
+        if name is None and len(self._fitting(label)) > 1:
+            self._given[label] = Character(label, listed=False, kind_of_name="tag")  # its face may tell which
         name = name or label
         self._forms.setdefault(name, []).append(label)
         self._index.add(name, label)

@@ -11,12 +11,14 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from facenamer.episode import Show
 from facenamer.evaluation import evaluate
+from facenamer.labels import read_labels
 from facenamer.naming import name_show
 from facenamer.pipeline import load_show
 from facenamer.run import Run
@@ -24,11 +26,13 @@ from facenamer.script import UNKNOWN
 from facenamer.settings import Settings
 from facenamer.training.examples import UNLABELLED, Example, excerpt
 from facenamer.training.few_tags import with_few_tags
-from facenamer.training.labelled import find_truth, labelled_show, staged_shows
+from facenamer.training.labelled import example_of, find_truth, labelled_show, staged_shows
 
 FIGURES = ("named_precision", "named_recall", "cast_recall", "sure_precision", "accuracy", "calibration_error")
 KIT = ("bbt", "buffy", "got")
 FILM = "film/tears_of_steel"
+KEPT = 2 / 3
+LISTS = 6
 
 
 def print_row(*cells: object) -> None:
@@ -51,6 +55,28 @@ def loaded_without(pattern: str, path: Path, settings: Settings) -> Show:
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(path, Path(scratch) / path.name, ignore=shutil.ignore_patterns(pattern))
         return load_show(copy, settings)
+
+
+def with_part_of_the_cast(path: Path, settings: Settings, seed: int) -> Show:
+    """Each line of cast.txt is kept with the probability KEPT."""
+    random = np.random.default_rng(seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(path, Path(scratch) / path.name, ignore=shutil.ignore_patterns("cast.txt"))
+        copy.chmod(0o700)
+        rows = (path / "cast.txt").read_text("utf-8").splitlines()
+        (copy / "cast.txt").write_text("\n".join(row for row in rows if random.random() < KEPT), "utf-8")
+        return load_show(copy, settings)
+
+
+def print_incomplete_lists(title: str, path: Path, settings: Settings) -> None:
+    """Recall is of those whom the list has."""
+    examples = []
+    for seed in range(LISTS):
+        show = with_part_of_the_cast(path, settings.changed(transcripts="ignore"), seed)
+        example = example_of(show, read_labels(find_truth(path), show), show)
+        is_listed = np.isin(example.truth, [UNLABELLED, *show.names])
+        examples.append(replace(example, truth=np.where(is_listed, example.truth, UNKNOWN)))
+    print_parts(f"All of {title}, with a third of `cast.txt` missing", examples, settings)
 
 
 def parts_of(example: Example) -> Iterator[Example]:
@@ -120,6 +146,7 @@ def main() -> None:
             print_parts("The same, without `cast.txt`", list(episodes_without_cast_list(path, settings)), settings)
             captioned = with_few_tags(labelled, np.random.default_rng(0))
             print_parts("The same, with a few lines tagged", list(parts_of(captioned)), settings)
+            print_incomplete_lists(title, path, settings)
     if options.staged:
         staged = staged_shows(options.staged, Settings())
         shows = [show.subtitled for show in staged]

@@ -18,6 +18,7 @@ _MARGIN_S = 0.25  # kept on each side, since the detector is late on soft sounds
 _LEAD_S = 0.25  # of a word's start before the moment at which it is recognised
 _LAG_S = 0.3
 _LONGEST_S = 9.0
+_TWO_WORDS_S = 0.6
 _LONG_PAUSE_S = 2.0
 _SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMrs)(?<!\bMs)(?<!\.)[.?!。？！][\"”]?$")
 
@@ -60,7 +61,7 @@ def passed_over(probability: Floats, sentences: Sequence[Phrase]) -> Floats:
         first = max(round((sentence.start_s - _MARGIN_S) / WINDOW_S), 0)
         left[first : round((sentence.end_s + _MARGIN_S) / WINDOW_S)] = 0
     stretches_s = speech_stretches(left)
-    return stretches_s[stretches_s[:, 1] - stretches_s[:, 0] >= _LONG_PAUSE_S]
+    return stretches_s[stretches_s[:, 1] - stretches_s[:, 0] >= _TWO_WORDS_S + 2 * _MARGIN_S]
 
 
 def pack(stretches_s: Floats) -> list[Floats]:

@@ -22,6 +22,7 @@ from transformers import WhisperForConditionalGeneration, WhisperProcessor
 from transformers.utils import logging
 
 from facenamer.errors import InputError
+from facenamer.faces.runtime import quick_dtype
 from facenamer.footage import Floats, Ints
 from facenamer.sound.audio import RATE_HZ
 from facenamer.sound.beams import beam_search
@@ -42,7 +43,7 @@ class Whisper:
     def __init__(self, name: str, device: str) -> None:
         self._processor, model = _load(name)
         self._device = pick_device(device)
-        self._dtype = torch.float16 if self._device.type == "cuda" else torch.float32
+        self._dtype = quick_dtype(self._device)
         self._model = model.to(self._device, self._dtype).eval()
 
     @torch.inference_mode()

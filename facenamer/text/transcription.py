@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_RECIPE = 2  # raised whenever the same model would give other cues
+_RECIPE = 3  # raised whenever the same model would give other cues
 _LEAST_SPEECH_S = 2.0
 _PROMPTED_NAMES = 30
 _SPELLINGS = {

@@ -41,9 +41,9 @@ def labelled_show(path: Path, truth: Path, settings: LoadingSettings, is_staged:
     unlisted = load(path, subtitles_alone, cast_list=False).show if find_beside(path, "cast.txt") else None
     return Labelled(
         name=path.name,
-        subtitled=_example(subtitled, labels, subtitled),
-        transcribed=_example(transcribed, labels, subtitled) if has_transcripts else None,
-        unlisted=_example(unlisted, labels, subtitled) if unlisted else None,
+        subtitled=example_of(subtitled, labels, subtitled),
+        transcribed=example_of(transcribed, labels, subtitled) if has_transcripts else None,
+        unlisted=example_of(unlisted, labels, subtitled) if unlisted else None,
         is_staged=is_staged,
     )
 
@@ -67,14 +67,14 @@ def labelled_run(run: Run, truth: Path | None = None) -> Labelled:
     labels |= {row: text_name.get(name, name) for row, name in run.hints.labels.items()}
     if not labels:
         raise InputError(f"{run.folder}: has no labelled track; name some with `facenamer review`, or give truth=FILE")
-    return Labelled(run.folder.name, _example(show, labels, show))
+    return Labelled(run.folder.name, example_of(show, labels, show))
 
 
 def _tagged_lines(show: Show) -> int:
     return sum(bool(line.speaker) for episode in show.episodes for line in episode.script.lines)
 
 
-def _example(show: Show, labels: Mapping[int, str], listed: Show) -> Example:
+def example_of(show: Show, labels: Mapping[int, str], listed: Show) -> Example:
     """`listed` is the same show with the cast that the labels are spelt by."""
     in_this_cast = first_forms(list(labels.values()), show) | {NOT_A_FACE: UNKNOWN}
     truth = np.full(show.track_count, UNLABELLED, dtype=object)

@@ -76,6 +76,7 @@ MALE_WORDS = word_set("""
     boyfriend waiter señor monsieur meneer vater padre
 """)
 ABBREVIATIONS = word_set("mr mrs ms dr prof capt lt sgt det col rev st sra cmdr cdr cpl pvt insp supt")
+NOT_AFTER_ABBREVIATION = "".join(rf"(?i:(?<!\b{word}\.))" for word in sorted(ABBREVIATIONS))  # a pattern
 SUFFIXES = word_set("jr sr ii iii iv phd md esq")
 PARTICLES = word_set("the of de del della di da van von der den la le el al bin and")
 AGES = word_set("young younger old older little adult teen teenage baby future past")

@@ -13,15 +13,17 @@ from facenamer.text.words import fold, folded_words, tidy
 
 ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
 
-_VOICE_OVER = r"v\.? ?[o0]\.?|o\.? ?[sc]\.?|voice[ -]?over|off[ -]?(?:screen|camera|stage)"
+_VOICE_OVER = r"v[./]? ?[o0]\.?|o\.? ?[sc]\.?|voice[ -]?over|off[ -]?(?:screen|camera|stage)"
 _OFF_SCREEN = re.compile(
     rf"(?i)(?<![\w.])(?:{_VOICE_OVER}|voice[ -]off|internally|narrating|filtered|"
     r"(?:over|through) (?:the )?(?:radio|intercom|speaker|comlink|headset|phone|p\.?a))(?!\w)|^\W*off\W*$"
 )
-_TRAILING_MARK = re.compile(rf"(?i)(?:\s+(?:{_VOICE_OVER}|cont['’]?d\.?)|['’]s? voice)$")
+_TRAILING_MARK = re.compile(rf"(?i)(?:,?\s+(?:-\s+)?(?:{_VOICE_OVER}|cont['’]?d\.?)|['’]s? voice)$")
+_VOICE_OF = re.compile(r"(?i)^(?:the )?voice of (?!the |an? )")
 _MANNER = re.compile(
     r",? (?i:(?:on|over|into|through|via) (?:the )?(?:(?:tele|speaker)?phone|radio|intercom|tv|video|tape|p\.?a\.?))$"
     r"|, (?i:\w{4,}ing|\w{5,}ly)(?: .*)?$|, (?!and\b)[a-z]{2,}[^,]*$| to (?:[A-Z]|the |\w+self).*"
+    r"| as [A-Z].*| [a-z]{4,}ing$| - (?i:(?:on )?(?:phone|radio|tv))$"
 )
 _NAME = re.compile(r"[^\W_][\w .,'’#&/-]*")
 _SEVERAL = re.compile(r"(?i),(?! *[js]r\b)|[&/]|\band\b")
@@ -48,6 +50,8 @@ def parse_label(text: str) -> Label | None:
     while mark := _TRAILING_MARK.search(name):
         name = name[: mark.start()]
         off_screen |= "cont" not in mark[0].lower()
+    name, is_voice = _VOICE_OF.subn("", name)
+    off_screen |= bool(is_voice)
     manner = _MANNER.search(name)
     if manner and not is_role(name[: manner.start()]):  # Man and Man on TV are two parts
         name = name[: manner.start()]

@@ -35,7 +35,7 @@ class NamePairs:
         log_odds[self._is_surname_to_first | self._is_surname_to_first.T] = FIRST_AND_SURNAME
         log_odds[self._sound_alike] = SOUND_ALIKE
         log_odds[self._is_titled[:, None] != self._is_titled] = TITLED
-        log_odds[self._is("tag")[:, None] | self._is("tag")] = -torch.inf  # it fits several, and is one of those
+        log_odds[self._is("tag")[:, None] | self._is("tag")] = -torch.inf  # it can only be one whom its words fit
         log_odds[self.is_part] = PART
         log_odds[self.is_listed[:, None] & self.is_listed] = -torch.inf
         female = torch.tensor([each.female for each in self._cast])

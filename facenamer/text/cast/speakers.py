@@ -67,8 +67,8 @@ class _Roll:
         name = self._known_character(label)
         if name is None and len(self._forms) >= MAX_CAST:
             return
-        if name is None and len(self._fitting(label)) > 1:
-            self._given[label] = Character(label, listed=False, kind_of_name="tag")  # its face may tell which
+        if name is None and self._fitting(label):
+            self._given[label] = Character(label, listed=False, kind_of_name="tag")  # its face may tell whose it is
         name = name or label
         self._forms.setdefault(name, []).append(label)
         self._index.add(name, label)
@@ -94,6 +94,8 @@ class _Roll:
             self._index.forms.is_nickname(key) and self._index.forms.meanings(key)
         ):
             return list(fitting)
+        if spelt := [name for name, forms in self._forms.items() if any(_is_spelling(words, form) for form in forms)]:
+            return spelt
         is_plural = len(words) == 1 and words[0].endswith("s")
         if name := self._index.misspelled(label) or (self._index.exact(label[:-1]) if is_plural else None):
             return [name]
@@ -135,6 +137,13 @@ def _without_remark(label: str) -> str:
     remark = _CAPITALS.sub("", label).strip()
     is_remark = len(remark) > 3 and remark.isalpha() and remark.lower() not in TITLES and not is_role(remark)
     return capitals[0] if len(capitals) == 1 and is_remark else label
+
+
+def _is_spelling(words: list[str], form: str) -> bool:
+    """With other spaces (AnnLee), or with an initial for one of two names (Ann L., A. Lee)."""
+    full = folded_words(form)
+    with_an_initial = ([full[0], full[1][0]], [full[0][0], full[1]]) if len(full) == 2 else ()
+    return words in with_an_initial or "".join(words) == "".join(full)
 
 
 def _abbreviates(word: str, name: str) -> bool:

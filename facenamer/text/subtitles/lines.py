@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from facenamer.script import UNSPACED, Line
 from facenamer.text.cast.names import NameIndex
-from facenamer.text.lexicon import SOUNDS
+from facenamer.text.lexicon import NOT_AFTER_ABBREVIATION, SOUNDS
 from facenamer.text.speaker_labels import ASIDE, Label
 from facenamer.text.subtitles.cues import Cue
 from facenamer.text.subtitles.repeats import without_loops, without_repeats
@@ -25,7 +25,7 @@ _NEW_SPEAKER = re.compile(
     r"""(?:^|(?<=\n))(?:[-–—‐](?!-)|>>+) *|(?<=[.?!…"\])]) +[-–—](?!-) *(?=\S)|(?<=-) -(?=\w)| >>+ *"""
     rf"|(?<=[{UNSPACED}。？！]) +-(?!-) *(?=\S)"
 )
-_INNER_TAG = re.compile(r"(?<=[.?!]) (?i:(?<!\bmr\. )(?<!\bms\. )(?<!\bdr\. )(?<!\bmrs\. ))(?=[A-Z][A-Z ]{1,20}\d?: )")
+_INNER_TAG = re.compile(rf"(?<=[.?!]){NOT_AFTER_ABBREVIATION} (?=[A-Z][A-Z ]{{1,20}}\d?: )")
 _NOT_SPOKEN = re.compile(r"[♪♫¶]+[^♪♫¶]*(?:(?<!\n)[♪♫¶]+)?|^#\s[^#]*#?|^\*[^*]*\*$|^\*[^*]* [^*]*\*|[\[(][^\[\]()]*$")
 _CAPITALS_ROW = re.compile(r"^[A-Z][A-Z' ,]+[A-Z]$", re.MULTILINE)
 _ADVERTISEMENT = re.compile(

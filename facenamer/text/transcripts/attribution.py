@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from facenamer.script import Direction, Line
+from facenamer.text.lexicon import NOT_AFTER_ABBREVIATION
 from facenamer.text.speaker_labels import Label
 from facenamer.text.transcripts.alignment import align, pair_cost
 from facenamer.text.transcripts.layouts import Entry, Kind
 from facenamer.text.words import ends_sentence, folded_words
 
 MIN_AGREEMENT = 0.2  # another episode of the same show reaches about 0.03
-_PHRASE_BREAK = re.compile(r"\n|(?<=[.?!…])(?<!\b[DM]r\.)(?<!\bMrs\.)(?<!\bMs\.) +|(?<=-) +")
+_PHRASE_BREAK = re.compile(rf"\n|(?<=[.?!…]){NOT_AFTER_ABBREVIATION} +|(?<=-) +")
 _CONTEXT_WORDS = 8
 _MOST_FILLED_WORDS = 12
 _FILLED_CONFIDENCE = 0.6

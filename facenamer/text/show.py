@@ -54,7 +54,7 @@ def join_drafts(drafts: Drafts, settings: TextSettings) -> ShowText:
     others = () if is_found else find_outsiders(cast, untranscribed)
     scripts = {episode: _with_speakers(script, names) for episode, script in scripts.items()}
     everybody, scripts = annotate(scripts, cast + others, named + others, settings)
-    if not given:  # with only some episodes' speakers to go by, the others are characters too
+    if not drafts.listed:  # a saved model or a transcript knows only the people of its own episodes
         return ShowText(everybody, scripts, drafts.problems)
     scripts = {episode: with_outsiders_apart(script, everybody[len(cast) :]) for episode, script in scripts.items()}
     return ShowText(everybody[: len(cast)], scripts, drafts.problems)

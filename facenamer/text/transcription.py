@@ -21,7 +21,7 @@ from facenamer.text.listening import Sound, hear
 from facenamer.text.subtitles.cues import Cue, as_arrays, from_arrays
 from facenamer.text.subtitles.lines import clean_cues
 from facenamer.text.subtitles.sources import Subtitles
-from facenamer.text.words import WORD, fold
+from facenamer.text.words import WORD, fold, undoubled
 
 if TYPE_CHECKING:
     from facenamer.sound.whisper import Whisper
@@ -39,7 +39,6 @@ _SPELLINGS = {
     r"(?<=[aeiouy])tt?(?=[aeiouy])": "d",
     r"[eiy]+": "i",
     r"[ou]+": "o",
-    r"(.)\1": r"\1",
 }
 
 
@@ -135,4 +134,4 @@ def _sound(word: str) -> str:
     word = fold(word)
     for spelling, sound in _SPELLINGS.items():
         word = re.sub(spelling, sound, word)
-    return word
+    return undoubled(word)

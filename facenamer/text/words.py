@@ -22,6 +22,11 @@ def folded_words(text: str) -> list[str]:
     return list(map(fold, WORD.findall(text)))
 
 
+def undoubled(word: str) -> str:
+    """With one of each doubled letter, as it sounds."""
+    return re.sub(r"(.)\1", r"\1", word)
+
+
 def word_set(words: str) -> frozenset[str]:
     return frozenset(map(fold, words.split()))
 

@@ -63,8 +63,8 @@ def test_a_stored_run_is_named_the_same_and_takes_the_missing_name_as_a_label(na
     assert set(np.array(naming.names)[naming.decide(0.7)[0]][person == "Alba"]) == {typed}
 
 
-def names_of(person, show, truth):
-    run = facenamer.name(show, output=show.parent / "run")
+def names_of(person, show, truth, **keys):
+    run = facenamer.name(show, output=show.parent / "run", **keys)
     people = read_labels(truth, run.show, "person")
     return {name for row, name in enumerate(run.name) if people[row] == person}
 
@@ -94,3 +94,13 @@ def test_one_transcript_and_no_list_still_name_a_later_episodes_newcomer(tmp_pat
             "\n".join(row for row in file.read_text().split("\n") if "Alba:" not in row).replace("Alba", "you")
         )
     assert names_of("Alba", show, truth) == {"Alba"}
+
+
+def test_a_saved_model_and_no_list_still_name_a_newcomer(tmp_path):
+    earlier, _ = write_show(tmp_path / "earlier", cast=("Boris", "Chandra", "Dmitri", "Edith"))
+    model = facenamer.name(earlier, output=tmp_path / "model").folder
+    show, truth = write_show(
+        tmp_path, cast=("Boris", "Chandra", "Dmitri", "Edith", "Alba"), episodes=4, transcripts=False
+    )
+    (show / "cast.txt").unlink()
+    assert names_of("Alba", show, truth, model=model) == {"Alba"}

@@ -17,7 +17,6 @@ from facenamer.text.words import fold, tidy
 
 log = logging.getLogger(__name__)
 
-_HEADER = re.compile(r"(?i)sep=.?|(?:names?|characters?|cast(?: list)?):?(?:\s*[,;\t].*)?")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _SEPARATOR_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|[;\t]|: | [/|] ')
 _REMARK_OUTSIDE_QUOTES = re.compile(r'("[^"]*")| (?:#|[-–—]) .*')
@@ -32,7 +31,7 @@ def read_cast(path: Path, said: SaidNames | None = None) -> tuple[Character, ...
     rows = [row.strip() for row in text.split("\n")]
     rows = [_BULLET.sub("", row) for row in rows if row and not row.startswith("#")]
     check_count(path, max(map(len, rows), default=0), _MAX_LINE_CHARACTERS, "characters in one line")
-    rows = [row for row in character_rows(rows, said or SaidNames()) if not _HEADER.fullmatch(row)]
+    rows = character_rows(rows, said or SaidNames())
     forms_by_name: dict[str, list[str]] = {}
     for forms in filter(None, map(_forms, rows)):
         check_count(path, max(map(len, forms)), MAX_NAME_CHARACTERS, "characters in one name")
@@ -99,6 +98,6 @@ def _forms(row: str) -> list[str]:
 
 def _quoted(form: str) -> str:
     reads_back = _forms(form) == [form] and _forms(f"a, {form}, b") == ["a", form, "b"]
-    is_pasted = character_rows([form], SaidNames()) != [form] or _BULLET.match(form) or _HEADER.fullmatch(form)
+    is_pasted = character_rows([form], SaidNames()) != [form] or _BULLET.match(form)
     is_safe = reads_back and not is_pasted and not form.startswith("#") and '"' not in form
     return form if is_safe else '"' + form.replace('"', '""') + '"'

@@ -23,6 +23,7 @@ _NO_NAME = re.compile(
     r"(?i)[-\d\s|:.,–…+•]*|(?:(?:series|top|main|full|guest|recurring|co|also|special)[ -])+"
     r"(?:cast|characters|starring|stars?)(?: & crew| \d+)?:?|starring:?"
 )
+_PLAIN_HEADING = re.compile(r"(?i)sep=.?|(?:names?|characters?|cast(?: list)?):?(?:\s*[,;\t].*)?")
 _SHOW_TITLE = re.compile(
     r'(?i)[^",;|\t]*(?:\b(?:cast|characters)(?: list| (?:&|and) crew)?:?|\bseason \d+:?|\bs\d+e\d+|'
     r"\((?:tv [^()]*|(?:19|20)\d\d(?:[-–] ?\d*)?)\))|(?:the )?(?:cast|characters) (?:of|in|from|for) [^;|\t]*"
@@ -69,6 +70,10 @@ class SaidNames:
 
 def character_rows(rows: Sequence[str], said: SaidNames) -> list[str]:
     """The rows with only the characters' names left in them. Those of a plain cast.txt stay as they are."""
+    return [row for row in _characters_column(rows, said) if not _PLAIN_HEADING.fullmatch(row)]
+
+
+def _characters_column(rows: Sequence[str], said: SaidNames) -> list[str]:
     given = [re.sub(r'^"([^"]* \d+ episodes?\b[^"]*)"$', r"\1", row) for row in rows]  # as a spreadsheet saves them
     rows = [row if row.startswith('"') else _NOTES.sub("", row).strip(" |") for row in plain_rows(given)]
     rows = [row for row in rows if not _NO_NAME.fullmatch(row)]

@@ -6,10 +6,10 @@ from functools import cache
 from importlib import import_module
 
 from facenamer.text.vocabulary import first_names, is_common
+from facenamer.text.words import undoubled
 
 _ONE_SYLLABLE = re.compile(r"([^aeiouy]+)[aeiouy]+([^aeiouy]+?)(?:e?s|z|e)")
 _FIRST_SYLLABLE = re.compile(r"([^aeiouy]+)[aeiouy]+([^aeiouy]+)")
-_DOUBLED = re.compile(r"(.)\1")
 
 
 def meant_by_pet_form(word: str, names: Iterable[str]) -> list[str]:
@@ -23,7 +23,7 @@ def meant_by_pet_form(word: str, names: Iterable[str]) -> list[str]:
 
 def _consonants(syllable: re.Match[str] | None) -> tuple[str, str] | None:
     """Those before its vowel, and those after."""
-    return (syllable[1], _DOUBLED.sub(r"\1", syllable[2])) if syllable else None
+    return (syllable[1], undoubled(syllable[2])) if syllable else None
 
 
 @cache

@@ -12,7 +12,7 @@ from facenamer.text.cast.entries import read_entry
 from facenamer.text.grammar import PREPOSITIONS
 from facenamer.text.lexicon import AGES, PARTICLES, ROLES, SUFFIXES, TITLES
 from facenamer.text.vocabulary import first_names, is_common
-from facenamer.text.words import VOWEL_SIGNS, folded_words, word_set
+from facenamer.text.words import VOWEL_SIGNS, folded_words, undoubled, word_set
 
 Key = tuple[str, ...]  # the folded words of a form, with a leading title in its standard spelling
 
@@ -128,4 +128,4 @@ def _nicknamer() -> Any:
 @lru_cache(maxsize=1 << 14)
 def _sound(word: str) -> str:
     word = re.sub(r"(?:ie|ey|ee|i)$", "y", word).replace("ph", "f").replace("ck", "k")
-    return re.sub(r"(.)\1", r"\1", re.sub(r"(?<=a)h$", "", word))
+    return undoubled(re.sub(r"(?<=a)h$", "", word))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from typing import NamedTuple
 from facenamer.script import Line
 from facenamer.text.grammar import ENGLISH, Grammar, grammar_of
 from facenamer.text.linear import style_of
+from facenamer.text.vocabulary import first_names, is_common
 from facenamer.text.words import WORD, fold
 
 _PUNCTUATED_SHARE = 0.2  # of lines that end in a mark
 _CAPITALISED_SHARE = 0.02  # of different words
 _AFTER_WORD = re.compile(rf"(?:(?<=[\w,;]) |(?<=\w,)|(?<=[DM]r\.) ?|(?<=Mrs\.) ?)(?![a-z])({WORD.pattern})")
+_FEW_NAMES = 10
 _CARELESS_SHARE = 0.01  # of "i" for "I"
 
 
@@ -50,25 +52,40 @@ class EpisodeText:
         texts = [line.text for line in lines]
         raw = list(map(WORD.findall, texts))
         counts = Counter(chain.from_iterable(raw))
+        grammar = grammar_of(texts)
+        loses_capitals = grammar is ENGLISH and _has_names_in_lower_case(counts, texts)
+        has_capitals = sum(map(str.istitle, counts)) > _CAPITALISED_SHARE * len(counts) and not _is_shouted(texts)
         return cls(
             lines=lines,
             raw=raw,
             folded=[list(map(fold, words)) for words in raw],
             counts=counts,
-            grammar=grammar_of(texts),
-            casing=Casing.of(counts),
+            grammar=grammar,
+            casing=Casing(False) if loses_capitals else Casing.of(counts),
             is_punctuated=sum(text[-1:] in ".?!,。？！،؟।" for text in texts) >= _PUNCTUATED_SHARE * len(texts),
-            has_capitals=sum(map(str.istitle, counts)) > _CAPITALISED_SHARE * len(counts) and not _is_shouted(texts),
+            has_capitals=has_capitals and not loses_capitals,
         )
 
     def proper_words(self) -> Counter[str]:
         """The uses with a capital inside a sentence."""
-        after_word = _AFTER_WORD.findall("\n".join(line.text.replace("\n", " ") for line in self.lines))
-        return Counter(word for word in after_word if word[0].isupper() and not word.isupper())
+        return _proper_words(line.text for line in self.lines)
 
     @property
     def style(self) -> str:
         return style_of(self.grammar is ENGLISH, self.is_punctuated)
+
+
+def _has_names_in_lower_case(words: Counter[str], texts: Sequence[str]) -> bool:
+    """As captions have that a program turned from capitals into sentences."""
+    names = sum(words[word] for word in words.keys() & first_names().keys() if not is_common(word))
+    if names < _FEW_NAMES:
+        return False
+    return names > sum(count for word, count in _proper_words(texts).items() if not word.startswith(("I'", "I’")))
+
+
+def _proper_words(texts: Iterable[str]) -> Counter[str]:
+    after_word = _AFTER_WORD.findall("\n".join(text.replace("\n", " ") for text in texts))
+    return Counter(word for word in after_word if word[0].isupper() and not word.isupper())
 
 
 def _is_shouted(texts: Sequence[str]) -> bool:

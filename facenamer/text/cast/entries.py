@@ -55,4 +55,6 @@ def _could_be_name(note: str) -> bool:
 def _short_forms(name: str) -> list[str]:
     if initials := _INITIALS.fullmatch(name):
         return [initials[1].strip(), re.sub(r"\W", "", initials[1])]
+    if re.fullmatch("[A-Z]{2}", name):
+        return [f"{name[0]}.{name[1]}."]
     return [_THE.sub("", name)] if _THE.match(name) else []

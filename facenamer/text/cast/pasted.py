@@ -13,6 +13,7 @@ from itertools import permutations, zip_longest
 from facenamer.text.cast.markup import plain_rows
 from facenamer.text.cast.stacked import stacked_characters
 from facenamer.text.lexicon import PARTICLES, TITLES
+from facenamer.text.vocabulary import is_common
 from facenamer.text.words import WORD, fold, folded_words, tidy
 
 _NOTES = re.compile(
@@ -52,12 +53,13 @@ class SaidNames:
 
     @cached_property
     def _uses(self) -> Counter[str]:
-        """By folded word. Where the text has capitals, a word must have one more often than not."""
+        """By folded word. Where the text has capitals, an everyday word must have one more often than not."""
         balance: Counter[str] = Counter()
         words = Counter(WORD.findall(self._text))
         is_cased = sum(uses for word, uses in words.items() if word.istitle()) > 0.05 * words.total()
         for word, uses in words.items():
-            balance[fold(re.sub(r"['’]s$", "", word))] += -uses if is_cased and word.islower() else uses
+            folded = fold(re.sub(r"['’]s$", "", word))
+            balance[folded] += -uses if is_cased and word.islower() and is_common(folded) else uses
         return +balance
 
     def times(self, name: str) -> int:

@@ -12,6 +12,7 @@ from facenamer.text.cast.names import NameIndex
 from facenamer.text.lexicon import NOT_AFTER_ABBREVIATION, SOUNDS
 from facenamer.text.speaker_labels import ASIDE, Label
 from facenamer.text.subtitles.cues import Cue
+from facenamer.text.subtitles.misprints import without_misprints
 from facenamer.text.subtitles.repeats import without_loops, without_repeats
 from facenamer.text.subtitles.sources import Subtitles
 from facenamer.text.subtitles.tags import TagReader
@@ -39,9 +40,9 @@ _MANY_LOOPED = 20  # cues
 
 
 def clean_cues(subtitles: Subtitles) -> list[Cue]:
-    """Without styling, advertisements and repeats."""
+    """Without styling, advertisements, misprints and repeats."""
     cues = [Cue(cue.start_s, max(cue.end_s, cue.start_s), _unstyled(cue.text)) for cue in subtitles.cues]
-    cues = without_repeats([cue for cue in cues if cue.text and not _is_advertisement(cue.text)])
+    cues = without_repeats(without_misprints([cue for cue in cues if cue.text and not _is_advertisement(cue.text)]))
     kept = without_loops(cues)
     if len(cues) - len(kept) > _MANY_LOOPED:
         log.warning(

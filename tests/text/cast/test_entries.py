@@ -41,6 +41,7 @@ def meant_by(text, *entries):
         ("Lt. Cmdr. Alba La Rue", "Alba, La Rue, Commander La Rue"),
         ("Boris Anton Quist", "Boris, Anton, Mr. Quist"),
         ("A.J. Quist", "A.J., AJ, Mr. Quist"),
+        ("BQ", "B.Q., BQ"),
         ("Boris 'B.Q.' Quist", "B.Q., BQ, Boris"),
         ("Dr. Alba Quist, Ph.D.", "Alba, Quist, Dr. Quist"),
         ("Sun-Hee Quist", "Sun-Hee, Ms. Quist"),

@@ -13,7 +13,7 @@ from facenamer.errors import InputError
 from facenamer.footage import Floats
 from facenamer.video.packets import CodedFrame, DecodedFrame, Demuxer, decode
 from facenamer.video.picture import Converter, Pixels
-from facenamer.video.probe import VideoInfo, open_container, probe
+from facenamer.video.probe import VideoInfo, open_container, probe, video_codec
 
 SEEK_BEYOND_S = 5.0
 SKIP_BEYOND_S = 0.5
@@ -87,7 +87,8 @@ class _Reader:
     def __init__(self, container: av.container.InputContainer, info: VideoInfo) -> None:
         self._demuxer = Demuxer(container, info)
         self._stream = container.streams[info.stream]
-        self._stream.codec_context.thread_type = "AUTO"
+        self._codec = video_codec(container, info)
+        self._codec.thread_type = "AUTO"
         self._unread = iter(self._demuxer)
         self._read_ahead: deque[CodedFrame] = deque()
         self._wanted_from_s = -math.inf
@@ -122,8 +123,7 @@ class _Reader:
         return has_skipped
 
     def decoded(self) -> Iterator[DecodedFrame]:
-        assert isinstance(self._stream, av.VideoStream)
-        return decode(self._stream.codec_context, self._demuxer.info, iter(self._next_coded, None), wanted=self)
+        return decode(self._codec, self._demuxer.info, iter(self._next_coded, None), wanted=self)
 
     def start(self) -> bool:
         """Start decoding afresh. Gives whether there is a frame."""

@@ -10,7 +10,7 @@ import av
 from av.container import InputContainer
 
 from facenamer.video.fields import Field, FieldReader
-from facenamer.video.probe import VideoInfo
+from facenamer.video.probe import VideoInfo, video_codec
 
 JUMP_S = 10.0  # a longer step of a broadcast clock is a splice, as it is to FFmpeg
 HOLE_S = 0.3  # a longer gap is damage if it passes over unread bytes; without them, it is a held picture
@@ -48,7 +48,7 @@ class Demuxer:
     def __iter__(self) -> Iterator[CodedFrame]:
         if self.info.codec != "h264":
             return self._pictures()
-        extradata = self.container.streams[self.info.stream].codec_context.extradata
+        extradata = video_codec(self.container, self.info).extradata
         return self._with_fields_paired(FieldReader(extradata or b""))
 
     def missing_s(self, end_s: float) -> float:

@@ -84,12 +84,18 @@ def probe(path: Path) -> VideoInfo:
             transfer=int(frame.color_trc),
             container=container.format.name.split(",")[0],
             codec=stream.codec_context.codec.canonical_name,
-            clock_may_jump=bool(container.format.flags & av.format.Flags.ts_discont.value),  # type: ignore[operator]
+            clock_may_jump=av.format.Flags.ts_discont in av.format.Flags(container.format.flags),
             pixel_aspect=pixel_aspect,
             stored_size=(frame.height, frame.width) if quarter_turns % 2 else (frame.width, frame.height),
             start_timecode=_start_timecode(container, stream),
             has_sound=bool(container.streams.audio),
         )
+
+
+def video_codec(container: InputContainer, info: VideoInfo) -> av.VideoCodecContext:
+    stream = container.streams[info.stream]
+    assert isinstance(stream, av.VideoStream)
+    return stream.codec_context
 
 
 def check_picture_size(path: Path, width: int, height: int) -> None:

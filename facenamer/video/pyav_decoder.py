@@ -15,7 +15,7 @@ from facenamer.errors import InputError
 from facenamer.video.decoding import DevicePicture, Frame, Sampling, Segment, first_of_each_slot, in_bursts
 from facenamer.video.packets import CodedFrame, DecodedFrame, Demuxer, decode, hole_starts
 from facenamer.video.picture import Converter, Pixels
-from facenamer.video.probe import VideoInfo, open_container
+from facenamer.video.probe import VideoInfo, open_container, video_codec
 
 SEGMENT_BYTES = 48 << 20
 log = logging.getLogger(__name__)
@@ -100,11 +100,11 @@ class _SegmentDecoder:
             yield from decode(self._codec(), self.info, stored, {time_s for time_s in wanted if time_s > done_s})
 
     def _codec(self) -> av.VideoCodecContext:
-        return self._thread.container.streams[self.info.stream].codec_context
+        return video_codec(self._thread.container, self.info)
 
     def _on_cpu(self, threads: int) -> InputContainer:
         container = open_container(self.info.path)
-        codec = container.streams[self.info.stream].codec_context
+        codec = video_codec(container, self.info)
         codec.thread_type = "AUTO"
         codec.thread_count = threads
         codec.options = {"skip_loop_filter": "all"} if self.sampling.rough else {}

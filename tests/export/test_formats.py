@@ -152,8 +152,10 @@ def test_subtitles(run):
         (100, 900, "＜script＞: a ＜b＞ & c --＞ d\nZoë O'Brien, Jr.: =2+2"),
         (1000, 1900, "Who?"),
     ]
-    vtt = webvtt.read(str(export_run(run, "vtt")[0]))
-    assert [(cue.voice, cue.start) for cue in vtt] == [("&lt;script&gt;", "00:00:00.100"), (None, "00:00:01.000")]
+    [path] = export_run(run, "vtt")
+    assert "<v &lt;script&gt;>" in path.read_text()
+    vtt = webvtt.read(str(path))
+    assert [(cue.voice, cue.start) for cue in vtt] == [("<script>", "00:00:00.100"), (None, "00:00:01.000")]
 
 
 def test_faces_are_cut_from_their_own_frames_and_leave_no_stale_folder(run):

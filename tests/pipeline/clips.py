@@ -5,8 +5,8 @@ import av
 
 def write_clip(path, pictures):
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", 10)
-        stream.height, stream.width = pictures[0].shape[:2]
+        height, width = pictures[0].shape[:2]
+        stream = container.add_stream("libx264", 10, width=width, height=height)
         for pixels in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         container.mux(stream.encode(None))

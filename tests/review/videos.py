@@ -22,7 +22,8 @@ def seconds_shown(grey):
 def write_video(path, seconds=GREYS, start_s=0, codec="libx264", sound=None):
     """With a `sound` codec, it is silent but for a tone in LOUD_SECOND."""
     with av.open(path, "w") as container:
-        options = {"bf": "0", "g": str(RATE), "preset": "ultrafast", "deadline": "realtime", "cpu-used": "8"}
+        quickest = {"preset": "ultrafast"} if codec == "libx264" else {"deadline": "realtime", "cpu-used": "8"}
+        options = {"bf": "0", "g": str(RATE), **quickest}
         picture = container.add_stream(codec, rate=RATE, width=160, height=80, options=options)
         audio = sound and container.add_stream(sound, rate=SOUND_RATE_HZ, layout="mono")
         tone = np.sin(np.arange(SOUND_RATE_HZ, dtype=np.float32) / 20)[None] / 2

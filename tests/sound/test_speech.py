@@ -20,7 +20,7 @@ def write_sound(path, layout, pieces, titles=("",), codec="flac"):
         picture = container.add_stream("ffv1", width=16, height=16, rate=1)
         for stream, title in zip(streams, titles, strict=True):
             stream.metadata["title"] = title
-            stream.codec_context.options = {"frame_size": "1000"}
+            stream.codec_context.options = {"frame_size": "1000"} if codec == "flac" else {}
         still = av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))
         still.pts = pieces[0][0]
         container.mux([*picture.encode(still), *picture.encode()])

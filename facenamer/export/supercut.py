@@ -30,7 +30,6 @@ from facenamer.sound.soundtrack import SoundReader
 from facenamer.support.files import atomic
 from facenamer.video import VideoInfo, frames_at, probe
 from facenamer.video.frames import decoded_at
-from facenamer.video.picture import HLG, PQ
 from facenamer.video.probe import open_container
 
 JOINED_GAP_S = 1.0
@@ -102,7 +101,7 @@ def _pictures(
 def _upright(info: VideoInfo, times_s: list[float], width: int, height: int) -> Iterator[av.VideoFrame]:
     """Frames that are ready to be stretched to that size. Most are so as decoded, which saves going through RGB."""
     has_same_shape = abs(info.width * height / (info.height * width) - 1) < SAME_SHAPE
-    if has_same_shape and not (info.quarter_turns or info.interlaced or info.transfer in (PQ, HLG)):
+    if has_same_shape and not (info.quarter_turns or info.interlaced or info.is_hdr):
         yield from decoded_at(info, times_s)
         return
     for pixels in frames_at(info.path, times_s):

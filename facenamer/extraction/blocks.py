@@ -10,6 +10,7 @@ from torch import Tensor
 from facenamer.extraction.buffers import FrameBuffer
 from facenamer.extraction.recipe import Preset
 from facenamer.footage import Bools, Floats, Ints
+from facenamer.video.decoding import DeferredPicture
 from facenamer.video.shots import ShotFrame, Signature
 
 STILL = 0.01  # a picture that has changed less is still
@@ -26,6 +27,7 @@ class Block:
     shots: list[int] = field(default_factory=list)  # counted from the segment's start
     full_searches: list[int] = field(default_factory=list)  # rows, for faces of every size
     coarse_searches: list[int] = field(default_factory=list)  # rows, for the larger faces only
+    deferred: dict[int, DeferredPicture] = field(default_factory=dict)  # by row; not in the buffer
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,13 @@ class Stack:
     next_row: Ints  # [row], in the next stack for a block's last frame, and else -1
     full_searches: Ints  # rows
     coarse_searches: Ints
+    deferred: dict[int, DeferredPicture]  # by row; not yet in `pictures`
+
+    def pictures_with(self, rows: Ints) -> Tensor:
+        """All the pictures, of which these rows may now be read."""
+        for row in self.deferred.keys() & rows.tolist():
+            self.deferred.pop(row).write(self.pictures[row].numpy())
+        return self.pictures
 
     @staticmethod
     def of(blocks: Sequence[Block | None], pictures: Tensor) -> "Stack":
@@ -53,6 +62,7 @@ class Stack:
         next_row = np.full(len(pictures), -1)
         full: list[int] = []
         coarse: list[int] = []
+        deferred: dict[int, DeferredPicture] = {}
         for number, block in enumerate(blocks):
             if block is None:
                 continue
@@ -65,8 +75,9 @@ class Stack:
             next_row[stop - 1] = first
             full += [first + row for row in block.full_searches]
             coarse += [first + row for row in block.coarse_searches]
-        searches = (np.array(rows, np.int64) for rows in (full, coarse))
-        return Stack(pictures, segment, frame, time_s, shot, is_new, next_row, *searches)
+            deferred |= {first + row: block.deferred.pop(row) for row in list(block.deferred)}
+        full_rows, coarse_rows = (np.array(rows, np.int64) for rows in (full, coarse))
+        return Stack(pictures, segment, frame, time_s, shot, is_new, next_row, full_rows, coarse_rows, deferred)
 
 
 @dataclass
@@ -108,7 +119,10 @@ def blocks(frames: Iterator[ShotFrame], preset: Preset, buffer: FrameBuffer) -> 
             search_end_of_shot()
             shot += 1
         row = len(block.times_s)
-        buffer.put(row, frame.pixels)
+        if isinstance(frame.pixels, DeferredPicture):
+            block.deferred[row] = frame.pixels
+        else:
+            buffer.put(row, frame.pixels)
         block.times_s.append(frame.time_s)
         block.shots.append(shot)
         if is_after_cut or full.is_due(frame.time_s, signature):

@@ -21,7 +21,16 @@ from facenamer.faces.linking import LONGEST_GAP_S
 from facenamer.faces.runtime import is_out_of_memory, upload
 from facenamer.footage import Bools
 from facenamer.support.rows import take
-from facenamer.video.decoding import LONGEST_BURST, DevicePicture, Frame, Item, Segment, burst_length, in_bursts
+from facenamer.video.decoding import (
+    LONGEST_BURST,
+    DeferredPicture,
+    DevicePicture,
+    Frame,
+    Item,
+    Segment,
+    burst_length,
+    in_bursts,
+)
 from facenamer.video.dissolves import with_dissolves
 from facenamer.video.shots import COLOUR_BINS, CONTEXT, LAYOUT_DIM, ShotFrame, Signature, with_cuts
 
@@ -102,6 +111,10 @@ class Scanner:
     def _on_device(self, frame: Frame) -> torch.Tensor:
         if isinstance(frame.pixels, DevicePicture):
             return frame.pixels.pixels.contiguous()
+        if isinstance(frame.pixels, DeferredPicture):
+            picture = torch.empty(*self.size[::-1], 4, dtype=torch.uint8)
+            frame.pixels.write(picture.numpy())
+            return picture
         return torch.from_numpy(frame.pixels.copy()).to(self.networks.device)
 
     def _buffer(self, rows: int) -> torch.Tensor:

@@ -52,8 +52,9 @@ class Tracker:
         with self.timer("search"):
             seeds = self._search(stack)
         with self.timer("follow"):
-            faces = follow(self.networks.detector, self.kept_score, stack.pictures, stack.shot, stack.is_new, seeds)
+            faces = follow(partial(self._refine, stack), self.kept_score, stack.shot, stack.is_new, seeds)
             faces = faces.take(stack.is_new[faces.frame])
+        stack.deferred.clear()  # gives the decoder its memory back
         track = self.last_track[:0]
         patches = self.last_patches[:0]
         if len(faces.frame):
@@ -84,9 +85,13 @@ class Tracker:
         found = [self.last]
         for rows, times in ((stack.full_searches, 1), (stack.coarse_searches, COARSE)):
             if len(rows):
-                on_device = self.networks.detector.search(stack.pictures, self.upload(rows), times * self.min_face_px)
+                pictures = stack.pictures_with(rows)
+                on_device = self.networks.detector.search(pictures, self.upload(rows), times * self.min_face_px)
                 found.append(on_device.to_host())
         return join_on_host(found)
+
+    def _refine(self, stack: Stack, rows: Ints, box: Floats) -> HostDetections:
+        return self.networks.detector.refine(stack.pictures_with(rows), self.upload(rows), self.upload(box)).to_host()
 
     def _patches(self, pictures: Tensor, faces: HostDetections) -> tuple[Tensor, Floats]:
         """Each face upright and grey [face, size, size], and its appearance [face, dim]."""

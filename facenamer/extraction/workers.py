@@ -39,7 +39,8 @@ def scan_video(
     preset = scanner.recipe.preset
     length_s = info.duration_s or float("inf")
     segment_s = min(max(length_s / FEWEST_SEGMENTS, SHORTEST_SEGMENT_S), LONGEST_SEGMENT_S)
-    sampling = Sampling(scanner.size, preset.per_second, segment_s, str(device), preset.rough_decoding)
+    may_defer = device.type == "cpu" and not scanner.recipe.has_own_parts  # which may read any picture
+    sampling = Sampling(scanner.size, preset.per_second, segment_s, str(device), preset.rough_decoding, may_defer)
     segments = decoder.segments(info, sampling)
     cores = torch.get_num_threads()
     if not decoder.side_by_side or device.type == "mps":  # which only one thread may use at a time

@@ -4,22 +4,20 @@ The faces of all shots step together, a frame at a time. A step is one batch for
 answer. What is decided between steps is a few numbers a face, and is worked out on the host.
 """
 
+from collections.abc import Callable
+
 import numpy as np
-from torch import Tensor
 
 from facenamer.faces.detections import HostDetections, join_on_host, overlap
-from facenamer.faces.protocols import DetectionNetwork
-from facenamer.faces.runtime import upload
 from facenamer.footage import Bools, Floats, Ints
 from facenamer.support.spans import ranges
 
 SAME_FACE = 0.5  # of the smaller box's area
 COASTING = 3  # frames through which a face may be unseen, as in a blur, and still be looked for
+Refiner = Callable[[Ints, Floats], HostDetections]  # the detector's best face near each box of each frame
 
 
-def follow(
-    detector: DetectionNetwork, kept_score: float, pictures: Tensor, shot: Ints, is_open: Bools, seeds: HostDetections
-) -> HostDetections:
+def follow(refine: Refiner, kept_score: float, shot: Ints, is_open: Bools, seeds: HostDetections) -> HostDetections:
     """The seeds, and what they lead to forwards and backwards, within their shots [frame] and the open rows [frame]."""
     known = seeds
     shot = np.append(shot, -1)  # a step past either end lands here
@@ -40,7 +38,7 @@ def follow(
             box = box[goes_on]
             speed = speed[goes_on]
             misses = misses[goes_on]
-            found = detector.refine(pictures, upload(frame, pictures.device), upload(box, pictures.device)).to_host()
+            found = refine(frame, box)
             seen = found.score > kept_score
             new = _without_doubles(found, np.flatnonzero(seen & ~is_known(frame, found.box, known)))
             known = join_on_host([known, found.take(new)])

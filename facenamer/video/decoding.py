@@ -25,10 +25,20 @@ class DevicePicture(NamedTuple):
     taps: Pixels  # on the host: its pixels at `shots.tap_places`, from which cuts are found
 
 
+class DeferredPicture(NamedTuple):
+    """A picture that is made only when it is needed."""
+
+    write: Callable[[Pixels], None]  # into an array like a frame's pixels, on the thread that decoded it
+    taps: Pixels  # as a DevicePicture's
+
+
+Picture = Pixels | DevicePicture | DeferredPicture
+
+
 class Frame(NamedTuple):
     time_s: float  # on a player's clock
     until_s: float  # the next frame's time, unless the video between them cannot be read
-    pixels: Pixels | DevicePicture  # [height, width, (r, g, b, unused)], upright
+    pixels: Picture  # [height, width, (r, g, b, unused)], upright
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,7 @@ class Sampling:
     segment_s: float = 30.0  # about how long a segment should be
     device: str = "cpu"  # as torch names it; a decoder may use a GPU, and may leave its pictures there
     rough: bool = False  # a decoder may trade deblocking for speed
+    may_defer: bool = False  # and may give DeferredPictures
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from facenamer.errors import InputError
 from facenamer.footage import Floats
 from facenamer.video.decoding import Frame, Sampling, Segment, first_of_each_slot
 from facenamer.video.packets import Demuxer, hole_starts
-from facenamer.video.picture import HLG, PQ
 from facenamer.video.probe import VideoInfo, open_container
 
 CONTAINERS = ("mov", "matroska")
@@ -31,7 +30,7 @@ class Decord:
             f"{info.container} files": info.container not in CONTAINERS,
             f"{info.codec} video": info.codec not in CODECS,
             "interlaced video": info.interlaced,
-            "HDR video": info.transfer in (PQ, HLG),
+            "HDR video": info.is_hdr,
         }
         for what, applies in beyond.items():
             if applies:

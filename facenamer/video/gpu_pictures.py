@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from facenamer.video.decoding import DevicePicture
 from facenamer.video.packets import DecodedFrame
-from facenamer.video.picture import HLG, PQ, Converter, Pixels
+from facenamer.video.picture import Converter, Pixels
 from facenamer.video.shots import tap_places
 
 BATCH_PIXELS = 16_000_000  # converted at once, with one wait for their taps
@@ -31,7 +31,7 @@ def planes_of(picture: av.VideoFrame) -> list[Tensor]:
 
 def pictures_of(frames: Iterator[DecodedFrame], convert: Converter) -> Iterator[tuple[float, Pixels | DevicePicture]]:
     """Plain 8-bit frames stay on the GPU. The others, and those that it did not decode, are converted on the host."""
-    is_plain = not convert.info.interlaced and convert.info.transfer not in (PQ, HLG)
+    is_plain = not (convert.info.interlaced or convert.info.is_hdr)
     for kind, run in itertools.groupby(frames, lambda frame: is_plain and _kind_on_gpu(frame.picture)):
         if not kind:
             yield from ((time_s, convert(picture)) for time_s, picture in run)

@@ -7,10 +7,9 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from facenamer.video.probe import VideoInfo
+from facenamer.video.probe import PQ, VideoInfo
 
 Pixels = NDArray[np.uint8]
-PQ, HLG = 16, 18  # the transfer characteristics of HDR
 
 
 class Converter:
@@ -33,7 +32,7 @@ class Converter:
         if frame.interlaced_frame and scaled.height == frame.height:  # scaling blends the fields by itself
             pixels = pixels.copy()
             pixels[1:-1:2] = (pixels[:-2:2] >> 1) + (pixels[2::2] >> 1)
-        if self.info.transfer in (PQ, HLG):
+        if self.info.is_hdr:
             pixels = _standard_range(self.info.transfer).take(pixels)
         return np.rot90(pixels, self.info.quarter_turns).copy() if self.info.quarter_turns else pixels
 

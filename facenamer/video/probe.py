@@ -15,6 +15,7 @@ from facenamer.errors import InputError
 
 MAX_PIXELS = 8192 * 4352  # the largest picture of H.264, HEVC and AV1 at level 6
 MAX_SIDE = 16384
+PQ, HLG = 16, 18  # the transfer characteristics of HDR
 TIMECODE = re.compile(r"\d\d:[0-5]\d:[0-5]\d[:;.]\d{2,3}")
 PROBED_PACKETS = 2000  # a recording may open in the middle of a group of pictures, or with damage
 # PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise. PyAV 19 reads it, and has no such option.
@@ -40,6 +41,10 @@ class VideoInfo:
     stored_size: tuple[int, int]  # width and height of a frame that is upright, but not stretched to square pixels
     start_timecode: str | None  # of the first frame, as the file spells it: 01:00:00:00, or 01:00:00;00 for drop-frame
     has_sound: bool
+
+    @property
+    def is_hdr(self) -> bool:
+        return self.transfer in (PQ, HLG)
 
 
 def open_container(path: Path, hardware: HWAccel | None = None) -> InputContainer:

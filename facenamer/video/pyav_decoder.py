@@ -12,9 +12,10 @@ from av.codec.hwaccel import HWAccel, hwdevices_available
 from av.container import InputContainer
 
 from facenamer.errors import InputError
-from facenamer.video.decoding import DevicePicture, Frame, Sampling, Segment, first_of_each_slot, in_bursts
+from facenamer.video.decoding import Frame, Picture, Sampling, Segment, first_of_each_slot, in_bursts
+from facenamer.video.deferred import Deferrer
 from facenamer.video.packets import CodedFrame, DecodedFrame, Demuxer, decode, hole_starts
-from facenamer.video.picture import Converter, Pixels
+from facenamer.video.picture import Converter
 from facenamer.video.probe import VideoInfo, open_container, video_codec
 
 SEGMENT_BYTES = 48 << 20
@@ -77,9 +78,10 @@ class _SegmentDecoder:
         for time_s, pixels in self._pictures(whole, convert):
             yield Frame(time_s, ends_s[bisect.bisect_right(ends_s, time_s)], pixels)
 
-    def _pictures(
-        self, frames: Iterator[DecodedFrame], convert: Converter
-    ) -> Iterator[tuple[float, Pixels | DevicePicture]]:
+    def _pictures(self, frames: Iterator[DecodedFrame], convert: Converter) -> Iterator[tuple[float, Picture]]:
+        if self.sampling.may_defer:
+            defer = Deferrer(convert)
+            return ((time_s, defer(picture)) for time_s, picture in frames)
         if not self.sampling.device.startswith("cuda"):
             return ((time_s, convert(picture)) for time_s, picture in in_bursts(frames, self.info.stored_size))
         from facenamer.video.gpu_pictures import pictures_of  # which imports torch

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facenamer.footage import Floats, Ints
-from facenamer.video.decoding import DevicePicture, Frame
+from facenamer.video.decoding import Frame, Picture
 from facenamer.video.picture import Pixels
 
 GRID = (10, 16)  # rows and columns of a thumbnail
@@ -49,7 +49,7 @@ class Signature:
     taps: Pixels | None = None  # [row, column, 4], the pixels that were read; not stored
 
     @staticmethod
-    def of_each(pictures: Sequence[Pixels | DevicePicture]) -> list["Signature"]:
+    def of_each(pictures: Sequence[Picture]) -> list["Signature"]:
         """Many at once, since threads that make many small NumPy calls queue for Python's lock."""
         read = np.stack([_taps(picture) for picture in pictures])  # [picture, row, column, 4]
         taps = np.sqrt(read.reshape(*read.shape[:2], -1) * np.float32(1 / 256))  # dark scenes have cuts too
@@ -84,9 +84,9 @@ def tap_places(height: int, width: int) -> list[Ints]:
     ]
 
 
-def _taps(picture: Pixels | DevicePicture) -> Pixels:
+def _taps(picture: Picture) -> Pixels:
     """[row, column, 4]"""
-    if isinstance(picture, DevicePicture):
+    if not isinstance(picture, np.ndarray):
         return picture.taps
     rows, columns = tap_places(*picture.shape[:2])
     return picture.view(np.uint32)[rows, :, 0].take(columns, 1)[..., None].view(np.uint8)

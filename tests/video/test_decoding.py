@@ -13,10 +13,11 @@ import pytest
 from facenamer.errors import InputError
 from facenamer.settings.extraction import ExtractionSettings
 from facenamer.video import every_frame, frame_times, frames_at, packets, probe, pyav_decoder
-from facenamer.video.decoding import Sampling
+from facenamer.video.decoding import DeferredPicture, Sampling
 from facenamer.video.decord_decoder import Decord
 from facenamer.video.packets import DecodedFrame
 from facenamer.video.pyav_decoder import PyAv
+from facenamer.video.shots import tap_places
 from tests.extraction.videos import HEIGHT, WIDTH, stamp_of, write_video
 from tests.video.field_coded import write_field_coded
 
@@ -276,8 +277,9 @@ def test_hdr_is_given_the_contrast_of_the_same_picture_in_standard_range(shared)
 SLOW_CONSUMER = """
 import pathlib, re, sys, time
 from facenamer.video import probe
-from facenamer.video.decoding import Sampling
+from facenamer.video.decoding import DeferredPicture, Sampling
 from facenamer.video.pyav_decoder import PyAv
+from facenamer.video.shots import tap_places
 # Not ru_maxrss, which starts at that of the parent process.
 peak = lambda: int(re.search("VmHWM:(.*)kB", pathlib.Path("/proc/self/status").read_text())[1]) / 1024
 segments = PyAv().segments(probe(pathlib.Path(sys.argv[1])), Sampling((1280, 768), 8))
@@ -298,3 +300,38 @@ def test_memory_is_flat_under_a_slow_consumer(tmp_path):
     said = subprocess.run([sys.executable, "-c", SLOW_CONSUMER, video], capture_output=True, check=True)
     count, grown_mb = map(float, said.stdout.split())
     assert count > 80 and grown_mb < 80  # the frames come to 340 MB
+
+
+def assert_deferred_pictures_are_the_same(path):
+    """Gives how many were deferred."""
+    info = probe(path)
+    sampling = Sampling((info.width, info.height), 8, segment_s=1, may_defer=True)
+    frames = [frame for segment in PyAv().segments(info, sampling) for frame in segment.frames(1)]
+    rows, columns = tap_places(info.height, info.width)
+    for frame, at_once in zip(frames, sampled(path, "pyav")[0], strict=True):
+        if isinstance(frame.pixels, DeferredPicture):
+            pixels, after = np.full((2, info.height, info.width, 4), 7, np.uint8)
+            frame.pixels.write(pixels)
+            assert (after == 7).all()
+            np.testing.assert_array_equal(frame.pixels.taps, at_once.pixels[rows[:, None], columns])
+        else:
+            pixels = frame.pixels
+        np.testing.assert_array_equal(pixels, at_once.pixels)
+    return sum(isinstance(frame.pixels, DeferredPicture) for frame in frames)
+
+
+def test_a_deferred_picture_is_the_one_made_at_once(awkward):
+    deferred = assert_deferred_pictures_are_the_same(awkward)
+    assert deferred or not awkward.name.startswith("plain")
+
+
+@pytest.mark.parametrize("size", [(128, 72), (86, 48), (40, 30), (854, 480)])
+@pytest.mark.parametrize("colours", ["", "colormatrix=bt709", "fullrange=on"])
+def test_deferred_pictures_of_noise_keep_every_colour(tmp_path, size, colours):
+    width, height = size
+    with av.open(tmp_path / "a.mp4", "w") as container:
+        stream = container.add_stream("libx264", 8, width=width, height=height, options={"x264-params": colours})
+        for pixels in np.random.default_rng(0).integers(0, 256, (2, height, width, 3), np.uint8):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels)))
+        container.mux(stream.encode())
+    assert assert_deferred_pictures_are_the_same(tmp_path / "a.mp4") == 2

@@ -9,6 +9,7 @@ from facenamer.errors import InputError
 from facenamer.extraction.cache import Slot
 from facenamer.extraction.codebooks import cached_codebooks, lacks_codebook, with_codebook
 from facenamer.extraction.recipe import Recipe
+from facenamer.faces.embedders import BOX_FACENET
 from facenamer.faces.weights import MissingWeightsError
 from facenamer.footage import comparable
 from facenamer.settings.extraction import AnySettings, ExtractionSettings
@@ -33,9 +34,34 @@ def choose_embedder(videos: Iterable[Path], settings: AnySettings, required: str
     networks = (candidate for candidate in _built_in(settings) if candidate.embedder != "sift")  # which is far weaker
     most_cached = max(networks, key=lambda candidate: _count_cached(videos, candidate))
     if _count_cached(videos, most_cached):
-        hint = "" if most_cached.embedder == BY_STRENGTH[0] else f"; embedder={BY_STRENGTH[0]} is stronger"
-        return _announced(most_cached, f"as in the cache{hint}")
+        return _as_cached(most_cached)
     return _strongest(settings)
+
+
+def keeping_cached_facenet(videos: list[Path], settings: AnySettings) -> AnySettings:
+    """A show whose every video an earlier release described with FaceNet is not extracted again."""
+    if settings.embedder != "facenet" or _count_cached(videos, settings):
+        return settings
+    aligned = _aligned(settings)
+    return _as_cached(aligned) if _count_cached(videos, aligned) == len(videos) else settings
+
+
+def as_labelled(settings: AnySettings, label: str) -> AnySettings:
+    """`embedder=facenet` with its faces cut as they were for descriptors with this label."""
+    is_aligned = label.partition(":")[0] == "facenet" and not label.startswith(BOX_FACENET)
+    return _aligned(settings) if is_aligned and settings.embedder == "facenet" else settings
+
+
+def _aligned(settings: AnySettings) -> AnySettings:
+    arguments = {key: value for key, value in settings if key.startswith("embedder.")}
+    return settings.changed(embedder="facenet_aligned", **arguments)
+
+
+def _as_cached(settings: AnySettings) -> AnySettings:
+    if settings.embedder == "facenet_aligned":
+        return _announced(settings, "as in the cache; for the stronger embedder=facenet, run `facenamer cache clear`")
+    hint = "" if settings.embedder == BY_STRENGTH[0] else f"; embedder={BY_STRENGTH[0]} is stronger"
+    return _announced(settings, f"as in the cache{hint}")
 
 
 def _as_required(settings: AnySettings, required: str) -> AnySettings:
@@ -43,7 +69,7 @@ def _as_required(settings: AnySettings, required: str) -> AnySettings:
     is_auto = settings.embedder == "auto"
     if required.startswith("fisher:") and (is_auto or lacks_codebook(settings)):
         return _with_required_codebook(settings, required)
-    for candidate in _built_in(settings) if is_auto else [settings]:
+    for candidate in _built_in(settings) if is_auto else [as_labelled(settings, required)]:
         given = candidate.embedder if lacks_codebook(candidate) else Recipe.of(candidate).embedder_label
         if comparable(given, required):
             return _announced(candidate, "as the saved model was") if is_auto else candidate
@@ -65,7 +91,8 @@ def _with_required_codebook(settings: AnySettings, required: str) -> AnySettings
 
 def _built_in(settings: AnySettings) -> Iterator[AnySettings]:
     yield from (settings.changed(embedder=name) for name in BY_STRENGTH)
-    yield settings.changed(**{"embedder": "facenet", "embedder.pretrained": "casia-webface"})
+    casia = settings.changed(**{"embedder": "facenet", "embedder.pretrained": "casia-webface"})
+    yield from (casia, settings.changed(embedder="facenet_aligned"), _aligned(casia))
     yield settings.changed(embedder="sift")
     if settings.onnx_model is not None:
         yield settings.changed(embedder="onnx")

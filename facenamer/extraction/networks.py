@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from facenamer.extraction.recipe import Recipe
-from facenamer.faces.alignment import placement, template
+from facenamer.faces.alignment import chip_placement
 from facenamer.faces.crops import warp
 from facenamer.faces.runtime import CPU_CHIPS, Batcher, in_few_shapes, keep_freed_memory, upload
 from facenamer.footage import Floats, Footage
@@ -37,14 +37,14 @@ class Networks:
         self._in_cutting_batches = Batcher(device, on_cpu=2, on_gpu=256)
         self._in_chip_batches = Batcher(device, on_cpu=CPU_CHIPS, on_gpu=256)
 
-    def cut_chips(self, pictures: Tensor, frame: Tensor, landmarks: Floats) -> Tensor:
+    def cut_chips(self, pictures: Tensor, frame: Tensor, box: Floats, landmarks: Floats) -> Tensor:
         """One or more faces as the embedder takes them, in uint8 [face, rgb, size, size]."""
         size = self.embedder.size
 
         def cut(frame: Tensor, to_picture: Tensor) -> Tensor:
             return warp(pictures, frame, to_picture, size).round_().byte()
 
-        to_picture = upload(placement(landmarks, template(self.embedder.landmarks, size)), self.device)
+        to_picture = upload(chip_placement(self.embedder, box, landmarks), self.device)
         return torch.cat(self._in_cutting_batches(cut, frame, to_picture))
 
     def blank_chips(self, count: int) -> Tensor:

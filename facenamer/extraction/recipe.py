@@ -10,6 +10,7 @@ from numbers import Real
 from typing import Any
 
 from facenamer.errors import InputError
+from facenamer.faces.embedders import BOX_FACENET
 from facenamer.faces.protocols import Detector, Embedder
 from facenamer.faces.weights import Pretrained
 from facenamer.settings.extraction import ExtractionSettings
@@ -67,6 +68,8 @@ class Recipe:
         parts = {kind: settings.part(kind) for kind in PROTOCOLS}
         identities = {kind: _identity(part) for kind, part in parts.items()}
         built = {kind: build_part(parts[kind]) for kind in ("detector", "embedder")}
+        if settings.embedder == "facenet_aligned":  # its label tells it apart, and its footage is cached by this name
+            identities["embedder"]["name"] = "facenet"
         for kind, part in built.items():
             if isinstance(part, Pretrained) and (own := part.own_weights()):
                 identities[kind]["sha256"] = checksum(
@@ -95,7 +98,7 @@ class Recipe:
 
     def key_of_release_0_1(self, kind: str = "video") -> str | None:
         """Where that release kept the same footage, if it could make it."""
-        if self.has_own_parts:
+        if self.has_own_parts or self.embedder_label.startswith(BOX_FACENET):
             return None
         names = {part: identity["name"] for part, identity in self.identities.items()}
         own_weights = {each["name"]: each["sha256"] for each in self.identities.values() if "sha256" in each}

@@ -61,7 +61,7 @@ class Sampler:
         track = track[rows]
         quality = quality[rows]
         frame, box = (upload(column, pictures.device) for column in (faces.frame, faces.box))
-        self.chips.append(self.networks.cut_chips(pictures, frame, faces.landmarks))
+        self.chips.append(self.networks.cut_chips(pictures, frame, faces.box, faces.landmarks))
         self.samples.append(Samples(frame_numbers[faces.frame], track, quality, faces.landmarks, quality[:0]))
         np.add.at(self.clothing, track, clothing_counts(pictures, frame, box).cpu().numpy())
 

@@ -92,6 +92,13 @@ class Scan:
     portraits: Portraits
     appearances: Appearances
 
+    def sample_boxes(self) -> Floats:
+        """[sample, (x0, y0, x1, y1)], in displayed pixels."""
+        frames = len(self.timeline.time_s)
+        seen, sampled = (table.track * frames + table.frame for table in (self.sightings, self.samples))
+        order = np.argsort(seen)
+        return self.sightings.box[order[np.searchsorted(seen, sampled, sorter=order)]]
+
     def save(self, path: Path) -> None:
         header = {"start_s": self.start_s, "end_s": self.end_s, "embedder_key": self.embedder_key}
         write_arrays(path, SCAN_VERSION, header, pack_tables(self, TABLES))

@@ -81,6 +81,7 @@ class Scanner:
     def embed_again(self, scan: Scan, segment: Segment, threads: int) -> Scan | None:
         """Another embedder's scan with this one's embeddings. None if a sample's frame can no longer be decoded."""
         sample_s = scan.timeline.time_s[scan.samples.frame]
+        box = scan.sample_boxes() / np.tile(self.to_displayed, 2)
         chips = self.networks.blank_chips(len(sample_s))
         missing_s = set(sample_s.tolist())
         frames = self._frames(segment, threads)
@@ -91,7 +92,7 @@ class Scanner:
                     rows = np.flatnonzero(sample_s == frame.time_s)
                     picture = self._on_device(frame)[None]
                     in_first = torch.zeros(len(rows), dtype=torch.long, device=chips.device)
-                    cut = self.networks.cut_chips(picture, in_first, scan.samples.landmarks[rows])
+                    cut = self.networks.cut_chips(picture, in_first, box[rows], scan.samples.landmarks[rows])
                     chips[upload(rows, chips.device)] = cut
         if missing_s:
             return None

@@ -1,12 +1,39 @@
-"""From five landmarks to an upright face of a standard size, and to the head's turn."""
+"""From a box and five landmarks to an upright face of a standard size, and to the head's turn."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
 from facenamer.footage import Floats
 
 NOSE_DEPTH = 0.5  # of the distance from eyes to mouth
+
+
+class ChipForm(Protocol):
+    """As in `EmbeddingNetwork`."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def landmarks(self) -> Sequence[tuple[float, float]]: ...
+
+    @property
+    def box_scale(self) -> float | None: ...
+
+
+def chip_placement(form: ChipForm, box: Floats, landmarks: Floats) -> Floats:
+    """The maps [face, 2, 3] from chips to the picture, for faces' corners [face, 4] and landmarks [face, 5, 2]."""
+    by_landmarks = placement(landmarks, template(form.landmarks, form.size))
+    if form.box_scale is None:
+        return by_landmarks
+    # The landmarks only level the box. A profile's lie close together, and would zoom in on its nose.
+    axes = by_landmarks[:, :, :2]
+    turn = axes / np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), 1e-6)
+    half_size = form.box_scale * (box[:, 2:] - box[:, :2]) / 2
+    centre = (box[:, :2] + box[:, 2:]) / 2
+    return np.concatenate([turn * half_size[:, None], centre[:, :, None]], axis=2, dtype=np.float32)
 
 
 def placement(landmarks: Floats, template: Floats) -> Floats:

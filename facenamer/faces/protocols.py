@@ -48,3 +48,4 @@ class EmbeddingNetwork:
     landmarks: Sequence[tuple[float, float]]  # the pixels (x, y) of a chip for the eyes, nose and mouth corners
     embed: Callable[[Tensor], Tensor]  # chips [face, rgb, size, size] in 0..255 to [face, dim], both float32
     normalise: Callable[[Floats], Floats] | None = None  # of embeddings [..., dim], once a track's are averaged
+    box_scale: float | None = None  # with one, a chip is the detector's box this many times as large, made square

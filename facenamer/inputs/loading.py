@@ -14,6 +14,7 @@ from facenamer.episode import Episode, EpisodeFiles, Show
 from facenamer.errors import InputError
 from facenamer.extraction import check_video, pin_embedder
 from facenamer.extraction.cluster import extract_all
+from facenamer.extraction.embedder_choice import keeping_cached_facenet
 from facenamer.footage import Footage, comparable
 from facenamer.inputs.episodes import find_beside, find_episodes
 from facenamer.inputs.imported import load_imported
@@ -73,6 +74,8 @@ def load(
     cast_file = find_beside(path, "cast.txt") if text and cast_list else None
     drafts = _read_text(cast_file, files, settings, known) if text else None
     if videos := {each.id: each.video for each in files if each.video and each.id not in footage}:
+        if not (embedder or footage):
+            settings = keeping_cached_facenet(list(videos.values()), settings)
         settings = pin_embedder(list(videos.values()), settings, embedder)
         spoken = [video for id, video in videos.items() if drafts and _will_have_lines(id, drafts, settings)]
         outcomes = extract_all(list(videos.values()), settings, partial(_hearing, spoken, settings))

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from facenamer.errors import FormatVersionError, InputError
+from facenamer.extraction.embedder_choice import as_labelled
 from facenamer.extraction.recipe import Recipe
 from facenamer.footage import IMPORTED, Footage, comparable
 from facenamer.inputs.episodes import find_files, split_name
@@ -91,7 +92,8 @@ def reusable_footage(settings: Settings, earlier: Run, required: str | None) -> 
     now = settings
     if settings.embedder == "auto" and settings.onnx_model == before.onnx_model:
         now = settings.changed(**{key: value for key, value in before if key.partition(".")[0] == "embedder"})
-    if _recipe_keys(now) != _recipe_keys(before) or not comparable(required or label, label):
+    now = as_labelled(now, label)
+    if _recipe_keys(now) != _recipe_keys(as_labelled(before, label)) or not comparable(required or label, label):
         return settings, {}
     with suppress(InputError):  # on another machine the weights may be missing, and are not needed
         if (now.weights or now.onnx_model) and not comparable(Recipe.of(now).embedder_label, label):

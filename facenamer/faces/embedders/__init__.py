@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from facenamer.errors import InputError
 from facenamer.faces.protocols import EmbeddingNetwork
@@ -20,11 +20,14 @@ FACENET_SHA256 = {
     "vggface2": "281cebca8662831adb987a874bdcb36e73f5b1c6dc5ee5878f305e985625d99b",
     "casia-webface": "7a67afdbbc995fce5e10128675e318799a70698c2f433ba75dd7eb9a2f096e7d",
 }
+BOX_FACENET = "facenet:box"  # opens the label of FaceNet's descriptors, unless their faces were aligned
 
 
 @dataclass(frozen=True)
 class FaceNet(Pretrained):
     name = "facenet"
+    # It was trained on MTCNN's boxes with a margin, stretched into squares.
+    box_scale: ClassVar[float | None] = 1.2
     source = "github.com/timesler/facenet-pytorch/releases/tag/v2.2.9"
     pretrained: str | None = None  # the training set; by default that of the file in `weights`, else vggface2
 
@@ -36,16 +39,17 @@ class FaceNet(Pretrained):
         from facenamer.faces.embedders.facenet import load_facenet
 
         with self._reading() as path:
-            return load_facenet(path, device)
+            return load_facenet(path, device, box_scale=self.box_scale)
 
     def own_weights(self) -> Path | None:
         return self._in_folder(self._wanted_file())
 
     def label(self, own_sha256: str | None) -> str:
         training_set = self._training_set()
+        label = f"{BOX_FACENET if self.box_scale else self.name}:{training_set}"
         if own_sha256 is None or own_sha256 == FACENET_SHA256[training_set]:
-            return f"facenet:{training_set}"
-        return f"facenet:{training_set}:{own_sha256[:12]}"
+            return label
+        return f"{label}:{own_sha256[:12]}"
 
     def _training_set(self) -> str:
         in_folder = (training_set for training_set, name in FACENET_FILES.items() if self._in_folder(name))
@@ -56,6 +60,12 @@ class FaceNet(Pretrained):
 
     def _published_weights(self) -> Path:
         return from_url(f"{FACENET_RELEASE}/{self._wanted_file()}", FACENET_SHA256[self._training_set()])
+
+
+class AlignedFaceNet(FaceNet):
+    """As earlier releases cut its faces. New episodes need it to be compared with those releases' runs and models."""
+
+    box_scale = None
 
 
 class Dlib(Pretrained):

@@ -29,7 +29,6 @@ from facenamer.faces.runtime import CPU_CHIPS, quick_dtype
 from facenamer.faces.weights import packaged_file
 
 SIZE = 160
-# The network takes MTCNN's box with a small margin, in which a frontal face's landmarks fall about here.
 LANDMARKS = [(50.5, 64.0), (109.5, 64.0), (80.0, 93.0), (56.0, 122.0), (104.0, 122.0)]
 EPSILON = 0.001  # of batch normalisation
 PORTRAIT_FACE = (150, 90, 380, 340)  # in matplotlib's sample photo
@@ -39,7 +38,9 @@ Layer = Callable[[Features], Features]
 log = logging.getLogger(__name__)
 
 
-def load_facenet(path: Path, device: torch.device, dtype: torch.dtype | None = None) -> EmbeddingNetwork:
+def load_facenet(
+    path: Path, device: torch.device, dtype: torch.dtype | None = None, box_scale: float | None = None
+) -> EmbeddingNetwork:
     """By default in 8 bits on a CPU that is quick at it, and else in the device's quickest floats."""
     in_int8 = dtype is None and is_int8_quick(device)
     dtype = torch.float32 if in_int8 else dtype or quick_dtype(device)
@@ -65,7 +66,8 @@ def load_facenet(path: Path, device: torch.device, dtype: torch.dtype | None = N
         embeddings = [project(Levels(batch, torch.full((3,), 1 / 128), zero=128)) for batch in batches]
         return torch.cat(embeddings)[: len(chips)]
 
-    return EmbeddingNetwork(SIZE, LANDMARKS, _Calibrated(in_floats, in_levels) if in_int8 else in_floats)
+    embed = _Calibrated(in_floats, in_levels) if in_int8 else in_floats
+    return EmbeddingNetwork(SIZE, LANDMARKS, embed, box_scale=box_scale)
 
 
 class _Calibrated:

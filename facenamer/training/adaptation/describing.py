@@ -76,7 +76,7 @@ def _from_chips(show: Show, network: TunedNetwork, chips: TrackFaces) -> list[Tr
 def _photo_chip(file: Path, backbone: Backbone, settings: ExtractionSettings) -> Tensor:
     """[1, rgb, size, size], of the photo's largest face."""
     (footage,) = describe_photos([file], settings)
-    return cut_chips(np.asarray(read_photo(file).convert("RGB")), np.asarray(footage.faces.landmarks)[:1], backbone)
+    return cut_chips(np.asarray(read_photo(file).convert("RGB")), footage.faces, np.arange(1), backbone)
 
 
 @torch.no_grad()

@@ -12,9 +12,9 @@ from facenamer.episode import Show
 from facenamer.errors import InputError
 from facenamer.extraction.assembly import KEPT_SAMPLES
 from facenamer.extraction.sampling import FEWEST_SAMPLES, face_quality
-from facenamer.faces.alignment import placement, template
+from facenamer.faces.alignment import chip_placement
 from facenamer.faces.crops import warp
-from facenamer.footage import IMPORTED, Floats, Footage, Ints
+from facenamer.footage import IMPORTED, Faces, Floats, Footage, Ints
 from facenamer.progress import progress
 from facenamer.support.spans import ranges
 from facenamer.training.adaptation.networks import Backbone
@@ -75,7 +75,7 @@ def cut_faces(show: Show, backbone: Backbone, file: Path) -> TrackFaces:
             times_s, frame = np.unique(faces.time_s[rows], return_inverse=True)
             for number, pixels in enumerate(frames_at(videos[index], times_s)):
                 (shown,) = np.nonzero(frame == number)
-                chips[done + shown] = cut_chips(pixels, np.asarray(faces.landmarks)[rows[shown]], backbone).numpy()
+                chips[done + shown] = cut_chips(pixels, faces, rows[shown], backbone).numpy()
                 advance(len(shown))
             done += len(rows)
     chips.flush()
@@ -83,11 +83,13 @@ def cut_faces(show: Show, backbone: Backbone, file: Path) -> TrackFaces:
     return TrackFaces(file, np.concatenate(tracks), np.concatenate([quality for _, quality in chosen.values()]))
 
 
-def cut_chips(pixels: Pixels, landmarks: Floats, backbone: Backbone) -> torch.Tensor:
-    """[face, rgb, size, size] in uint8, from one picture [height, width, rgb] and its faces' landmarks [face, 5, 2]."""
+def cut_chips(pixels: Pixels, faces: Faces, rows: Ints, backbone: Backbone) -> torch.Tensor:
+    """[face, rgb, size, size] in uint8, from one picture [height, width, rgb] and the rows of its faces."""
     picture = torch.nn.functional.pad(torch.tensor(pixels), (0, 1))[None]
-    to_picture = torch.from_numpy(placement(landmarks, template(backbone.landmarks, backbone.size)))
-    return warp(picture, torch.zeros(len(landmarks), dtype=torch.long), to_picture, backbone.size).round().byte()
+    to_picture = torch.from_numpy(
+        chip_placement(backbone, _corners(faces.box[rows]), np.asarray(faces.landmarks)[rows])
+    )
+    return warp(picture, torch.zeros(len(rows), dtype=torch.long), to_picture, backbone.size).round().byte()
 
 
 def require_videos(show: Show) -> dict[int, Path]:
@@ -102,7 +104,7 @@ def _best_faces(footage: Footage) -> tuple[Ints, Floats]:
     """Rows of the footage's faces and their quality: the best of each of a few equal parts of every track."""
     faces = footage.faces
     source = footage.source
-    corners = np.hstack([faces.box[:, :2], faces.box[:, :2] + faces.box[:, 2:]])
+    corners = _corners(faces.box)
     quality = face_quality(corners, np.asarray(faces.score), np.asarray(faces.landmarks), source.width, source.height)
     length = np.diff(footage.first_face)
     parts = np.sqrt(length).round().clip(FEWEST_SAMPLES, KEPT_SAMPLES).astype(int)
@@ -111,3 +113,8 @@ def _best_faces(footage: Footage) -> tuple[Ints, Floats]:
     best_first = np.lexsort((-quality, track))
     rows = best_first[np.sort(np.unique(part[best_first], return_index=True)[1])]
     return rows, quality[rows]
+
+
+def _corners(box: Floats) -> Floats:
+    """[face, (x0, y0, x1, y1)], from [face, (x, y, width, height)]."""
+    return np.hstack([box[:, :2], box[:, :2] + box[:, 2:]])

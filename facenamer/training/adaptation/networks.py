@@ -47,6 +47,7 @@ class Backbone:
     size: int  # of a chip's side
     landmarks: Sequence[tuple[float, float]]
     network: nn.Module  # chips [face, rgb, size, size] in 0..255 to [face, dim]
+    box_scale: float | None = None
 
 
 class TunedNetwork(nn.Module):
@@ -77,16 +78,16 @@ class TunedNetwork(nn.Module):
 def load_backbone(part: Part) -> Backbone:
     """The embedder as a plain torch module. Extraction's own is folded and rounded for speed, and cannot learn."""
     embedder = part.build()
-    if part.name == "facenet":
+    if part.name in ("facenet", "facenet_aligned"):
         from facenamer.faces.embedders import facenet
 
-        return Backbone(facenet.SIZE, facenet.LANDMARKS, _FaceNet(embedder.find_weights()))
+        return Backbone(facenet.SIZE, facenet.LANDMARKS, _FaceNet(embedder.find_weights()), embedder.box_scale)
     if part.name == "dinov2":
         from facenamer.faces.embedders import dinov2
 
         return Backbone(dinov2.SIZE, dinov2.LANDMARKS, _Dinov2(embedder.find_weights()))
     if not part.is_built_in and isinstance((own := embedder.load(torch.device("cpu"))).embed, nn.Module):
-        return Backbone(own.size, own.landmarks, own.embed)
+        return Backbone(own.size, own.landmarks, own.embed, own.box_scale)
     raise InputError(f"adapt_layers=all: {part} is not a torch module; use embedder=facenet, or adapt_layers=head")
 
 

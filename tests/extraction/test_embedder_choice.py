@@ -50,16 +50,32 @@ def test_the_cache_comes_before_a_stronger_embedder(auto, tmp_path):
         ("facenet", "facenet:vggface2"),  # as release 0.1 saved it
         ("facenet:vggface2", "facenet:vggface2"),
         ("facenet:casia-webface", "facenet:casia-webface"),
+        ("facenet:box:vggface2", "facenet:box:vggface2"),
+        ("facenet:box:casia-webface", "facenet:box:casia-webface"),
     ],
 )
 def test_a_saved_model_decides(auto, saved, label):
     assert Recipe.of(pin_embedder([], auto, required=saved)).embedder_label == label
 
 
+@pytest.mark.parametrize("saved", ["facenet:casia-webface", "facenet:box:casia-webface"])
+def test_a_saved_model_decides_how_facenets_faces_are_cut(auto, saved):
+    given = auto.changed(**{"embedder": "facenet", "embedder.pretrained": "casia-webface"})
+    assert Recipe.of(pin_embedder([], given, required=saved)).embedder_label == saved
+
+
+def test_aligned_faces_keep_their_places_in_the_cache(auto):
+    """The keys are those that earlier releases gave to embedder=facenet."""
+    aligned, by_box = (Recipe.of(auto.changed(embedder=name)) for name in ("facenet_aligned", "facenet"))
+    assert (aligned.key(), aligned.key_of_release_0_1()) == ("facenet-b1931d5eb151", "facenet-690cfab64fec")
+    assert by_box.key() != aligned.key() and by_box.key_of_release_0_1() is None
+    assert by_box.tracks_key() == aligned.tracks_key()
+
+
 @pytest.mark.parametrize("saved", ["facenet", "facenet:vggface2", "facenet:casia-webface", "dlib"])
 def test_a_model_of_other_weights_is_refused(auto, saved):
     (auto.weights / FACENET_FILES["casia-webface"]).write_bytes(b"tuned at home")
-    with pytest.raises(InputError, match=f"needs descriptors from {saved}, .* give facenet:casia-webface:"):
+    with pytest.raises(InputError, match=f"needs descriptors from {saved}, .* give facenet:(box:)?casia-webface:"):
         pin_embedder([], auto.changed(embedder="facenet"), required=saved)
 
 

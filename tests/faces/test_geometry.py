@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
-from facenamer.faces.alignment import placement, yaw_deg
+from facenamer.faces.alignment import chip_placement, placement, yaw_deg
 from facenamer.faces.clothing import clothing_counts, hsv_bins
 from facenamer.faces.crops import crop, warp
 from facenamer.faces.detections import HostDetections, overlap, suppress
 from facenamer.faces.detectors.pyramid import Pyramid
 from facenamer.faces.embedders.dlib import LANDMARKS
 from facenamer.faces.following import is_known
+from facenamer.faces.protocols import EmbeddingNetwork
 from facenamer.faces.runtime import Batcher
 
 seeds = st.integers(0, 10_000)
@@ -120,3 +121,16 @@ def test_a_batch_shrinks_until_it_fits_and_other_errors_pass():
     assert torch.cat(batcher(double, torch.arange(50))).tolist() == list(range(0, 100, 2)) and batcher.size == 3
     with pytest.raises(RuntimeError, match="shape"):
         batcher(lambda rows: rows.view(7), torch.arange(3))
+
+
+@given(seeds)
+def test_a_chip_by_the_box_is_the_enlarged_box_turned_with_the_head(seed):
+    random = np.random.default_rng(seed)
+    roll = random.uniform(-1, 1)
+    points = (np.array(LANDMARKS) @ (1, 1j)) * np.exp(1j * roll) * random.uniform(0.1, 3) + random.normal(0, 100)
+    landmarks = np.stack([points.real, points.imag], -1)[None]
+    form = EmbeddingNetwork(150, LANDMARKS, torch.clone, box_scale=1.5)
+    (to_picture,) = chip_placement(form, np.array([[10.0, 20, 50, 80]]), landmarks)
+    centre, right, bottom = np.array([(0, 0, 1), (1, 0, 1), (0, 1, 1)]) @ to_picture.T @ (1, 1j)
+    assert centre == pytest.approx(30 + 50j)
+    assert (right - centre, bottom - centre) == pytest.approx(np.exp(1j * roll) * np.array([30, 45j]), abs=1e-3)

@@ -81,11 +81,11 @@ def test_offline_is_what_the_hubs_library_takes_for_it(publisher, monkeypatch):
 
 
 def test_facenet_is_labelled_by_its_file(tmp_path):
-    assert FaceNet(tmp_path).label(None) == "facenet:vggface2"
+    assert FaceNet(tmp_path).label(None) == "facenet:box:vggface2"
     (casia := tmp_path / FACENET_FILES["casia-webface"]).touch()
     assert FaceNet(tmp_path).find_weights() == casia
-    assert FaceNet(tmp_path).label(embedders.FACENET_SHA256["casia-webface"]) == "facenet:casia-webface"
-    assert FaceNet(tmp_path).label("ab" * 32) == "facenet:casia-webface:abababababab"
+    assert FaceNet(tmp_path).label(embedders.FACENET_SHA256["casia-webface"]) == "facenet:box:casia-webface"
+    assert FaceNet(tmp_path).label("ab" * 32) == "facenet:box:casia-webface:abababababab"
     (vggface2 := tmp_path / FACENET_FILES["vggface2"]).touch()
     assert FaceNet(tmp_path).find_weights() == vggface2 and FaceNet(tmp_path, "casia-webface").find_weights() == casia
     with pytest.raises(InputError, match="choose from vggface2, casia-webface"):

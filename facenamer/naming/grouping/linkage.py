@@ -31,6 +31,13 @@ def blocks_of(count: int) -> list[Ints]:
     return np.array_split(np.arange(count), -(-count // BLOCK))
 
 
+def scatter_within(points: Floats, cluster: Ints) -> Floats:
+    """[dim, dim]: the summed squares of points [point, dim] about the means of their clusters."""
+    means = averaging(cluster) @ points
+    residuals = (points[block] - means[cluster[block]] for block in blocks_of(len(points)))
+    return sum((residual.T @ residual for residual in residuals), np.zeros((points.shape[1],) * 2))
+
+
 def link(similarity: Floats, threshold: float) -> Ints:
     """[point]: join clusters while the mean similarity [point, point] between them is above the threshold."""
     if len(similarity) < 2:

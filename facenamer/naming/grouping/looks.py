@@ -19,7 +19,15 @@ from facenamer.naming.grouping.context import (
     scene_context,
     track_scenes,
 )
-from facenamer.naming.grouping.linkage import averaging, blocks_of, link, link_in_blocks, members, renumber
+from facenamer.naming.grouping.linkage import (
+    averaging,
+    blocks_of,
+    link,
+    link_in_blocks,
+    members,
+    renumber,
+    scatter_within,
+)
 from facenamer.naming.grouping.metric import (
     Metric,
     Strangers,
@@ -29,16 +37,17 @@ from facenamer.naming.grouping.metric import (
     unit,
 )
 from facenamer.naming.grouping.parting import part_look_alikes
-from facenamer.naming.grouping.plda import Means, Plda, fit_plda, scatter_within
+from facenamer.naming.grouping.plda import Means, Plda, fit_plda
 from facenamer.naming.grouping.refinement import refine
 
 INSIDE_A_SCENE = 0.6  # standard deviations added to the threshold, because a scene lights everybody alike
 IN_A_CROWD = 0.9  # and added for a crowd, in which more people look alike by chance
-CROWD = (25, 100)  # groups: where it starts to count, and where it counts in full
+CROWD = (25, 100)  # people: where it starts to count, and where it counts in full
 TOWARDS_SELF = 0.55  # with a sharp embedder, the threshold lies this far from strangers' likeness to a person's own
 TOGETHER_PENALTY = 2.0  # between appearances: many scenes of likeness outweigh one scene with a mirror
 SURELY_TOGETHER_S = 0.8  # a shorter overlap is often one face that was found twice, or a cut that was missed
 METRIC_ROUNDS = 4
+PLAIN_ROUNDS = 2  # with types not played down, since faint likeness must first show how faces vary
 REFINING_ROUNDS = 2
 LEAST_REPEATS = 4  # appearances of people seen before; a clip with fewer says too little of how faces vary
 BRIDGES = 3
@@ -100,11 +109,11 @@ def group_by_looks(show: Show, deviations: float) -> Grouping:
     apart = _distinct(appearance[together])
     penalty = TOGETHER_PENALTY * pair_matrix(apart, len(means)) - episode_context(show, appearance)
     group: Ints = np.arange(len(means))
-    for _ in range(METRIC_ROUNDS):
-        metric = fit_metric(means, group, within_tracks)
+    for turn in range(METRIC_ROUNDS):
+        metric = fit_metric(means, group, within_tracks, len(apart) if turn >= PLAIN_ROUNDS else 0)
         directions = metric(means)
         strangers = measure_strangers(directions, apart)
-        crowd = np.interp(np.log(group.max() + 1), np.log(CROWD), (0, IN_A_CROWD))
+        crowd = np.interp(_entropy(group), np.log(CROWD), (0, IN_A_CROWD))
         between = strangers.mean + TOWARDS_SELF * (_self_likeness(directions, group) - strangers.mean)
         threshold = max(strangers.at(deviations + crowd), between)
         group = link_in_blocks(_bridged(directions, penalty, threshold), penalty, threshold)
@@ -137,6 +146,12 @@ def _find_appearances(
             appearance[rows] = rows[link(directions[rows] @ directions[rows].T + bonus, threshold)]
         appearance = renumber(appearance)
     return appearance
+
+
+def _entropy(group: Ints) -> float:
+    """The logarithm of how many groups there are in effect. The strays of a few leads make no crowd."""
+    share = np.bincount(group) / len(group)
+    return float(-share @ np.log(share))
 
 
 def _self_likeness(directions: Floats, group: Ints) -> float:

@@ -19,6 +19,7 @@ from facenamer.naming.grouping.plda import TYPICAL_MATCH, Means, Plda
 
 STRAY_PAIR = 0.1  # the chance that a pair stays on one side although the group is two people
 BY_CHANCE = 0.5  # and if it is one. Also for an uneven cut, since a stray face falls with the odd poses
+FURTHER_PAIR = 0.2  # mirrors are rare, so many pairs count even if the cut misses some, as it does among three people
 LEAST_LOG_RATIO = 1.0  # two pairs
 UNLIKE = 0.05  # times how far the halves' log ratio is below a typical match; little, since poses differ too
 LEAST_GAP = 4.5  # a cut through a normal distribution shows 2.7, and one through a real face up to about 4
@@ -58,6 +59,7 @@ def _second_person(plda: Plda, appearances: Means, pairs: Ints) -> Bools:
         return np.zeros_like(side)
     is_across = side[pairs[:, 0]] != side[pairs[:, 1]]
     by_pairs = np.log(np.where(is_across, 1 - STRAY_PAIR, STRAY_PAIR) / BY_CHANCE).sum()
+    by_pairs += FURTHER_PAIR * (len(pairs) - 1)
     by_likeness = UNLIKE * (TYPICAL_MATCH - plda.across_cut(appearances, side))
     return side & (by_pairs + by_likeness > LEAST_LOG_RATIO)
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facenamer.footage import Bools, Floats, Ints
-from facenamer.naming.grouping.linkage import averaging, blocks_of
+from facenamer.naming.grouping.linkage import averaging, blocks_of, scatter_within
 
 # Noise is measured in that of a long appearance. The tracks of one appearance differ about as much again.
 TRACK_NOISE = 1.0
@@ -91,13 +91,6 @@ class Plda:
         """[member]: `log_ratio` between each member and the rest of its cluster; 0 if there is no rest."""
         blocks = blocks_of(len(cluster))
         return np.concatenate([self.log_ratio(clusters[cluster[b]].without(members[b]), members[b]) for b in blocks])
-
-
-def scatter_within(points: Floats, cluster: Ints) -> Floats:
-    """[dim, dim]: the summed squares of points [point, dim] about the means of their clusters."""
-    means = averaging(cluster) @ points
-    residuals = (points[block] - means[cluster[block]] for block in blocks_of(len(points)))
-    return sum((residual.T @ residual for residual in residuals), np.zeros((points.shape[1],) * 2))
 
 
 def fit_plda(descriptors: Floats, tracks: Ints, group: Ints, within_appearances: Floats) -> Plda:

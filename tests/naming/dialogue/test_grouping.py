@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 from facenamer.episode import Hints
 from facenamer.naming.grouping import group_tracks, linkage
 from facenamer.naming.grouping.context import on_screen_together
-from facenamer.naming.grouping.metric import unit
+from facenamer.naming.grouping.metric import fit_metric, unit
 from facenamer.settings import Settings
 
 
@@ -107,3 +107,32 @@ def test_two_labels_split_a_group_of_look_alikes(made, monkeypatch):
     assert len(set(groups(never_together.show)[alba | boris])) == 1
     found = groups(never_together.show, labels={int(alba.argmax()): "Alba", int(boris.argmax()): "Boris"})
     assert adjusted_rand_score(found[alba | boris], alba[alba | boris]) > 0.8
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_centre_lies_among_the_people_and_not_near_the_lead(seed):
+    random = np.random.default_rng(seed)
+    faces = random.normal(size=(8, 64))
+    person = np.repeat(np.arange(8), [200, *[10] * 7])
+    descriptors = faces[person] + 0.5 * random.normal(size=(len(person), 64))
+    directions = fit_metric(descriptors, person, None)(descriptors)
+    likeness = directions @ directions.T
+    are_strangers = (person[:, None] != person) & np.outer(person > 0, person > 0)
+    assert likeness[:200, :200].mean() > 0.6 and abs(likeness[are_strangers].mean()) < 0.15
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_strangers_of_one_type_grow_less_alike_than_one_persons_faces_do(seed):
+    random = np.random.default_rng(seed)
+    faces = np.tile(random.normal(size=(2, 64)), (15, 1)) + random.normal(size=(30, 64))
+    person = np.repeat(np.arange(30), 6)
+    descriptors = faces[person] + 0.5 * random.normal(size=(len(person), 64))
+    is_same = person[:, None] == person
+    is_of_one_type = (person[:, None] % 2 == person % 2) & ~is_same
+
+    def gap(stranger_pairs):
+        directions = fit_metric(descriptors, person, None, stranger_pairs)(descriptors)
+        likeness = directions @ directions.T
+        return likeness[is_same].mean() - likeness[is_of_one_type].mean()
+
+    assert gap(1000) > gap(0) + 0.08

@@ -84,3 +84,13 @@ def test_the_gap_is_the_distance_in_deviations_and_none_in_noise():
 def test_one_stray_track_parts_two_people_but_not_two_looks_of_one(together):
     assert not parted(person(0, apart=4), together).any()
     assert parted(person(0, apart=9), together).tolist() == [0, 1] * 20
+
+
+def test_many_pairs_part_look_alikes_though_the_cut_misses_some_and_leave_a_double_whole():
+    pairs = np.arange(24).reshape(-1, 2)
+    across = person(0, apart=3.5)
+    side = two_means(across)
+    ones, others = np.flatnonzero(side), np.flatnonzero(~side)
+    mostly_across = [*zip(ones[:8], others[:8], strict=True), *others[8:14].reshape(-1, 2)]
+    assert parted(across, mostly_across).any()
+    assert np.mean([parted(person(seed, 0), pairs).any() for seed in range(100)]) < 0.15

@@ -67,7 +67,7 @@ def fit_metric(descriptors: Floats, person: Ints, within_tracks: Floats | None, 
     if within_tracks is not None:
         scatters.append((within_tracks, WITHIN_TRACK_WEIGHT * dim))
     within = sum(weight * each / np.trace(each) for each, weight in scatters if np.trace(each))
-    whitening = np.linalg.inv(np.linalg.cholesky(within)).T
+    whitening: Floats = np.linalg.inv(np.linalg.cholesky(within)).T
 
     sample = descriptors[np.linspace(0, len(person) - 1, min(len(person), MOST_SAMPLED)).astype(int)]
     centred = sample - sample.mean(axis=0)

@@ -13,7 +13,7 @@ from facenamer.naming.grouping.plda import Means, Plda
 
 # Log likelihood ratios
 ONE_FRAGMENT = 3.0  # the mean between two sets of appearances, above which they stay together
-STAY = -4.0  # a fragment needs this to rejoin its own group, for which pose and clothes have spoken too
+STAY = -1.0  # a fragment needs this to rejoin its own group, for which pose and clothes have spoken too
 MOVE = 8.0  # and this to join another
 
 RIVALS = 3

@@ -75,7 +75,8 @@ class Stack:
             next_row[stop - 1] = first
             full += [first + row for row in block.full_searches]
             coarse += [first + row for row in block.coarse_searches]
-            deferred |= {first + row: block.deferred.pop(row) for row in list(block.deferred)}
+            deferred |= {first + row: picture for row, picture in block.deferred.items()}
+            block.deferred.clear()  # or its frames would be held while the next block is decoded
         full_rows, coarse_rows = (np.array(rows, np.int64) for rows in (full, coarse))
         return Stack(pictures, segment, frame, time_s, shot, is_new, next_row, full_rows, coarse_rows, deferred)
 

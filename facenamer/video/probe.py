@@ -89,7 +89,7 @@ def probe(path: Path) -> VideoInfo:
             transfer=int(frame.color_trc),
             container=container.format.name.split(",")[0],
             codec=stream.codec_context.codec.canonical_name,
-            clock_may_jump=av.format.Flags.ts_discont in av.format.Flags(container.format.flags),
+            clock_may_jump=bool(container.format.flags & av.format.Flags.ts_discont.value),
             pixel_aspect=pixel_aspect,
             stored_size=(frame.height, frame.width) if quarter_turns % 2 else (frame.width, frame.height),
             start_timecode=_start_timecode(container, stream),

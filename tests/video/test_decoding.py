@@ -277,9 +277,8 @@ def test_hdr_is_given_the_contrast_of_the_same_picture_in_standard_range(shared)
 SLOW_CONSUMER = """
 import pathlib, re, sys, time
 from facenamer.video import probe
-from facenamer.video.decoding import DeferredPicture, Sampling
+from facenamer.video.decoding import Sampling
 from facenamer.video.pyav_decoder import PyAv
-from facenamer.video.shots import tap_places
 # Not ru_maxrss, which starts at that of the parent process.
 peak = lambda: int(re.search("VmHWM:(.*)kB", pathlib.Path("/proc/self/status").read_text())[1]) / 1024
 segments = PyAv().segments(probe(pathlib.Path(sys.argv[1])), Sampling((1280, 768), 8))

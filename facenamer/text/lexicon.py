@@ -24,7 +24,7 @@ TITLES = {
         "professor prof profesor professore professeur",
         "captain capt kapitan capitan capitano kapitein capitaine capitao",
         "lieutenant lt",
-        "sergeant sgt",
+        "sergeant sgt sarge",
         "detective det",
         "colonel col",
         "reverend rev",

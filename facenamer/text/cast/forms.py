@@ -14,7 +14,7 @@ from itertools import dropwhile
 
 from facenamer.script import Character
 from facenamer.text.cast.entries import read_entry
-from facenamer.text.cast.pet_names import meant_by_pet_form
+from facenamer.text.cast.pet_names import meant_by_pet_form, pet_forms_of_surname
 from facenamer.text.cast.sexes import sex_of_word
 from facenamer.text.cast.spelling import Key, ParsedName, key_of, nicknames_of, parse_names
 from facenamer.text.lexicon import (
@@ -49,6 +49,7 @@ class _Names:
     female: float
     listed: set[Key] = field(default_factory=set)
     titles: set[str] = field(default_factory=set)
+    ranks: set[str] = field(default_factory=set)  # those of `titles`, and those that the dialogue gives
     job: set[str] = field(default_factory=set)
     first_names: set[str] = field(default_factory=set)
     middle_names: set[str] = field(default_factory=set)
@@ -59,8 +60,8 @@ class _Names:
     is_at_another_age: bool = False
 
     @classmethod
-    def of(cls, character: Character) -> "_Names":
-        names = cls(character.female)
+    def of(cls, character: Character, said_ranks: Iterable[str]) -> "_Names":
+        names = cls(character.female, ranks=set(said_ranks))
         for entry in (character.name, *character.aliases):
             names.noted.update(key_of(folded_words(note)) for note in read_entry(entry).noted)
             for parsed in parse_names(entry):
@@ -75,6 +76,7 @@ class _Names:
     def _add(self, parsed: ParsedName) -> None:
         self.listed.add(parsed.key)
         self.titles.update(parsed.titles)
+        self.ranks.update(RANKS.intersection(parsed.titles))
         self.job.update(parsed.job)
         self.words.update(parsed.parts, _PIECES.intersection(parsed.key))
         if len(parsed.parts) == 1:
@@ -96,13 +98,13 @@ class _Names:
 
     def loose_fit(self, form: Key) -> float:
         """For a form that is nobody's first name, surname or listed form."""
-        if len(form) == 2 and form[0] in TITLES and form[1] in self.middle_names:
+        if len(form) == 2 and form[0] in TITLES and self.answers_to(form[1]):
             return self._titled(form[0], form[1:])
         return float(form in self.noted or (len(form) == 1 and self.answers_to(form[0])))
 
     def answers_to(self, word: str) -> bool:
         """A middle name or a rank, which others who are not in the cast may have too."""
-        return word in self.middle_names or (word in self.titles and word in RANKS and (word,) not in self.listed)
+        return word in self.middle_names or (word in self.ranks and (word,) not in self.listed)
 
     def _has_words(self, words: Key) -> bool:
         if len(words) == 1:
@@ -139,8 +141,13 @@ class Forms:
         cast: Iterable[Character] = (),
         said_of_woman: Mapping[str, float] | None = None,
         by_surname: float = USUAL_BY_SURNAME,
+        said_ranks: Mapping[str, Iterable[str]] | None = None,
     ) -> None:
-        """`said_of_woman` has log odds, by folded word, for the names that several characters share."""
+        """`said_of_woman` has log odds, by folded word, for the names that several characters share.
+
+        `said_ranks` has, by character, the ranks that the dialogue puts before their name.
+        """
+        self._said_ranks = said_ranks or {}
         self._said_of_woman = said_of_woman or {}
         self._by_surname = by_surname
         self._names: dict[str, _Names] = {}
@@ -154,14 +161,14 @@ class Forms:
 
     def add(self, character: Character) -> None:
         """A new character, or one that has gained forms."""
-        names = self._names[character.name] = _Names.of(character)
+        names = self._names[character.name] = _Names.of(character, self._said_ranks.get(character.name, ()))
         given_names = {
             name for name in names.first_names | names.sole_names if name not in ROLES and name not in TITLES
         }
-        nicknames = frozenset().union(*map(nicknames_of, given_names)) - PARTICLES
+        nicknames = frozenset().union(*map(nicknames_of, given_names), *map(pet_forms_of_surname, names.surnames))
         indexed = (
-            (self._by_word, names.words.union(*names.listed, *names.noted)),
-            (self._by_nickname, nicknames),
+            (self._by_word, names.words.union(names.ranks, *names.listed, *names.noted)),
+            (self._by_nickname, nicknames - PARTICLES),
             (self._by_given_name, given_names),
         )
         for index, words in indexed:
@@ -191,10 +198,15 @@ class Forms:
         return female * math.exp(log_odds) + 1 - female
 
     def is_nickname(self, form: Key) -> bool:
-        """Whether it is a middle name, a rank, or a short, pet or long form of a first name that is not listed."""
-        if len(form) == 1 and form[0] in self.words:
-            return any(self._names[name].answers_to(form[0]) for name in self.meanings(form))
+        """Whether it is a middle name, a rank, or a short, pet or long form of a name that is not listed."""
+        if (len(form) == 1 or form[-1] in RANKS) and form[-1] in self.words:
+            return any(self._names[name].answers_to(form[-1]) for name in self.meanings(form))
         return len(form) == 1 and bool(self._nicknamed(form[0]))
+
+    def is_unlisted_rank(self, form: Key) -> bool:
+        """Whether only the dialogue gives it to those whom it fits."""
+        bearers = (self._names[name] for name in self.meanings(form))
+        return all(form[-1] in names.ranks - names.titles for names in bearers)
 
     def _nicknamed(self, word: str) -> list[str]:
         """Those whom it is short for or, failing those, who are listed by its short form: Ben, for Benjamin."""

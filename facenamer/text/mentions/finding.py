@@ -14,6 +14,7 @@ from facenamer.text.cast.spelling import Key
 from facenamer.text.grammar import ENGLISH
 from facenamer.text.mentions.passages import Passage
 from facenamer.text.mentions.published_rules import classify_as_published
+from facenamer.text.mentions.ranks import said_ranks
 from facenamer.text.mentions.references import reference_probabilities
 from facenamer.text.mentions.sex_evidence import sex_evidence, sex_of_shared_names
 from facenamer.text.mentions.spotting import Spot, Spotter
@@ -33,14 +34,16 @@ class MentionFinder:
     """Reads all episodes first, since the whole show tells each character's sex and how much they are spoken of."""
 
     def __init__(self, episodes: Sequence[EpisodeText], cast: Sequence[Character]) -> None:
-        sexless = Forms(replace(character, female=0.5) for character in cast)
+        without_sexes = [replace(character, female=0.5) for character in cast]
+        ranks = said_ranks(episodes, Forms(without_sexes))
+        sexless = Forms(without_sexes, said_ranks=ranks)
         grammar = mode(text.grammar for text in episodes) if episodes else ENGLISH
         self._spotter = Spotter(sexless, grammar.endings)
         self._passages = [self._read(text) for text in episodes]
         self.sex_evidence = sex_evidence(chain.from_iterable(self._passages), sexless)
         of_shared_names = sex_of_shared_names(chain.from_iterable(self._passages), sexless)
         said = Counter(spot.form for passage in chain.from_iterable(self._passages) for spot in passage.spots)
-        self._forms = Forms(with_sexes(cast, self.sex_evidence), of_shared_names, sexless.odds_of_surname(said))
+        self._forms = Forms(with_sexes(cast, self.sex_evidence), of_shared_names, sexless.odds_of_surname(said), ranks)
         self._trust = Trust(self._passages, self._forms)
         self._ranked: dict[Key, tuple[tuple[str, float], ...]] = {}
         self._times_named = Counter(
@@ -96,6 +99,8 @@ class MentionFinder:
             spot, probabilities = self._with_speaker(use.passage.line, use.spot, by_text)
             if spot.is_nickname and probabilities[-1] == max(probabilities):
                 continue  # talk of a Dan is as likely of another man as of the cast's Daniel
+            if not self._trust.is_possible(spot, episode):
+                continue
             in_cast = self._trust.of(use, episode) * (_MRS if self._is_unlisted_mrs(spot.form) else 1.0)
             yield self._mention(use.passage, spot, [in_cast * probability for probability in probabilities])
 

@@ -8,7 +8,7 @@ from facenamer.text.cast.forms import Forms
 from facenamer.text.cast.inflections import beside_apostrophe, without_ending
 from facenamer.text.cast.spelling import Key, key_of, respelled
 from facenamer.text.grammar import ENGLISH, PREPOSITIONS, PRONOUNS, Grammar
-from facenamer.text.lexicon import ROLES, SUFFIXES, TITLES
+from facenamer.text.lexicon import RANKS, ROLES, SUFFIXES, TITLES
 from facenamer.text.reading import Casing
 from facenamer.text.sentences import CLITIC, Words
 from facenamer.text.vocabulary import common_nouns, common_words, first_names, is_common, is_verb
@@ -163,7 +163,8 @@ class Spotter:
             is_noun = words.before(start) in _ARTICLES or (
                 casing.is_reliable and words.before(start) in grammar.determiners
             )
-            if is_noun or (is_also_word and casing.is_reliable):
+            is_rank_called = word in RANKS and "," in words.gaps[start] and not words.joined(spot.stop)
+            if is_noun or (is_also_word and casing.is_reliable and not is_rank_called):
                 return False
         elif raw.lower() in casing.in_lower_case:
             is_whole = spot.is_nickname or self._forms.listing(spot.form) or self._forms.is_surname(word)

@@ -183,3 +183,17 @@ def test_a_pet_name_that_is_spelt_by_ear_means_the_one_whom_it_sounds_like(said,
     cast = tuple(map(Character, ("Julia Ward", "Madeline", "Rachel", "Jonathan", "Bran", "Vardis")))
     _, scripts = annotate({"ep": Script(tuple(lines_of(f"Sit down, {said}.")))}, cast, cast, Settings())
     assert [mention.name for mention in scripts["ep"].mentions] == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("Sit down, Fitz.", ["Ada Fitzwarren"]),
+        ("Sit down, Jonesy.", ["Tom Jones"]),
+        ("I saw Fitz there.", []),  # as likely another's
+        ("Sit down, Peter.", []),  # a first name
+        ("Sit down, Jon.", []),
+    ],
+)
+def test_a_pet_form_of_a_surname_calls_its_bearer(text, meant):
+    assert [each.name for each in mentioned(["Ada Fitzwarren", "Tom Jones", "Ivy Peterson"], text)] == meant

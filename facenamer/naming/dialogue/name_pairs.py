@@ -23,7 +23,9 @@ class NamePairs:
         self.is_listed = torch.tensor([each.listed and not each.is_only_titled for each in cast])  # [name]
         self._is_titled = torch.tensor([each.is_only_titled for each in cast])  # [name]
         words = [set(each.name.casefold().split()) for each in cast]
-        self.is_part = torch.tensor([[one <= other or other <= one for other in words] for one in words])
+        all_words = [set(" ".join((each.name, *each.aliases)).casefold().split()) for each in cast]
+        is_within = torch.tensor([[one <= other for other in all_words] for one in words])
+        self.is_part = is_within | is_within.T
         self._is_proper = ~self._is("")  # [name]: a known first name or surname
         self._is_surname_to_first = self._is("surname")[:, None] & self._is("first")
         self._sound_alike = _sound_alike(each.name.casefold() for each in cast)

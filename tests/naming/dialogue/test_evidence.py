@@ -144,15 +144,16 @@ def test_a_lead_keeps_the_name_when_a_companions_points_at_the_face_too(made, ki
     assert set(with_cast(with_mentions(made, with_baby), found).given()[made.name == "Chandra"]) == {"Chandra"}
 
 
-def test_a_found_surname_and_full_name_of_one_face_do_not_halve_it(made):
-    shared = {"name": "Lee", "form": "lee", "meanings": (("Lee", 0.7), ("Ann Lee", 0.3))}
+@pytest.mark.parametrize("ann", [Character("Ann Lee"), Character("Ann", ("Ann Lee",))])
+def test_a_found_surname_and_full_name_of_one_face_do_not_halve_it(made, ann):
+    shared = {"name": "Lee", "form": "lee", "meanings": (("Lee", 0.7), (ann.name, 0.3))}
 
     def mostly_by_surname(episode):
         said = [each for each in episode.script.mentions if each.name == "Alba"]
         others = [each for each in episode.script.mentions if each.name != "Alba"]
-        return [*others, Mention(0, "Ann Lee", Reference.THIRD_PERSON), *(replace(each, **shared) for each in said)]
+        return [*others, Mention(0, ann.name, Reference.THIRD_PERSON), *(replace(each, **shared) for each in said)]
 
-    found = [replace(each, listed=False) for each in (Character("Lee"), Character("Ann Lee"), *made.show.cast[1:])]
+    found = [replace(each, listed=False) for each in (Character("Lee"), ann, *made.show.cast[1:])]
     naming = with_cast(with_mentions(made, mostly_by_surname), found).naming()
     assert naming.probability[made.name == "Alba", :2].mean(axis=0).max() > 0.9
 

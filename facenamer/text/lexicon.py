@@ -91,7 +91,7 @@ ROLES = word_set("""
     friend sir madam maam miss mister dude buddy pal bro mate honey sweetie sweetheart darling dear babe love master
     trooper leader villager technician servant maid salesman vendor cashier secretary lawyer witness victim suspect
     colleague partner cousin roommate boyfriend girlfriend paramedic attendant passenger guest creature human robot
-    machine thug henchman prisoner
+    machine thug henchman prisoner dada momma granddad grandad gramps
 """)
 CROWDS = word_set("all both everyone everybody together crowd others group audience chorus unknown unidentified gang")
 HONORIFICS = word_set("sensei senpai sama san kun chan")

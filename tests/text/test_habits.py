@@ -130,8 +130,27 @@ def test_a_printed_cast_reads_back(tmp_path, form):
     assert read_cast(path) == cast
 
 
-def test_surnames_first_are_pointed_out(tmp_path, caplog):
-    (path := tmp_path / "cast.txt").write_text("Reyes, Alba\nReyes, Boris\nChandra\n", encoding="utf-8")
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("Reyes, Alba|Reyes, Boris|Chandra", "Alba Reyes|Boris Reyes|Chandra"),
+        ("Reyes, Dr. Alba, Pixel|Reyes, Boris|van Dam, Omar", "Dr. Alba Reyes, Pixel|Boris Reyes|Omar van Dam"),
+        ("Voss-Quist, Rita|Voss-Quist, Omar|Alba Reyes, Pixel", "Rita Voss-Quist|Omar Voss-Quist|Alba Reyes, Pixel"),
+        ("Reyes, Alba|Quist, Boris", "Reyes, Alba|Quist, Boris"),  # each goes by the surname
+        ("Robert, Bob|Robert, Bobby|Robert, Rob", "Robert, Bob, Bobby, Rob"),
+        ("Quist, Robert|Quist, Bob", "Quist, Robert, Bob"),
+        ("Alba, Pixel|Alba, Rita", "Alba, Pixel, Rita"),
+        ("Alba Reyes, Rita|Alba Reyes, Maria", "Alba Reyes, Rita, Maria"),
+        ("Reyes, Alba Reyes|Reyes, Rita", "Reyes, Alba Reyes, Rita"),
+    ],
+)
+def test_relatives_who_are_listed_with_the_surname_first_stay_apart(tmp_path, typed, read):
+    (path := tmp_path / "cast.txt").write_text(typed.replace("|", "\n"), encoding="utf-8")
+    assert format_cast(read_cast(path)).splitlines() == read.split("|")
+
+
+def test_lines_that_may_have_the_surname_first_are_pointed_out(tmp_path, caplog):
+    (path := tmp_path / "cast.txt").write_text("Reyes, Zorvak\nReyes, Quillith\nChandra\n", encoding="utf-8")
     read_cast(path)
     assert "start with 'Reyes' are one character" in caplog.text
 

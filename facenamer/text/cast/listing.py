@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from facenamer.script import Character
+from facenamer.text.cast.catalogues import first_name_first, is_catalogue
 from facenamer.text.cast.names import RESERVED
 from facenamer.text.cast.pasted import SaidNames, character_rows
 from facenamer.text.lexicon import SUFFIXES
@@ -32,8 +33,11 @@ def read_cast(path: Path, said: SaidNames | None = None) -> tuple[Character, ...
     rows = [_BULLET.sub("", row) for row in rows if row and not row.startswith("#")]
     check_count(path, max(map(len, rows), default=0), _MAX_LINE_CHARACTERS, "characters in one line")
     rows = character_rows(rows, said or SaidNames())
+    lines = list(filter(None, map(_forms, rows)))
+    if is_catalogue(lines):
+        lines = list(map(first_name_first, lines))
     forms_by_name: dict[str, list[str]] = {}
-    for forms in filter(None, map(_forms, rows)):
+    for forms in lines:
         check_count(path, max(map(len, forms)), MAX_NAME_CHARACTERS, "characters in one name")
         if forms[0].casefold() in RESERVED:
             forms.insert(0, f"{forms[0]} (character)")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -53,14 +54,17 @@ def _write_results(run: Run, folder: Path) -> None:
     from facenamer.naming.model import save_model
     from facenamer.report import write_report
 
-    save_state(run, folder)
-    for name, columns in TABLES.items():
-        write_table(folder / f"{name}.csv", columns(run))
-    doubted = {line for line, name in run.hints.speakers.items() if name == UNKNOWN}
-    save_model(run.show, run.naming, folder / MODEL, doubted)
-    write_text(folder / "run.json", json.dumps(_summary(run), indent=2))
-    write_text(folder / "config.yaml", yaml.safe_dump(run.settings.as_json()))
-    write_report(replace(run, folder=folder))
+    # A season's faces.csv takes as long as all the rest, and Arrow writes it without the interpreter's lock.
+    with ThreadPoolExecutor(1, "writing") as pool:
+        tables = [pool.submit(write_table, folder / f"{name}.csv", columns(run)) for name, columns in TABLES.items()]
+        save_state(run, folder)
+        doubted = {line for line, name in run.hints.speakers.items() if name == UNKNOWN}
+        save_model(run.show, run.naming, folder / MODEL, doubted)
+        write_text(folder / "run.json", json.dumps(_summary(run), indent=2))
+        write_text(folder / "config.yaml", yaml.safe_dump(run.settings.as_json()))
+        write_report(replace(run, folder=folder))
+        for table in tables:
+            table.result()
 
 
 def _summary(run: Run) -> dict[str, Any]:

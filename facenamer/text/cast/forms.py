@@ -153,6 +153,7 @@ class Forms:
         self._names: dict[str, _Names] = {}
         self._by_word: dict[str, list[str]] = defaultdict(list)
         self._by_nickname: dict[str, list[str]] = defaultdict(list)
+        self._by_pet_surname: dict[str, list[str]] = defaultdict(list)
         self._by_given_name: dict[str, list[str]] = defaultdict(list)
         self._meanings: dict[Key, dict[str, float]] = {}
         self.words = self._by_word.keys()  # every word that can be part of a form
@@ -165,10 +166,11 @@ class Forms:
         given_names = {
             name for name in names.first_names | names.sole_names if name not in ROLES and name not in TITLES
         }
-        nicknames = frozenset().union(*map(nicknames_of, given_names), *map(pet_forms_of_surname, names.surnames))
+        nicknames = frozenset().union(*map(nicknames_of, given_names)) - PARTICLES
         indexed = (
             (self._by_word, names.words.union(names.ranks, *names.listed, *names.noted)),
-            (self._by_nickname, nicknames - PARTICLES),
+            (self._by_nickname, nicknames),
+            (self._by_pet_surname, frozenset().union(*map(pet_forms_of_surname, names.surnames))),
             (self._by_given_name, given_names),
         )
         for index, words in indexed:
@@ -210,8 +212,8 @@ class Forms:
 
     def _nicknamed(self, word: str) -> list[str]:
         """Those whom it is short for or, failing those, who are listed by its short form: Ben, for Benjamin."""
-        if word in self._by_nickname:
-            return self._by_nickname[word]
+        if bearers := self._by_nickname.get(word) or self._by_pet_surname.get(word):
+            return bearers
         given = sorted(nicknames_of(word)) if word in first_names() else meant_by_pet_form(word, self._by_given_name)
         return [name for each in given for name in self._by_given_name.get(each, ())]
 

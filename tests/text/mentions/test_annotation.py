@@ -193,7 +193,9 @@ def test_a_pet_name_that_is_spelt_by_ear_means_the_one_whom_it_sounds_like(said,
         ("I saw Fitz there.", []),  # as likely another's
         ("Sit down, Peter.", []),  # a first name
         ("Sit down, Jon.", []),
+        ("Sit down, Rach.", ["Rachel Wu"]),  # a first name goes first
     ],
 )
 def test_a_pet_form_of_a_surname_calls_its_bearer(text, meant):
-    assert [each.name for each in mentioned(["Ada Fitzwarren", "Tom Jones", "Ivy Peterson"], text)] == meant
+    mentions = mentioned(["Ada Fitzwarren", "Tom Jones", "Ivy Peterson", "Ian Rachman", "Rachel Wu"], text)
+    assert [name for each in mentions for name in dict(each.meanings) or [each.name]] == meant

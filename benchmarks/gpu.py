@@ -37,8 +37,8 @@ ON_A_REAL_GPU = [
     ["benchmarks/em.py", "--device", "cuda"],
     ["benchmarks/mil.py", "--device", "cuda"],
     ["benchmarks/speech.py", "--device", "cuda"],
-    ["benchmarks/adaptation.py", "--shows", "film", "--seeds", "1", "embedder=facenet", "adapt_layers=all"],
 ]
+TUNING = ["benchmarks/adaptation.py", "--shows", "film", "--seeds", "1", "embedder=facenet", "adapt_layers=all"]
 
 
 def shared_faces(footage: Footage, other: Footage) -> float:
@@ -89,7 +89,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
         settings = pin_embedder([], settings_from({"cache": cache, **split_arguments(args.keys)[1]}))
         failed = [video.name for video in args.video or VIDEOS if not compare(video, settings, args.simulate)]
-    for command in [] if args.simulate else ON_A_REAL_GPU:
+    for command in [] if args.simulate else [*ON_A_REAL_GPU, [*TUNING, *args.keys]]:
         if subprocess.run([sys.executable, *command], cwd=ROOT, check=False).returncode:
             failed.append(" ".join(command))
     if failed:

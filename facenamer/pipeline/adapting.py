@@ -1,6 +1,7 @@
 """The step of a job that describes its faces with a tuned embedder: a saved model's, or one that it trains."""
 
 import uuid
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ from facenamer.run.folders import STATE
 from facenamer.settings import Settings
 from facenamer.support.device import pick_device
 from facenamer.support.files import SCRATCH_DIGITS
+from facenamer.support.threads import one_thread
 from facenamer.training.adaptation.describing import describe_cast_photos, describe_show
 from facenamer.training.adaptation.faces import TrackFaces, cut_faces, require_videos, stored_faces
 from facenamer.training.adaptation.networks import TunedNetwork, load_backbone
@@ -28,7 +30,11 @@ class Described:
 
 
 def with_tuned_embedder(show: Show, hints: Hints, settings: Settings, saved: TunedEmbedder | None) -> Described:
-    return _with_saved(show, hints, settings, saved) if saved else _with_trained(show, hints, settings)
+    if saved:
+        return _with_saved(show, hints, settings, saved)
+    needs_the_cores = settings.adapt_layers == "all" and pick_device(settings.device).type == "cpu"
+    with nullcontext() if needs_the_cores else one_thread():
+        return _with_trained(show, hints, settings)
 
 
 def _with_saved(show: Show, hints: Hints, settings: Settings, saved: TunedEmbedder) -> Described:

@@ -6,6 +6,7 @@ import numpy as np
 
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.progress import progress
+from facenamer.support.threads import one_thread
 from facenamer.training.choices import fit_choices, scenes_of
 from facenamer.training.examples import (
     UNLABELLED,
@@ -30,6 +31,7 @@ EXCERPT = 0.35
 HARDER = 0.5
 
 
+@one_thread()
 def fit_weights(shows: Sequence[Labelled], start: Weights, steps: int) -> Weights:
     """Weights that the shows say little about stay near `start`."""
     random = np.random.default_rng(0)

@@ -27,6 +27,7 @@ from facenamer.faces.convolution import (
 from facenamer.faces.protocols import EmbeddingNetwork
 from facenamer.faces.runtime import CPU_CHIPS, quick_dtype
 from facenamer.faces.weights import packaged_file
+from facenamer.support.threads import one_thread
 
 SIZE = 160
 LANDMARKS = [(50.5, 64.0), (109.5, 64.0), (80.0, 93.0), (56.0, 122.0), (104.0, 122.0)]
@@ -38,6 +39,7 @@ Layer = Callable[[Features], Features]
 log = logging.getLogger(__name__)
 
 
+@one_thread()
 def load_facenet(
     path: Path, device: torch.device, dtype: torch.dtype | None = None, box_scale: float | None = None
 ) -> EmbeddingNetwork:

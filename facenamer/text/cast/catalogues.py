@@ -18,6 +18,8 @@ def is_catalogue(lines: Sequence[list[str]]) -> bool:
     families = defaultdict(set)
     for surname, given in pairs:
         families[surname].add(given)
+    if all(len(given_names) == 1 for given_names in families.values()):
+        return False  # before the first names are loaded, which takes a while
     known = first_names()
     are_first_names_second = sum((given in known) - (surname in known) for surname, given in pairs) > 0
     for surname, given_names in families.items():

@@ -17,6 +17,7 @@ from facenamer.faces.crops import warp
 from facenamer.footage import IMPORTED, Faces, Floats, Footage, Ints
 from facenamer.progress import progress
 from facenamer.support.spans import ranges
+from facenamer.support.threads import one_thread
 from facenamer.training.adaptation.networks import Backbone
 from facenamer.video import frames_at
 from facenamer.video.picture import Pixels
@@ -61,6 +62,7 @@ def stored_faces(show: Show, file: Path) -> TrackFaces:
     return TrackFaces(file, track, np.ones(len(track)))
 
 
+@one_thread()
 def cut_faces(show: Show, backbone: Backbone, file: Path) -> TrackFaces:
     """Chips of each track's best faces. Every video is decoded once."""
     episodes = {index: episode for index, episode in enumerate(show.episodes) if len(episode.footage.tracks)}

@@ -40,6 +40,7 @@ def usage() -> str:
 def main(arguments: list[str] | None = None) -> NoReturn:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # or its idle threads spin for a tenth of a second
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")  # or torch's threads spin on cores that other jobs need
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show must not end the job, and a file or pipe gets every letter.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")

@@ -99,10 +99,9 @@ class MentionFinder:
             spot, probabilities = self._with_speaker(use.passage.line, use.spot, by_text)
             if spot.is_nickname and probabilities[-1] == max(probabilities):
                 continue  # talk of a Dan is as likely of another man as of the cast's Daniel
-            if not self._trust.is_possible(spot, episode):
-                continue
             in_cast = self._trust.of(use, episode) * (_MRS if self._is_unlisted_mrs(spot.form) else 1.0)
-            yield self._mention(use.passage, spot, [in_cast * probability for probability in probabilities])
+            if in_cast:
+                yield self._mention(use.passage, spot, [in_cast * probability for probability in probabilities])
 
     def _with_speaker(self, line: Line, spot: Spot, by_text: list[float]) -> tuple[Spot, list[float]]:
         """A known speaker settles the first person, and is seldom the one meant by a form that fits others too."""

@@ -33,13 +33,6 @@ class Trust:
     def of(self, use: Use, episode: int) -> float:
         return self._as_name(use) * self._as_form(use, episode)
 
-    def is_possible(self, spot: Spot, episode: int) -> bool:
-        """A guest's rank is somebody else's in the episodes that do not name the guest."""
-        return self._is_named(spot, episode) or not self._forms.is_unlisted_rank(spot.form)
-
-    def _is_named(self, spot: Spot, episode: int) -> bool:
-        return not self._named[episode].isdisjoint(self._forms.meanings(spot.form))
-
     def _as_name(self, use: Use) -> float:
         """An everyday word that opens a sentence is a name about as often as it is one inside sentences."""
         text = use.passage.text
@@ -57,7 +50,10 @@ class Trust:
         if not _is_loose(use.passage, use.spot):
             return 1.0
         recurs = self._said[use.passage.words.folded[use.spot.stop - 1]] >= _RECURS
-        return _LOOSE_FORM[recurs + self._is_named(use.spot, episode)]
+        is_named = not self._named[episode].isdisjoint(self._forms.meanings(use.spot.form))
+        if self._forms.is_unlisted_rank(use.spot.form):  # where a guest is not named, the rank is somebody else's
+            return _LOOSE_FORM[recurs] if is_named else 0.0
+        return _LOOSE_FORM[recurs + is_named]
 
 
 def _is_loose(passage: Passage, spot: Spot) -> bool:

@@ -1,6 +1,7 @@
 """Reading and writing files, the same way everywhere."""
 
 import gzip
+import io
 import os
 import shutil
 import time
@@ -73,4 +74,4 @@ def read_text(path: Path) -> str:
     ]
     if encoding is None:
         raise InputError(f"{path}: not a text file")
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()

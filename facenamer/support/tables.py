@@ -20,6 +20,7 @@ from facenamer.support.csv_text import FORMULA_START, HEADER_SEARCH_LINES, Heade
 from facenamer.support.files import atomic, read_text
 
 NO_VALUE = "(?i)^(nan?|#?n/a|null|none)?$"
+ROWS_A_WRITE = 1 << 16  # each write waits for the interpreter's lock
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ class Table:
             return np.full(len(self), np.nan)
         cells = self.cells[column]
         try:
-            values = pc.cast(pc.if_else(pc.equal(cells, ""), "nan", cells), pa.float64()).to_numpy()
+            spelled = pc.if_else(pc.equal(cells, ""), "nan", cells) if optional else cells
+            values = pc.cast(spelled, pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             values = self._typed_numbers(column)
         if (bad := np.isinf(values) if optional else ~np.isfinite(values)).any():
@@ -111,7 +113,7 @@ def _parse(path: Path, header: Header, body: str) -> Table:
     first_line = header.line + 2  # as editors count
     try:
         cells = pyarrow.csv.read_csv(
-            pa.BufferReader(f"{body}\n".encode()),
+            pa.BufferReader(body.encode().rstrip(b"\n") + b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
@@ -125,6 +127,8 @@ def _parse(path: Path, header: Header, body: str) -> Table:
         cause = re.sub(r"^.*?Row #(\d+)", lambda row: f"row {int(row[1]) + first_line - 1}", str(error).split("\n")[0])
         raise InputError(f"{path}: {cause}") from error
     cells = pa.table({name: pc.utf8_trim_whitespace(cells[name]) for name in names})
+    if pc.all(pc.not_equal(cells[0], "")).as_py():  # so no row is blank
+        return Table(path, cells, first_line + np.arange(len(cells)), delimiter)
     filled = np.any([pc.binary_length(column).to_numpy() for column in cells.columns], axis=0)
     return Table(path, cells.filter(filled), first_line + np.flatnonzero(filled), delimiter)
 
@@ -146,10 +150,12 @@ def write_csv(file: BinaryIO | gzip.GzipFile, columns: Mapping[str, Any]) -> Non
     csv.writer(header, lineterminator="\n").writerow(_inert_column(list(columns)).to_pylist())
     file.write(header.getvalue().encode())
     table = pa.table({name: _inert_column(values) for name, values in columns.items()})
-    pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
+    pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False, batch_size=ROWS_A_WRITE))
 
 
 def _inert_column(values: Any) -> Any:
     array = values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
-    is_text = pa.types.is_string(array.type)
-    return pc.replace_substring_regex(array, f"^({FORMULA_START})", r"'\1") if is_text else array
+    formula = f"^({FORMULA_START})"
+    if pa.types.is_string(array.type) and pc.any(pc.match_substring_regex(array.unique(), formula)).as_py():
+        return pc.replace_substring_regex(array, formula, r"'\1")
+    return array

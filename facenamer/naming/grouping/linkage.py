@@ -33,6 +33,8 @@ def blocks_of(count: int) -> list[Ints]:
 
 def scatter_within(points: Floats, cluster: Ints) -> Floats:
     """[dim, dim]: the summed squares of points [point, dim] about the means of their clusters."""
+    if cluster.max() + 1 == len(points):  # each is its own mean
+        return np.zeros((points.shape[1],) * 2)
     means = averaging(cluster) @ points
     residuals = (points[block] - means[cluster[block]] for block in blocks_of(len(points)))
     return sum((residual.T @ residual for residual in residuals), np.zeros((points.shape[1],) * 2))

@@ -43,8 +43,8 @@ class Means:
         return LOOK_NOISE + 1 / np.maximum(self.weight, 1e-6)[..., None]
 
     def pooled(self, cluster: Ints) -> "Means":
-        position = averaging(cluster, self.weight) @ self.position
-        return Means(position.astype(np.float32), np.bincount(cluster, self.weight).astype(np.float32))
+        position = averaging(cluster, self.weight).astype(np.float32) @ self.position
+        return Means(position, np.bincount(cluster, self.weight).astype(np.float32))
 
     def without(self, part: "Means") -> "Means":
         """What is left of each mean when its part is taken out."""
@@ -62,7 +62,8 @@ class Plda:
 
     def means(self, descriptors: Floats, tracks: Ints) -> Means:
         """For appearances with these mean descriptors [appearance, dim] over so many tracks [appearance]."""
-        position = (descriptors - self.centre).astype(np.float32) @ self.projection
+        centred = np.subtract(descriptors, self.centre, out=np.empty(descriptors.shape, np.float32))
+        position = centred @ self.projection
         return Means(position, (1 / (1 + TRACK_NOISE / tracks)).astype(np.float32))
 
     def log_ratio(self, one: Means, other: Means) -> Floats:

@@ -82,8 +82,8 @@ def _covariance_at_chance(scores: Floats, spans: Ints, run: int) -> Floats:
     signals, _, steps = scores.shape
     runs = len(spans) // run
     shifts = np.linspace(0, steps, max(_SAMPLES // runs, 16) + 1, endpoint=False, dtype=np.int64)[1:]
-    start, end = (spans[: runs * run].T[:, :, None] + shifts) % steps  # [cue, shift] each
-    of_cues = scores[:, 0].take(start, axis=1) + scores[:, 1].take(end, axis=1)
+    start, end = (spans[: runs * run] % steps).T[:, :, None] + shifts  # [cue, shift] each
+    of_cues = scores[:, 0].take(start, axis=1, mode="wrap") + scores[:, 1].take(end, axis=1, mode="wrap")
     sums = of_cues.reshape(signals, runs, run, -1).sum(axis=2).reshape(signals, -1)  # [signal, sample]
     return sums @ sums.T / (sums.shape[1] * run)
 

@@ -49,7 +49,7 @@ def best_pieces(score: Floats, spans: Ints, room: Ints, penalty: Floats, unmoved
         placed[:inside] += at_end[steps - inside :]
         placed[inside:] = -np.inf
         ended = _delayed(placed, room[cue])
-        best = np.maximum.accumulate(np.maximum(done, ended))
+        best = _best_so_far(done, ended)
         closes[cue] = np.packbits(ended == best)
         gains[cue] = np.packbits(best > done)
         done = best
@@ -69,8 +69,21 @@ def best_pieces(score: Floats, spans: Ints, room: Ints, penalty: Floats, unmoved
     return pieces[::-1]
 
 
+def _best_so_far(done: Floats, ended: Floats) -> Floats:
+    """[step], the running maximum of both. `done` never falls, so only the few steps that beat it are run through."""
+    (better,) = (ended > done).nonzero()
+    if not len(better):
+        return done
+    lasts = np.concatenate([better[1:], [len(done)]]) - better
+    best = done.copy()
+    later = best[better[0] :]
+    np.maximum(later, np.maximum.accumulate(ended[better]).repeat(lasts), out=later)
+    return best
+
+
 def _delayed(totals: Floats, steps: int) -> Floats:
-    delayed = np.full_like(totals, -np.inf)
+    delayed = np.empty_like(totals)
+    delayed[:steps] = -np.inf
     delayed[steps:] = totals[: max(len(totals) - steps, 0)]
     return delayed
 

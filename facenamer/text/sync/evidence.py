@@ -79,12 +79,13 @@ class Evidence:
 
 def _covariance_at_chance(scores: Floats, spans: Ints, run: int) -> Floats:
     """[signal, signal], for each cue of a run."""
-    signals, _, steps = scores.shape
+    steps = scores.shape[2]
     runs = len(spans) // run
     shifts = np.linspace(0, steps, max(_SAMPLES // runs, 16) + 1, endpoint=False, dtype=np.int64)[1:]
     start, end = (spans[: runs * run] % steps).T[:, :, None] + shifts  # [cue, shift] each
-    of_cues = scores[:, 0].take(start, axis=1, mode="wrap") + scores[:, 1].take(end, axis=1, mode="wrap")
-    sums = of_cues.reshape(signals, runs, run, -1).sum(axis=2).reshape(signals, -1)  # [signal, sample]
+    # A signal at a time stays in the processor's cache.
+    of_cues = (at_start.take(start, mode="wrap") + at_end.take(end, mode="wrap") for at_start, at_end in scores)
+    sums = np.stack([each.reshape(runs, run, -1).sum(axis=1).ravel() for each in of_cues])  # [signal, sample]
     return sums @ sums.T / (sums.shape[1] * run)
 
 

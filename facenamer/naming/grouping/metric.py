@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from facenamer.episode import Show
 from facenamer.footage import Floats, Ints
@@ -22,6 +23,12 @@ USUAL_PAIRS = (10, 40)  # what a mean of 0 and that spread weigh; a spread takes
 
 def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def whitening_of(covariance: Floats) -> Floats:
+    """[dim, dim]: points times this have the identity for their covariance."""
+    inverse, _ = dtrtri(np.linalg.cholesky(covariance), lower=True)
+    return inverse.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +74,7 @@ def fit_metric(descriptors: Floats, person: Ints, within_tracks: Floats | None, 
     if within_tracks is not None:
         scatters.append((within_tracks, WITHIN_TRACK_WEIGHT * dim))
     within = sum(weight * each / np.trace(each) for each, weight in scatters if np.trace(each))
-    whitening: Floats = np.linalg.inv(np.linalg.cholesky(within)).T
+    whitening = whitening_of(within)
 
     sample = descriptors[np.linspace(0, len(person) - 1, min(len(person), MOST_SAMPLED)).astype(int)]
     centred = sample - sample.mean(axis=0)

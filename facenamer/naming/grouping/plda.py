@@ -15,6 +15,7 @@ import numpy as np
 
 from facenamer.footage import Bools, Floats, Ints
 from facenamer.naming.grouping.linkage import averaging, blocks_of, scatter_within
+from facenamer.naming.grouping.metric import whitening_of
 
 # Noise is measured in that of a long appearance. The tracks of one appearance differ about as much again.
 TRACK_NOISE = 1.0
@@ -107,18 +108,17 @@ def fit_plda(descriptors: Floats, tracks: Ints, group: Ints, within_appearances:
     freedoms = (dim, len(group) - len(size), tracks.sum() - len(tracks))
     scatters = (np.eye(dim), within_groups, within_appearances)
     within = sum(n * dim * each / np.trace(each) for n, each in zip(freedoms, scatters, strict=True) if np.trace(each))
-    variance, axes = np.linalg.eigh(within / sum(freedoms) + ROUNDNESS * np.eye(dim))
-    whitening = axes / np.sqrt(variance)
+    whitening = whitening_of(within / sum(freedoms) + ROUNDNESS * np.eye(dim))
 
     # The unit is the variance within groups. Where nobody is seen twice, it is the usual share of all variance.
     people = (averaging(group) @ descriptors - centre) @ whitening
     usual = np.square(people).mean() / (1 + USUAL_BETWEEN)
-    measured = np.trace(whitening.T @ within_groups @ whitening) / dim
+    measured = np.sum(within_groups @ whitening * whitening) / dim
     unit = np.sqrt(max((measured + usual) / (noise @ (1 - 1 / size[group]) + 1), 1e-30))
 
     # As if a usual person had been seen along each axis too: a small cast does not span the space of faces.
-    variance, axes = np.linalg.eigh(people.T @ people / unit**2)
-    variance -= np.sum(np.bincount(group, noise) / size**2)
+    axes, spread, _ = np.linalg.svd(people.T / unit, full_matrices=len(people) < dim)
+    variance = np.pad(np.square(spread), (0, dim - len(spread))) - np.sum(np.bincount(group, noise) / size**2)
     between = np.maximum((variance + dim * USUAL_BETWEEN) / (len(people) + dim), LEAST_BETWEEN)
     plda = Plda(centre, (whitening @ axes / unit).astype(np.float32), between.astype(np.float32))
 

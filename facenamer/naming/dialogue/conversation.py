@@ -9,7 +9,16 @@ from torch import Tensor
 from facenamer.naming.dialogue.hearing import Heard
 from facenamer.naming.dialogue.screen import Screen
 from facenamer.naming.dialogue.spans import SCENE_S, SHOT_S, Choice, Spans, line_spans, log_share, shifted
-from facenamer.naming.dialogue.speakers import MOMENT_S, Turns, is_silent, mean_nearby, picture_features, with_voices
+from facenamer.naming.dialogue.speakers import (
+    MOMENT_S,
+    Turns,
+    is_silent,
+    mean_nearby,
+    picture_features,
+    sum_before,
+    who_meets_whom,
+    with_voices,
+)
 from facenamer.naming.dialogue.voices import listen
 from facenamer.naming.dialogue.weights import Weights
 from facenamer.script import Script
@@ -18,6 +27,7 @@ from facenamer.script import Script
 CHOICES = ("picture", "speaker", "tagged", "addressee", "subject", "actor")
 SUBJECTS = 24  # the people of an episode who may be talked about, by screen time
 ACT_S = 150.0
+LATELY_S = 20.0
 LONGEST_CALL = 18  # characters: "Ann! Wait!" may go to somebody who is further off
 QUESTION_MARKS = ("?", "？", "؟")
 
@@ -73,6 +83,16 @@ class Conversation:
         """[line, person]: who is meant if the line addresses somebody."""
         return self.chance("addressee")
 
+    @cached_property
+    def _speaks_in_scene(self) -> Tensor:
+        """[line, person], the share of the lines around."""
+        return mean_nearby(self.speaker, self.turns.time_s, SCENE_S)
+
+    @cached_property
+    def _talks_with(self) -> Tensor:
+        """[person, other], over the episode."""
+        return who_meets_whom(self._speaks_in_scene)
+
     def chance(self, choice: str) -> Tensor:
         return self.choice(choice).chance(self.weights[choice])
 
@@ -92,14 +112,17 @@ class Conversation:
         features = {
             "speaks": (spans.of_candidates(speaker) + 1e-3).log(),
             "spoke": spans.of_candidates(shifted(speaker, 1)),
-            "speaks_in_scene": log_share(spans.of_candidates(mean_nearby(speaker, self.turns.time_s, SCENE_S))),
+            "speaks_in_scene": log_share(spans.of_candidates(self._speaks_in_scene)),
             "seen": spans.during["seen"],
             "seen_opening": spans.between(spans.start_s, spans.start_s + MOMENT_S)["seen"],
         }
         return Choice(self.screen, spans.person, features)
 
     def _addressee_choice(self) -> Choice:
-        """The person spoken to is silent, has just spoken or answers, and is shown listening."""
+        """The person spoken to is silent, has just spoken or answers, and is shown listening.
+
+        A name is rather said to somebody who has just come in or has kept quiet, and whom the speaker knows.
+        """
         spans = self.spans
         speaker = self.speaker
         lines = self.script.lines
@@ -108,6 +131,7 @@ class Conversation:
         silent = 1 - spans.of_candidates(speaker)
         asks = torch.tensor([line.text.endswith(QUESTION_MARKS) for line in lines])[:, None]
         calls = torch.tensor([len(line.text) <= LONGEST_CALL for line in lines])[:, None]
+        lines_lately = spans.of_candidates(sum_before(speaker, self.turns.time_s, LATELY_S))
         # A greeting opens a conversation, so whoever was seen before it is of no account.
         opens = 1 - self.turns.follows[:, None] * shifted(self.turns.follows, 1)[:, None]
         features = {
@@ -117,11 +141,15 @@ class Conversation:
             "answers": answers,
             "answers_question": answers * asks,
             "spoke_before_question": spoke * asks,
-            "speaks_in_scene": log_share(spans.of_candidates(mean_nearby(speaker, self.turns.time_s, SCENE_S))),
+            "speaks_in_scene": log_share(spans.of_candidates(self._speaks_in_scene)),
+            "spoke_lately": lines_lately / (lines_lately + 1),
+            "speaks_in_episode": log_share(speaker.mean(0))[spans.person],
+            "knows_the_speaker": log_share(spans.of_candidates(speaker @ self._talks_with)),
             "listens": silent * spans.during["share"],
             "cut_to": silent * spans.between(spans.end_s, spans.end_s + SHOT_S)["share"],
             "seen_in_exchange": spans.presence["seen_in_exchange"],
-            "seen_on_both_sides": spans.presence["seen_on_both_sides"],
+            "seen_before": log_share(spans.share_before),
+            "seen_after": log_share(spans.share_after),
             "seen_in_episode": spans.presence["seen_in_episode"],
             "call": calls.expand_as(silent).float(),
             "call_in_the_exchange": calls * log_share(spoke + answers),
@@ -136,21 +164,22 @@ class Conversation:
         people = screen.share.argsort(descending=True, stable=True)[:SUBJECTS]
         person = people.expand(len(spans.start_s), -1)
 
-        def seen(reach_s: float) -> Tensor:
-            return screen.between(person, spans.start_s - reach_s, spans.end_s + reach_s)["share"]
+        def seen(before_s: float, after_s: float) -> Tensor:
+            return screen.between(person, spans.start_s - before_s, spans.end_s + after_s)["share"]
 
-        in_scene = seen(SCENE_S)
-        company = in_scene.sqrt()
-        meets = (company.T @ company).fill_diagonal_(0)
-        meets = meets / meets.sum(1, keepdim=True).clamp(min=1)
+        in_scene = seen(SCENE_S, SCENE_S)
+        talking = (self.speaker + self.addressee) / 2
         features = {
             "silent": log_share(1 - self.speaker[:, people]),
             "not_addressed": log_share(1 - self.addressee[:, people]),
             "seen_in_scene": log_share(in_scene),
             "fills_scene": in_scene,
-            "seen_in_act": log_share(seen(ACT_S)),
+            "seen_before": log_share(seen(SCENE_S, 0)),
+            "seen_in_act": log_share(seen(ACT_S, ACT_S)),
             "seen_in_episode": screen.share.log()[person],
-            "meets_the_company": log_share(in_scene @ meets),
+            "speaks_in_episode": log_share(self.speaker.mean(0))[person],
+            "meets_the_company": log_share(in_scene @ who_meets_whom(in_scene.sqrt())),
+            "knows_those_talking": log_share(talking @ self._talks_with[:, people]),
         }
         return Choice(screen, person, features)
 

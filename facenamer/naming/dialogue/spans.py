@@ -55,10 +55,20 @@ class Spans:
         return self.between(self.start_s, self.end_s)
 
     @cached_property
+    def share_before(self) -> Tensor:
+        """[span, candidate], of the picture in the scene up to a span's end."""
+        return self.between(self.start_s - SCENE_S, self.end_s)["share"]
+
+    @cached_property
+    def share_after(self) -> Tensor:
+        """[span, candidate], of the picture in the scene from a span's start on."""
+        return self.between(self.start_s, self.end_s + SCENE_S)["share"]
+
+    @cached_property
     def presence(self) -> Features:
         """Who is there at all. Somebody who is seen on both sides of a span is not in the scene next door."""
-        before = self.between(self.start_s - SCENE_S, self.end_s)["share"]
-        after = self.between(self.start_s, self.end_s + SCENE_S)["share"]
+        before = self.share_before
+        after = self.share_after
         return {
             "seen": self.during["seen"],
             "share": self.during["share"],

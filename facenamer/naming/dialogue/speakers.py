@@ -68,6 +68,18 @@ def mean_nearby(values: Tensor, time_s: Tensor, reach_s: float, weight: Tensor |
     return ((sums[last] - sums[first]) / (weights[last] - weights[first]).clamp(min=1e-3)[:, None]).clamp(0, 1)
 
 
+def sum_before(values: Tensor, time_s: Tensor, reach_s: float) -> Tensor:
+    """[place, person]: the sum of values [place, person] over the earlier places within reach. Times never fall."""
+    sums = torch.nn.functional.pad(values.cumsum(0), (0, 0, 1, 0))
+    return (sums[:-1] - sums[torch.searchsorted(time_s, time_s - reach_s)]).clamp(min=0)
+
+
+def who_meets_whom(present: Tensor) -> Tensor:
+    """[person, other]: the share of each one's company that the other is, from their presence [place, person]."""
+    meets = (present.T @ present).fill_diagonal_(0)
+    return meets / meets.sum(1, keepdim=True).clamp(min=1)
+
+
 @dataclass(frozen=True, eq=False)
 class Turns:
     """How the lines of one episode follow each other."""
@@ -109,6 +121,7 @@ class Turns:
         # Where the picture often has no face, faces are being missed, and the one that is found says less.
         faceless = 1 - mean_nearby(self.spans.during["share"].sum(1, keepdim=True), self.time_s, SCENE_S)
         few_speak = usual.square().sum(1, keepdim=True)
+        lines_by_screen_time = alone.sum() * self.spans.screen.share
         return {
             "picture": (own + 1e-3).log(),
             "picture_sure": own,
@@ -116,6 +129,7 @@ class Turns:
             "picture_sure_if_faceless": own * faceless,
             "speaks_in_scene": usual.log(),
             "speaks_among_few": usual.log() * few_speak,
+            "talkative": ((alone.sum(0) + 1) / (lines_by_screen_time + 1)).log()[self.spans.person],
             "from_before": self._message(own, usual, 1).log(),
             "from_after": self._message(own, usual, -1).log(),
             "spoke_before": self.spans.of_candidates(self.other_speaker(alone, 1)),

@@ -191,7 +191,8 @@ def film_scene(
         for cue in cues:
             nearness[cue.speaker] += np.exp(-abs(cue.start_s - start_s) / 6)
         # The listener who is shown is mostly one who speaks just before or after.
-        listeners = sorted(set(present) - {speaker}, key=lambda p: (-np.log(nearness[p] + 0.15) - random.gumbel(), p))
+        listeners = [person for person in present if person != speaker]
+        listeners.sort(key=lambda person: -np.log(nearness[person] + 0.15) - random.gumbel())
         order = [speaker] * (speaker in present) + listeners
         if listeners and random.random() > style.speaker_shown:
             order.insert(0, order.pop(order.index(listeners[0])))

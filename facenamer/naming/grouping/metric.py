@@ -73,8 +73,8 @@ def fit_metric(descriptors: Floats, person: Ints, within_tracks: Floats | None, 
     scatters: list[tuple[Floats, float]] = [(np.eye(dim), ROUND_WEIGHT * dim), (inside, freedom)]
     if within_tracks is not None:
         scatters.append((within_tracks, WITHIN_TRACK_WEIGHT * dim))
-    within = sum(weight * each / np.trace(each) for each, weight in scatters if np.trace(each))
-    whitening = whitening_of(within)
+    weighted = [weight * each / np.trace(each) for each, weight in scatters if np.trace(each)]
+    whitening = whitening_of(np.sum(weighted, axis=0))
 
     sample = descriptors[np.linspace(0, len(person) - 1, min(len(person), MOST_SAMPLED)).astype(int)]
     centred = sample - sample.mean(axis=0)

@@ -10,6 +10,14 @@ from facenamer.video.picture import Pixels
 UPLOAD_BYTES = 32 << 20
 
 
+def blank_pictures(rows: int, size: tuple[int, int], device: torch.device) -> Tensor:
+    """[row, height, width, 4] bytes, not cleared."""
+    shape = (rows, *size[::-1], 4)
+    if device.type == "cpu":  # NumPy asks Linux for huge pages, which fill sooner; torch does not
+        return torch.from_numpy(np.empty(shape, np.uint8))
+    return torch.empty(shape, dtype=torch.uint8, device=device)
+
+
 class FrameBuffer:
     """Rows are put in rising order. On a GPU they arrive several at a time, and all have by `flush`."""
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from facenamer.extraction.blocks import Stack, blocks
-from facenamer.extraction.buffers import FrameBuffer
+from facenamer.extraction.buffers import FrameBuffer, blank_pictures
 from facenamer.extraction.lanes import Lanes
 from facenamer.extraction.networks import Networks
 from facenamer.extraction.recipe import Recipe
@@ -122,7 +122,7 @@ class Scanner:
         """A thread keeps its own, since fresh memory is slow to fill."""
         buffer = getattr(self._thread, "buffer", None)
         if buffer is None or len(buffer) < rows:
-            buffer = torch.empty(rows, *self.size[::-1], 4, dtype=torch.uint8, device=self.networks.device)
+            buffer = blank_pictures(rows, self.size, self.networks.device)
             self._thread.buffer = buffer
         return buffer[:rows]
 

@@ -10,7 +10,10 @@ import facenamer
 from facenamer.episode import Hints
 from facenamer.labels import read_labels
 from facenamer.naming import name_show
+from facenamer.naming.dialogue.weights import load_weights
 from facenamer.settings import Settings
+from facenamer.training.examples import Example
+from facenamer.training.held_out import figures
 from tests.synthetic import write_show
 
 
@@ -61,6 +64,12 @@ def test_a_stored_run_is_named_the_same_and_takes_the_missing_name_as_a_label(na
     (typed,) = run.naming.outsiders
     naming = name_show(show, Settings(), Hints(labels={int(np.argmax(person == "Alba")): typed}))
     assert set(np.array(naming.names)[naming.decide(0.7)[0]][person == "Alba"]) == {typed}
+
+
+def test_a_fit_is_judged_with_the_missing_people_competing_as_in_a_run(named):
+    run, person = named
+    truth = np.where(np.isin(person, run.show.names), person, "unknown").astype(object)
+    assert figures(Example(run.show, truth), load_weights(), Settings())["named_precision"] == 1
 
 
 def names_of(person, show, truth, **keys):

@@ -34,13 +34,18 @@ SAME_APPEARANCE = 0.98  # that a track is the same person as a labelled one of i
 
 def name_tracks(show: Show, settings: DialogueSettings, hints: Hints, evidence: Sequence[Evidence] = ()) -> Naming:
     """`evidence` is further kinds, beside the built-in ones."""
-    weights = load_weights(settings.dialogue_weights)
-    return without_outsiders(name_with(with_outsiders(show), settings, hints, weights, evidence), show.names)
+    return name_with(show, settings, hints, load_weights(settings.dialogue_weights), evidence)
+
+
+def name_with(
+    show: Show, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence] = ()
+) -> Naming:
+    return without_outsiders(_name_everybody(with_outsiders(show), settings, hints, weights, evidence), show.names)
 
 
 @torch.no_grad()
-def name_with(
-    show: Show, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence] = ()
+def _name_everybody(
+    show: Show, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence]
 ) -> Naming:
     grouping, clues = group_and_read(show, settings, hints, weights, (*BUILT_IN, *evidence))
     problem = Problem.of(show, grouping, clues, settings, hints)

@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, with_config
 
-from facenamer.episode import Episode, Hints, Naming, Show, Turn, Voices
+from facenamer.episode import Episode, Hints, Naming, Show, Voices
 from facenamer.errors import InputError
 from facenamer.footage import Footage
 from facenamer.run.folders import NAMING, STATE, find_run
 from facenamer.run.result import Run
 from facenamer.run.version_1 import from_version_1
-from facenamer.script import Character, Line, Script
+from facenamer.script import Character, Script
 from facenamer.settings import Settings
 from facenamer.support.archive import load_footage, read_arrays, save_footage, write_arrays
 
@@ -117,8 +117,6 @@ def _adapter() -> TypeAdapter[StoredRun]:
 
 def _encode(arrays: dict[str, Any], value: Any) -> Any:
     """What JSON lacks. Arrays go into `arrays`, and a mapping becomes pairs because its keys may be numbers."""
-    if isinstance(value, Line | Turn):  # a season has tens of thousands, and they hold no mapping
-        return vars(value)
     if isinstance(value, np.ndarray):
         arrays[name := f"array{len(arrays)}"] = value
         return {"$array": name}

@@ -44,7 +44,7 @@ class Candidate:
     episodes: set[int] = field(default_factory=set)
     uses: int = 0
     in_lower_case: float = 0  # not among `uses`
-    proper: int = 0  # with a capital inside a sentence
+    proper: int = 0  # with a capital inside a sentence, other than in a repeat: "Ow, Ow"
     by_itself: int = 0  # in no full name, and after no determiner
     as_surname: int = 0
     determined: int = 0  # "the Wall"
@@ -241,7 +241,7 @@ def _count(found: dict[str, Candidate], use: Use, introduced: float, addressed: 
         spelling = CLITIC.sub("", spelling)
         candidate.spellings[spelling.title() if spelling.islower() or spelling.isupper() else spelling] += 1
         candidate.uses += 1
-        candidate.proper += words.is_proper(index)
+        candidate.proper += words.is_proper(index) and words.folded[index - 1] != words.folded[index]
         candidate.by_itself += len(places) == 1 and not is_determined
         candidate.as_surname += index > first
         candidate.determined += is_determined

@@ -4,6 +4,7 @@ A fitted model gives each word the probability that it names somebody who takes 
 called out, titled, introduced, put after "the" or "in". The words of one person are then joined.
 """
 
+import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
@@ -25,6 +26,8 @@ from facenamer.text.words import folded_words
 _TAKES_PART = 0.25  # low, since a name with no face costs little and a face with no name much
 _STORY_EPISODES = 2
 _MOST_OPENINGS = 4
+_SLIPS = 1  # capitals inside a sentence
+_CRY = re.compile(r"[aeoughmw]+")  # the letters of a noise, however it is spelt: "Mmhmm", "Agh", "Oww"
 _COUNTS = (0.3, 0.8, 1.5, 2.5, 4.5, 9, 20)
 _SHARES = (0.01, 0.1, 0.3, 0.6, 0.9)
 
@@ -73,9 +76,11 @@ def _is_likely(candidate: Candidate, takes_part: float) -> bool:
 
 def _is_exclamation(candidate: Candidate) -> bool:
     """It has a capital only where it opens a sentence. Over half of a name's uses are inside one."""
-    if candidate.proper or candidate.titles or candidate.word in first_names():
+    if candidate.titles or candidate.word in first_names():
         return False
-    return candidate.in_lower_case > 0 or candidate.uses > _MOST_OPENINGS
+    if is_common(candidate.word) or _CRY.fullmatch(candidate.word):
+        return candidate.proper <= _SLIPS
+    return not candidate.proper and (candidate.in_lower_case > 0 or candidate.uses > _MOST_OPENINGS)
 
 
 def _is_no_mere_topic(candidate: Candidate) -> bool:

@@ -132,3 +132,21 @@ def test_a_word_with_a_capital_only_where_it_opens_a_sentence_is_nobody(others):
     cries = ["Zounds, you did it!", "Zounds, are you there?"]
     assert [each.name for each in discover_cast([lines_of(*called("Alba").split("|"), *cries)])] == ["Alba", "Zounds"]
     assert [each.name for each in discover_cast([lines_of(*called("Alba").split("|"), *cries, *others)])] == ["Alba"]
+
+
+@pytest.mark.parametrize(
+    "cries",
+    [
+        "Mmhmm, you did it!|Mmhmm, are you there?|Mmhmm.",
+        "Agh, you did it!|No, Agh, are you there?|Agh!",
+        "Boom, you did it!|And then, Boom, you are out.|Boom!",
+        "Zounds, Zounds, Zounds, you did it!|Zounds, Zounds, are you there?",
+    ],
+)
+def test_a_stray_or_repeated_capital_makes_nobody_of_a_cry(cries):
+    assert cast_of(f"{called('Alba')}|{cries}") == [("Alba",)]
+
+
+@pytest.mark.parametrize("name", ["Gaume", "Boom"])
+def test_a_name_that_is_spelt_like_a_cry_is_found_by_its_capitals(name):
+    assert cast_of(called(name, 1)) == [(name,)]

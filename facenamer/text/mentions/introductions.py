@@ -30,7 +30,7 @@ def introduction_cue(use: Use, near: Sequence[Use]) -> str:
     earlier = [other for other in near if (other.passage.row, other.spot.start) < (use.passage.row, use.spot.start)]
     if any(other.passage is use.passage and other.template == "i_am" for other in earlier) and not use.is_alone:
         return ""  # "I'm Ann, this is Tom"
-    if cue := _in_sentence(use):
+    if cue := _in_sentence(use, earlier):
         return cue
     if use.right.words or use.mark == "?" or not _OPENINGS.issuperset(use.left.words):
         return ""
@@ -47,7 +47,7 @@ def _opens_introductions(use: Use) -> bool:
     return use.template == "i_am" or (use.is_alone and use.mark == "." and bool(_in_sentences_around(use)))
 
 
-def _in_sentence(use: Use) -> str:
+def _in_sentence(use: Use, earlier: Sequence[Use]) -> str:
     before = use.left.words
     after = use.right.words
     if after[:1] in (["here"], ["speaking"]) and not use.right.pause and _OPENINGS.issuperset(before):
@@ -55,11 +55,19 @@ def _in_sentence(use: Use) -> str:
     if before[-1:] == ["i"] and "," in use.left.pause:
         return "oath"
     if not use.left.pause and (use.right.pause or not after) and _ON_THE_PHONE.search(" ".join(before)):
-        return _on_the_phone(use)
+        return _on_the_phone(use, follows_call=any(_is_call_before(use, other) for other in earlier))
     return "label" if _has_label(use) else ""
 
 
-def _on_the_phone(use: Use) -> str:
+def _is_call_before(use: Use, other: Use) -> bool:
+    """The sentence before, in the same line, does nothing but call somebody: "Tom, hi."."""
+    if other.passage is not use.passage or not other.is_set_apart:
+        return False
+    is_adjacent = other.spot.stop + len(other.right.words) == use.spot.start - len(use.left.words)
+    return is_adjacent and use.passage.text.grammar.calls.issuperset(other.left.words + other.right.words)
+
+
+def _on_the_phone(use: Use, follows_call: bool) -> str:
     """After "this is" or "it's". With no greeting, the first rather presents somebody, and the second is talk."""
     before = use.left.words
     sentence_start = max(use.spot.start - len(before), 0)  # it may have begun in the cue before
@@ -70,7 +78,7 @@ def _on_the_phone(use: Use) -> str:
         return "phone"
     if before[-2:] == ["this", "is"]:
         return "this is"
-    return "" if before[0] in ("its", "it") else "phone"
+    return "phone" if follows_call or before[0] not in ("its", "it") else ""
 
 
 def _has_label(use: Use) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -40,6 +41,17 @@ def test_a_relative_on_the_list_does_not_get_the_face_of_one_who_is_missing(name
     assert set(np.array(run.name)[person == "Alba"]) == {"unknown"}
     for name in ("Boris", "Chandra", "Dmitri"):
         assert set(np.array(run.name)[person == name]) == {name}
+
+
+def test_unknown_is_as_sure_for_a_missing_person_whether_or_not_their_name_is_said(named):
+    run, person = named
+    episodes = []
+    for episode in run.show.episodes:
+        mentions = tuple(mention for mention in episode.script.mentions if mention.name != "Dora Reyes")
+        script = replace(episode.script, mentions=mentions, outsiders=(), outsider_mentions=())
+        episodes.append(replace(episode, script=script))
+    never_named = name_show(replace(run.show, episodes=tuple(episodes)), Settings())
+    assert np.allclose(run.naming.extra[person == "Alba"], never_named.extra[person == "Alba"], atol=0.02)
 
 
 def test_the_run_says_who_is_missing(named):

@@ -21,7 +21,7 @@ from facenamer.naming.dialogue.evidence import BUILT_IN, Evidence
 from facenamer.naming.dialogue.explain import find_reasons
 from facenamer.naming.dialogue.likelihood import NOBODY
 from facenamer.naming.dialogue.membership import MembershipWeights, of_tracks
-from facenamer.naming.dialogue.outsiders import with_outsiders, without_outsiders
+from facenamer.naming.dialogue.outsiders import outsiders_as_unknown, with_outsiders, without_outsiders
 from facenamer.naming.dialogue.problem import Problem, group_and_read
 from facenamer.naming.dialogue.weights import Weights, load_weights
 from facenamer.naming.grouping.constraints import speaks_for_group, typicality
@@ -40,13 +40,15 @@ def name_tracks(show: Show, settings: DialogueSettings, hints: Hints, evidence: 
 def name_with(
     show: Show, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence] = ()
 ) -> Naming:
-    return without_outsiders(_name_everybody(with_outsiders(show), settings, hints, weights, evidence), show.names)
+    naming = _name_everybody(with_outsiders(show), len(show.cast), settings, hints, weights, evidence)
+    return without_outsiders(naming, show.names)
 
 
 @torch.no_grad()
 def _name_everybody(
-    show: Show, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence]
+    show: Show, in_cast: int, settings: DialogueSettings, hints: Hints, weights: Weights, evidence: Sequence[Evidence]
 ) -> Naming:
+    """The show's first `in_cast` characters are no outsiders."""
     grouping, clues = group_and_read(show, settings, hints, weights, (*BUILT_IN, *evidence))
     problem = Problem.of(show, grouping, clues, settings, hints)
     labelled = np.array(list(hints.labels), dtype=int)
@@ -66,7 +68,7 @@ def _name_everybody(
     probability[shown] *= 1 - SAME_APPEARANCE
     probability[shown, appearance_label[grouping.appearance[shown]]] += SAME_APPEARANCE
 
-    extra = problem.is_extra(of_group, weights)
+    extra = problem.is_extra(torch.from_numpy(outsiders_as_unknown(of_group.numpy(), in_cast)), weights)
     known_voices = hints.exemplars.voices if hints.exemplars else None
     speakers, turns = attribute_lines(show, assignment.likelihood, of_group, known_voices)
     return Naming(

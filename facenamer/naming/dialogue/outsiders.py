@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from facenamer.episode import Naming, Show, Turn
+from facenamer.footage import Floats
 
 
 def with_outsiders(show: Show) -> Show:
@@ -12,6 +13,11 @@ def with_outsiders(show: Show) -> Show:
     by_name = {each.name: each for episode in show.episodes for each in episode.script.outsiders}
     outsiders = [each for name, each in by_name.items() if name not in show.names]
     return replace(show, cast=(*show.cast, *outsiders)) if outsiders else show
+
+
+def outsiders_as_unknown(probability: Floats, in_cast: int) -> Floats:
+    """[row, name + unknown], from probabilities in which outsiders follow the `in_cast` names."""
+    return np.column_stack([probability[:, :in_cast], probability[:, in_cast:].sum(axis=1)])
 
 
 def without_outsiders(naming: Naming, names: tuple[str, ...]) -> Naming:
@@ -29,7 +35,7 @@ def without_outsiders(naming: Naming, names: tuple[str, ...]) -> Naming:
     return replace(
         naming,
         names=names,
-        probability=np.column_stack([naming.probability[:, :listed], naming.probability[:, listed:].sum(axis=1)]),
+        probability=outsiders_as_unknown(naming.probability, listed),
         reasons={name: lines for name, lines in naming.reasons.items() if name not in outsiders},
         speakers=tuple(tuple("" if name in outsiders else name for name in episode) for episode in naming.speakers),
         turns=tuple(tuple(map(closed, *episode)) for episode in zip(naming.speakers, naming.turns, strict=True)),

@@ -10,15 +10,16 @@ from rapidfuzz.distance import LCSseq
 from facenamer.script import Character
 from facenamer.text.cast.listing import with_forms
 from facenamer.text.cast.names import NameIndex
-from facenamer.text.cast.spelling import is_misspelling, is_role, key_of
+from facenamer.text.cast.spelling import Key, is_misspelling, is_role, key_of, nicknames_of
 from facenamer.text.lexicon import AGES, TITLES
 from facenamer.text.limits import MAX_CAST
 from facenamer.text.vocabulary import first_names
-from facenamer.text.words import folded_words
+from facenamer.text.words import folded_words, word_set
 
 log = logging.getLogger(__name__)
 
 _SLIP_SHARE = 0.1  # of a character's lines in an episode: a label with fewer may be a slip of the pen
+_GENERATIONS = word_set("jr sr junior senior")
 _CAPITALS = re.compile(r"[A-Z]{3,}(?: [A-Z]{2,})*")
 
 
@@ -90,10 +91,8 @@ class _Roll:
         if is_role(label) or (len(words) == 1 and words[0] in TITLES):
             return []
         key = key_of(words)
-        if fitting := self._index.holders(key) or (
-            self._index.forms.is_nickname(key) and self._index.forms.meanings(key)
-        ):
-            return list(fitting)
+        if fitting := self._index.holders(key) or self._nicknamed(key):
+            return fitting
         if spelt := [name for name, forms in self._forms.items() if any(_is_spelling(words, form) for form in forms)]:
             return spelt
         is_plural = len(words) == 1 and words[0].endswith("s")
@@ -101,7 +100,7 @@ class _Roll:
             return [name]
         if len(words) == 1:
             return [name for name in self._forms if _abbreviates(words[0], name)]
-        if words[0] in TITLES:
+        if words[0] in TITLES or words[-1] in _GENERATIONS:
             return []
         # A full name, of which the cast has only one part.
         return [
@@ -111,11 +110,21 @@ class _Roll:
             if len(folded_words(name)) == 1 and not self._index.forms.has_full_name(part)
         ]
 
+    def _nicknamed(self, key: Key) -> list[str]:
+        meant = self._index.forms.meanings(key) if self._index.forms.is_nickname(key) else ()
+        return [name for name in meant if not _is_only_a_root(key[0], name)]
+
     def _speaks_beside(self, label: str, name: str) -> bool:
         """Two labels that both have a real share of one episode are two people, however alike."""
         others = [other for other, known in self.names.items() if known == name]
         shares = ((lines[label], sum(lines[other] for other in others)) for lines in self._episodes)
         return any(min(pair) > _SLIP_SHARE * max(pair) for pair in shares)
+
+
+def _is_only_a_root(word: str, name: str) -> bool:
+    """Nellie comes from Ellen, but whoever is listed as Nellie is not labelled Ellen. Pam may be labelled Pamela."""
+    derived = nicknames_of(word).intersection(folded_words(name))
+    return any(each[:3] != word[:3] and word not in nicknames_of(each) for each in derived)
 
 
 def _is_same_name(label: str, name: str) -> bool:
@@ -124,6 +133,8 @@ def _is_same_name(label: str, name: str) -> bool:
     other = key_of(folded_words(name))
     if any(titled[0] in TITLES and titled[1:] == bare for titled, bare in ((one, other), (other, one)) if titled):
         return True
+    if _GENERATIONS.intersection(one) != _GENERATIONS.intersection(other):
+        return False
     is_long = min(len(one), len(other)) > 1
     return all(a == b or (is_long and is_misspelling(a, b)) for a, b in zip(one, other, strict=False))
 

@@ -115,7 +115,20 @@ def nicknames_of(name: str) -> frozenset[str]:
     """Of a folded word: it clipped (Raj), pet forms (Dawnie), and customary ones (Bob for Robert)."""
     stems = [name[:length] for length in range(3, len(name) + 1)]
     pet_forms = {stem + ending for stem in stems for ending in ("y", "ie", stem[-1] + "y", stem[-1] + "ie")}
-    return frozenset({*stems[:-2], *pet_forms, *_nicknamer().nicknames_of(name)} - {name})
+    female = first_names().get(name, 0)
+    pet_forms = {form for form in pet_forms if first_names().get(form, 0) * female >= 0}  # Mary is not Mark's
+    return frozenset({*stems[:-2], *pet_forms, *_customary_nicknames(name)} - {name})
+
+
+def _customary_nicknames(name: str) -> set[str]:
+    """Those with the name's initial, a piece of it (Beth), or a rhyme (Bob, Peg).
+
+    The list is made for old records, and also has names that were only confused with each other: Bill for Robert.
+    """
+    listed = _nicknamer().nicknames_of(name)
+    plain = {form for form in listed if form[0] == name[0]}
+    sounds = " ".join([name, *plain])
+    return plain | {form for form in listed if form[:2] in name or form[1:3] in sounds}
 
 
 @cache

@@ -96,3 +96,46 @@ def test_a_rank_alone_calls_those_who_are_listed_with_it():
     assert meant_by("I met Captain Flint.", "Captain Rita Voss") == []
     assert meant_by("Yes, Doctor.", "Dr. Rita Voss") == []
     assert join_speakers([Character("Captain Rita Voss")], [Counter({"Captain": 9})])[1] == {"Captain": "Captain"}
+
+
+def joined_to(tag, entry):
+    return join_speakers([Character(entry)], [Counter({tag: 9})])[1][tag]
+
+
+@pytest.mark.parametrize(
+    ("nickname", "name"),
+    [("Bob", "Robert"), ("Bill", "William"), ("Peggy", "Margaret"), ("Beth", "Elizabeth"), ("Sammy", "Samantha")],
+)
+def test_a_customary_nickname_means_its_bearer(nickname, name):
+    entry = f"{name} Quist"
+    assert meant_by(f"Come here, {nickname}, please.", entry) == [entry]
+    assert joined_to(nickname, entry) == entry
+
+
+@pytest.mark.parametrize(
+    ("guest", "name"),
+    [("Bill", "Robert"), ("Lynn", "Carol"), ("Isaac", "Zeke"), ("Mary", "Mark"), ("Barbara", "Barry")],
+)
+def test_a_guest_is_not_taken_for_a_listed_character_with_another_first_name(guest, name):
+    entry = f"{name} Quist"
+    assert meant_by(f"Come here, {guest}, please.", entry) == []
+    assert joined_to(guest, entry) == guest
+
+
+@pytest.mark.parametrize(
+    ("tag", "entry", "is_joined"),
+    [
+        ("Pamela", "Pam Quist", True),
+        ("Ellen", "Nellie Quist", False),
+        ("Joan", "Jo Quist", False),
+        ("Bert", "Bob Quist", False),
+        ("Boris Jr.", "Boris", False),
+    ],
+)
+def test_a_tag_is_a_long_form_only_of_a_name_that_opens_it(tag, entry, is_joined):
+    assert joined_to(tag, entry) == (entry if is_joined else tag)
+
+
+@pytest.mark.parametrize("lines", [{"Boris": 40, "Boris Jr": 9}, {"Boris": 9, "Boris Jr": 40}])
+def test_a_son_who_speaks_beside_his_father_stays_apart(lines):
+    assert join_speakers([], [Counter(lines)])[1] == {tag: tag for tag in lines}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from facenamer.text.cast.spelling import is_role
 from facenamer.text.grammar import PREPOSITIONS
-from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, FURNITURE
+from facenamer.text.lexicon import ABBREVIATIONS, CROWDS, FURNITURE, TITLES
 from facenamer.text.words import fold, folded_words, tidy
 
 ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
@@ -57,7 +57,7 @@ def parse_label(text: str) -> Label | None:
         name = name[: manner.start()]
         off_screen |= is_off_screen(manner[0])
     words = folded_words(name)
-    if not _NAME.fullmatch(name) or len(name) > 60 or not any(map(str.isalpha, name)) or FURNITURE.intersection(words):
+    if not _NAME.fullmatch(name) or len(name) > 60 or not any(map(str.isalpha, name)) or _is_furniture(words):
         return None
     if words[0] in PREPOSITIONS:
         return None
@@ -66,6 +66,12 @@ def parse_label(text: str) -> Label | None:
     if _SEVERAL.search(name) or words[0] in CROWDS or name.casefold() == "not a face":
         return Label("", off_screen) if len(words) <= 8 else None
     return Label(_title_case(name), off_screen) if len(words) <= 4 else None
+
+
+def _is_furniture(words: list[str]) -> bool:
+    """As Director and Director of Photography are, and Director Lee is not."""
+    is_titled_name = len(words) > 1 and words[0] in TITLES and PREPOSITIONS.isdisjoint(words)
+    return not FURNITURE.isdisjoint(words[is_titled_name:])
 
 
 def anonymous_labels(turns: Mapping[str, int], total: int) -> set[str]:
@@ -97,4 +103,4 @@ def _title_case(name: str) -> str:
         return name
     name = re.sub(r"(?<=\w['’])S\b", "s", name.title())
     name = re.sub(r"(?<=\bMc)[a-z]", lambda letter: letter[0].upper(), name)
-    return re.sub(r"\b(?:Tv|Dj|Fbi|Ii+)\b", lambda initials: initials[0].upper(), name)
+    return re.sub(r"\b(?:Tv|[A-Z]j|J[bcdmpt]|Fbi|Ii+)\b", lambda initials: initials[0].upper(), name)

@@ -126,6 +126,11 @@ def _read(rows: Sequence[str], pattern: re.Pattern[str], cast: NameIndex, least_
             paragraphs.append(_Paragraph(label, [*ASIDE.findall(match[1]), match[2]]))
         elif row and paragraphs and _continues(paragraphs[-1], previous, row, was_wrapped):
             paragraphs[-1].rows.append(row)
+        elif previous and paragraphs and paragraphs[-1].speaker and _is_spoken(row):
+            if match and pattern is _LABELLED and not _is_spoken(match[1]):  # a label, however odd, is somebody else's
+                paragraphs.append(_Paragraph(Label("", False), [match[2]]))
+            else:
+                paragraphs[-1].rows.append(row)
         elif row:
             paragraphs.append(_Paragraph(None, [row]))
         previous = row
@@ -152,6 +157,8 @@ def _continues(paragraph: _Paragraph, previous: str, row: str, was_wrapped: bool
     if not previous:
         return False
     is_open = previous.count("(") + previous.count("[") > previous.count(")") + previous.count("]")
-    if was_wrapped or is_open or row[0].islower():
-        return True
-    return bool(paragraph.speaker and _PERSONAL.search(ASIDE.sub("", row)))
+    return was_wrapped or is_open or row[0].islower()
+
+
+def _is_spoken(text: str) -> bool:
+    return not (HEADING.match(text) or _CREDIT.match(text)) and _PERSONAL.search(ASIDE.sub("", text)) is not None

@@ -134,3 +134,21 @@ def test_refusals(tmp_path, text, cause):
 def test_real_main_speakers(shared, name, main):
     counts = Counter(entry.speaker for entry in read_transcript(shared / "data" / name) if entry.speaker)
     assert [speaker for speaker, _ in counts.most_common(3)] == main.split(",")
+
+
+@pytest.mark.parametrize("label", ["IT Guy", "Credit card rep", "Director", '"Boris"', "Alba's voice from the hall"])
+def test_speech_under_an_odd_label_does_not_go_to_the_speaker_before(label):
+    text = f"Alba: Go home.\nBoris: Why me?\n{label}: Can I help you?\nAlba: No.\n"
+    assert speeches(text) == [("Alba", "Go home."), ("Boris", "Why me?"), ("", "Can I help you?"), ("Alba", "No.")]
+
+
+def test_a_speech_goes_on_over_a_row_with_a_colon():
+    text = "Alba: Go home.\nBoris: Why me?\nI will tell you this: never.\nAlba: No.\n"
+    assert speeches(text)[1] == ("Boris", "Why me? I will tell you this: never.")
+
+
+@pytest.mark.parametrize(
+    ("label", "speaker"), [("DIRECTOR QUIST", "Director Quist"), ("Director of Photography", ""), ("CJ", "CJ")]
+)
+def test_a_title_or_initials_make_a_speaker_and_a_credit_none(label, speaker):
+    assert speeches(f"Alba: Go home.\nBoris: Why me?\n{label}: Can I help you?\nAlba: No.\n")[2][0] == speaker

@@ -26,7 +26,7 @@ from facenamer.text.words import folded_words
 _TAKES_PART = 0.25  # low, since a name with no face costs little and a face with no name much
 _STORY_EPISODES = 2
 _MOST_OPENINGS = 4
-_SLIPS = 1  # capitals inside a sentence
+_USES_A_SLIP = 10  # of a word or a cry, for each stray capital inside a sentence
 _CRY = re.compile(r"[aeoughmw]+")  # the letters of a noise, however it is spelt: "Mmhmm", "Agh", "Oww"
 _COUNTS = (0.3, 0.8, 1.5, 2.5, 4.5, 9, 20)
 _SHARES = (0.01, 0.1, 0.3, 0.6, 0.9)
@@ -43,8 +43,8 @@ def discover_cast(episodes: Sequence[Sequence[Line]]) -> tuple[Character, ...]:
     examples = [usage_features(candidate) for candidate in candidates.values()]
     takes_part = dict(zip(candidates, model.probabilities(examples)[:, 1].tolist(), strict=True))
     likely = {word for word, candidate in candidates.items() if _is_likely(candidate, takes_part[word])}
-    if all(text.has_capitals and text.casing.is_reliable for text in texts):
-        likely = {word for word in likely if not _is_exclamation(candidates[word])}
+    careful = {episode for episode, text in enumerate(texts) if text.has_capitals and text.casing.is_reliable}
+    likely = {word for word in likely if not _is_exclamation(candidates[word], careful)}
     if not any(text.has_capitals or text.is_punctuated for text in texts):
         likely = {word for word in likely if _is_no_mere_topic(candidates[word])}
     people = with_surnames_settled(with_variants_joined(people_named(candidates, likely), candidates))
@@ -74,13 +74,20 @@ def _is_likely(candidate: Candidate, takes_part: float) -> bool:
     return (takes_part >= _TAKES_PART or candidate.introduced > 0.5) and not is_office
 
 
-def _is_exclamation(candidate: Candidate) -> bool:
-    """It has a capital only where it opens a sentence. Over half of a name's uses are inside one."""
-    if candidate.titles or candidate.word in first_names():
+def _is_exclamation(candidate: Candidate, careful: set[int]) -> bool:
+    """But for slips, it has a capital only where it opens a sentence. Over half of a name's uses are inside one.
+
+    Only the `careful` episodes have capitals that tell.
+    """
+    if candidate.titles or len(candidate.episodes & careful) <= len(candidate.episodes - careful):
         return False
+    is_first_name = candidate.word in first_names()
     if is_common(candidate.word) or _CRY.fullmatch(candidate.word):
-        return candidate.proper <= _SLIPS
-    return not candidate.proper and (candidate.in_lower_case > 0 or candidate.uses > _MOST_OPENINGS)
+        slips = candidate.uses // _USES_A_SLIP
+        return candidate.proper < slips if is_first_name else candidate.proper <= max(slips, 1)
+    if candidate.proper or is_first_name:
+        return False
+    return candidate.in_lower_case > 0 or candidate.uses > _MOST_OPENINGS
 
 
 def _is_no_mere_topic(candidate: Candidate) -> bool:

@@ -140,6 +140,7 @@ def test_a_word_with_a_capital_only_where_it_opens_a_sentence_is_nobody(others):
         "Mmhmm, you did it!|Mmhmm, are you there?|Mmhmm.",
         "Agh, you did it!|No, Agh, are you there?|Agh!",
         "Boom, you did it!|And then, Boom, you are out.|Boom!",
+        "Ah, you did it!|Ah, are you there?|" * 15 + "No, Ah, you did not.",  # which some lists have as a first name
         "Zounds, Zounds, Zounds, you did it!|Zounds, Zounds, are you there?",
     ],
 )
@@ -147,6 +148,16 @@ def test_a_stray_or_repeated_capital_makes_nobody_of_a_cry(cries):
     assert cast_of(f"{called('Alba')}|{cries}") == [("Alba",)]
 
 
+def test_a_first_name_that_is_spelt_like_a_cry_may_only_open_sentences():
+    assert cast_of("Emma, you did it!|Emma, are you there?|I know.") == [("Emma",)]
+
+
 @pytest.mark.parametrize("name", ["Gaume", "Boom"])
 def test_a_name_that_is_spelt_like_a_cry_is_found_by_its_capitals(name):
     assert cast_of(called(name, 1)) == [(name,)]
+
+
+def test_one_careless_episode_leaves_the_capitals_of_the_others_their_worth():
+    careful = f"{called('Alba')}|" + "Zounds, you did it!|Zounds, are you there?|" * 2 + "I know."
+    careless = "Well, i know.|" * 3 + called("Gaume").replace(", Gaume", ", gaume")
+    assert cast_of(careful, careful, careless) == [("Alba",), ("Gaume",)]

@@ -1,8 +1,9 @@
 """Letting the text split a group of look-alikes.
 
 Each clue that clearly points at a group votes for its name in the appearance that is on screen nearest in time. Where
-some appearances vote for one name and others for a second, the group is split if the votes say so more strongly than
-the faces deny it.
+some appearances vote for one name and others for a second, votes and faces together decide whether it is two people.
+
+A listener gets the votes of a speaker whose face is never found. But a listener also answers, and looks as ever.
 """
 
 from dataclasses import replace
@@ -20,8 +21,12 @@ from facenamer.naming.grouping.plda import Means, Plda
 
 CLEAR = 0.6  # the least chance with which a clue votes
 VOTE = 1.0  # its log likelihood ratio: about one such clue in four points at a listener
-LEAST_GAIN = 5.0  # the log odds against two people in one group, before faces and votes
-HOME = 0.5  # of the second name's votes must be in this group, or it is somebody else's name
+ANSWER = 3.0  # votes for one name that a vote for the other undoes in the same appearance, which is then a conversation
+FEW_VOTES = 3.0  # an appearance's further votes count less and less, since they share their mistakes
+LEAST_VOTES = 2.0  # for a second name
+HOME = 0.5  # of its votes must be in this group, or it is somebody else's name
+LEAST_GAIN = 6.0  # the log odds against two people in one group, before faces and votes
+ONE_ACTOR = 8.0  # the most that like faces say against two people, since one actor may play both
 ROUNDS = 2
 
 
@@ -31,7 +36,7 @@ def split_by_text(show: Show, grouping: Grouping, clues: Clues, fixed: Ints) -> 
     own = grouping.appearance_group
     of_groups = sparse.csr_array((np.ones(len(own)), (own, np.arange(len(own))))) @ votes
     everywhere = votes.sum(axis=0)
-    contested = np.flatnonzero((of_groups * VOTE > LEAST_GAIN).sum(axis=1) > 1)
+    contested = np.flatnonzero((of_groups > LEAST_VOTES).sum(axis=1) > 1)
     rows_of = members(own)
     is_second = np.zeros(len(own), bool)
     for group in np.setdiff1d(contested, fixed):
@@ -40,33 +45,42 @@ def split_by_text(show: Show, grouping: Grouping, clues: Clues, fixed: Ints) -> 
         first = total.argmax()
         at_home = np.where(total > HOME * everywhere, total, 0)
         at_home[first] = 0
-        if at_home.any():
-            lead = votes[rows][:, [at_home.argmax(), first]].toarray() @ [VOTE, -VOTE]
-            is_second[rows] = _second_person(grouping.plda, grouping.appearance_means[rows], lead)
+        if at_home.max() > LEAST_VOTES:
+            for_first, for_second = votes[rows][:, [first, at_home.argmax()]].toarray().T
+            is_second[rows] = _second_person(grouping.plda, grouping.appearance_means[rows], for_first, for_second)
     if not is_second.any():
         return grouping
     return replace(grouping, group=renumber(grouping.group * 2 + is_second[grouping.appearance]))
 
 
-def _second_person(plda: Plda, appearances: Means, lead: Floats) -> Bools:
-    """[appearance], where `lead` [appearance] is the log odds of the second name against the first, by the votes."""
+def _second_person(plda: Plda, appearances: Means, for_first: Floats, for_second: Floats) -> Bools:
+    """[appearance], from the votes [appearance] for two names."""
+    lead = VOTE * ((for_second - ANSWER * for_first).clip(0) - (for_first - ANSWER * for_second).clip(0))
     nobody = np.zeros(len(lead), bool)
     is_second = lead > VOTE
-    for _ in range(ROUNDS):
+    if not (is_second.any() and (lead < 0).any()):
+        return nobody
+    # The votes alone choose the sides that are compared: sides that the faces chose would always differ.
+    (voted,) = np.nonzero(is_second | (lead < 0))
+    sides = appearances[voted].pooled(is_second[voted].astype(int))
+    by_faces = float(plda.two_look_alikes(sides[np.array([0])], sides[np.array([1])])[0])
+    for _ in range(ROUNDS if by_faces > -ONE_ACTOR else 0):  # one actor's face tells nothing of the part
+        is_second = _odds_by_face(plda, appearances, is_second) + lead > 0
         if is_second.all() or not is_second.any():
             return nobody
-        part = is_second.astype(int)
-        people = appearances.pooled(part)
-        at_home = plda.at_home(appearances, people, part)
-        elsewhere = plda.log_ratio(people[1 - part], appearances)
-        alone = np.bincount(part)[part] == 1
-        by_face = np.where(alone, 0, np.where(is_second, at_home - elsewhere, elsewhere - at_home))
-        is_second = by_face + lead > 0
-    if is_second.all() or not is_second.any():
-        return nobody
-    one_face = plda.across_cut(appearances, is_second)
-    by_votes = min(lead[is_second].sum(), -lead[~is_second].sum())
-    return is_second if by_votes > LEAST_GAIN + max(one_face, 0) else nobody
+    counted = np.sign(lead) * FEW_VOTES * np.log1p(np.abs(lead) / FEW_VOTES)
+    by_votes = min(counted[is_second].sum(), -counted[~is_second].sum())
+    return is_second if by_votes + max(by_faces, -ONE_ACTOR) > LEAST_GAIN else nobody
+
+
+def _odds_by_face(plda: Plda, appearances: Means, is_second: Bools) -> Floats:
+    """[appearance]: the log odds of the second side against the first, by the sides of all the others."""
+    sides = appearances.pooled(is_second.astype(int))
+    first = sides[np.array([0])].without(Means(appearances.position, appearances.weight * ~is_second))
+    second = sides[np.array([1])].without(Means(appearances.position, appearances.weight * is_second))
+    as_first = plda.two_look_alikes(first.joined(appearances), second)
+    as_second = plda.two_look_alikes(first, second.joined(appearances))
+    return as_second - as_first + np.log((second.weight + 1) / (first.weight + 1))
 
 
 def _votes(show: Show, grouping: Grouping, clues: Clues) -> sparse.csr_array:

@@ -21,6 +21,7 @@ from facenamer.naming.grouping.metric import whitening_of
 TRACK_NOISE = 1.0
 LOOK_NOISE = 0.2  # no number of appearances averages this away: a season's hair, a disguise, a usual pose
 ROUNDNESS = 0.25  # added to the scatter within people, whose mean variance is 1, so that no direction seems exact
+OWN_LOOKS = 0.15  # of the variance between people, what is left between look-alikes who fall into one group
 LEAST_BETWEEN = 0.1
 USUAL_BETWEEN = 2.0  # the variance between people in each dimension; dlib has about 1.7 and FaceNet 2.6
 USUAL_MATCH = 0.2  # and what each dimension then adds to the log ratio of a match
@@ -53,6 +54,9 @@ class Means:
         shift = (part.weight / np.maximum(weight, 1e-3))[..., None] * (self.position - part.position)
         return Means(self.position + shift, weight)
 
+    def joined(self, part: "Means") -> "Means":
+        return self.without(Means(part.position, -part.weight))
+
 
 @dataclass(frozen=True, eq=False)
 class Plda:
@@ -79,6 +83,16 @@ class Plda:
         """`log_ratio` between the two sides [member] of a cut, neither of them empty."""
         sides = members.pooled(is_second.astype(int))
         return float(self.log_ratio(sides[np.array([0])], sides[np.array([1])])[0])
+
+    def two_look_alikes(self, one: Means, other: Means) -> Floats:
+        """[...]: the log likelihood ratio that two means are look-alikes' rather than one person's. Shapes broadcast.
+
+        Against strangers, as in `log_ratio`, any two parts of one group would pass for one person.
+        """
+        square = np.square(other.position - one.position)
+        if_one = one.noise + other.noise - 2 * LOOK_NOISE  # both parts have the same looks
+        if_two = if_one + 2 * OWN_LOOKS * self.between
+        return self.scale / 2 * (square / if_one - square / if_two - np.log(if_two / if_one)).sum(-1)
 
     def all_pairs(self, means: Means) -> Floats:
         """[mean, mean]: `log_ratio` as one product of matrices, with the usual noise in place of each mean's own."""

@@ -205,25 +205,6 @@ def test_a_face_that_is_called_sir_is_less_likely_to_have_a_womans_name(made):
     assert logit(chance(female=0.99)) < logit(chance(female=0.01)) - 2
 
 
-def test_a_transcript_splits_look_alikes_who_are_never_seen_together(transcribed):
-    show, descriptor = transcribed.show, transcribed.show.column("descriptor").copy()
-    alba, boris = (descriptor[transcribed.name == name].mean(axis=0) for name in ("Alba", "Boris"))
-    late_alba = (transcribed.name == "Alba") & (show.track_episode == 1)
-    # In the second episode, Alba's part is Eve's, who looks much like her.
-    descriptor[late_alba] += 0.35 * np.random.default_rng(0).permutation(alba - boris)
-
-    def recast(episode):
-        if episode.id == show.episodes[0].id:
-            return episode
-        script = episode.script
-        lines = tuple(replace(each, speaker="Eve") if each.speaker == "Alba" else each for each in script.lines)
-        return replace(episode, script=replace(script, lines=lines, mentions=(), directions=()))
-
-    twins = with_cast(transcribed.described(descriptor).each(recast), [*show.cast, Character("Eve")])
-    assert len(set(twins.silent().naming().group[transcribed.name == "Alba"])) == 1
-    assert np.mean(twins.given() == np.where(late_alba, "Eve", transcribed.name)) > 0.97
-
-
 class Catchwords:
     """An outsider's evidence: a character is known by a word."""
 

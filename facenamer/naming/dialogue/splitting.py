@@ -62,25 +62,14 @@ def _second_person(plda: Plda, appearances: Means, for_first: Floats, for_second
         return nobody
     # The votes alone choose the sides that are compared: sides that the faces chose would always differ.
     (voted,) = np.nonzero(is_second | (lead < 0))
-    sides = appearances[voted].pooled(is_second[voted].astype(int))
-    by_faces = float(plda.two_look_alikes(sides[np.array([0])], sides[np.array([1])])[0])
+    by_faces = plda.two_look_alikes(*appearances[voted].sides(is_second[voted])).item()
     for _ in range(ROUNDS if by_faces > -ONE_ACTOR else 0):  # one actor's face tells nothing of the part
-        is_second = _odds_by_face(plda, appearances, is_second) + lead > 0
+        is_second = plda.odds_of_second_side(appearances, is_second) + lead > 0
         if is_second.all() or not is_second.any():
             return nobody
     counted = np.sign(lead) * FEW_VOTES * np.log1p(np.abs(lead) / FEW_VOTES)
     by_votes = min(counted[is_second].sum(), -counted[~is_second].sum())
     return is_second if by_votes + max(by_faces, -ONE_ACTOR) > LEAST_GAIN else nobody
-
-
-def _odds_by_face(plda: Plda, appearances: Means, is_second: Bools) -> Floats:
-    """[appearance]: the log odds of the second side against the first, by the sides of all the others."""
-    sides = appearances.pooled(is_second.astype(int))
-    first = sides[np.array([0])].without(Means(appearances.position, appearances.weight * ~is_second))
-    second = sides[np.array([1])].without(Means(appearances.position, appearances.weight * is_second))
-    as_first = plda.two_look_alikes(first.joined(appearances), second)
-    as_second = plda.two_look_alikes(first, second.joined(appearances))
-    return as_second - as_first + np.log((second.weight + 1) / (first.weight + 1))
 
 
 def _votes(show: Show, grouping: Grouping, clues: Clues) -> sparse.csr_array:

@@ -48,6 +48,11 @@ class Means:
         position = averaging(cluster, self.weight).astype(np.float32) @ self.position
         return Means(position, np.bincount(cluster, self.weight).astype(np.float32))
 
+    def sides(self, is_second: Bools) -> tuple["Means", "Means"]:
+        """The mean [1] of each side of a cut [member], neither of them empty."""
+        both = self.pooled(is_second.astype(int))
+        return both[np.array([0])], both[np.array([1])]
+
     def without(self, part: "Means") -> "Means":
         """What is left of each mean when its part is taken out."""
         weight = np.maximum(self.weight - part.weight, 0)
@@ -81,8 +86,7 @@ class Plda:
 
     def across_cut(self, members: Means, is_second: Bools) -> float:
         """`log_ratio` between the two sides [member] of a cut, neither of them empty."""
-        sides = members.pooled(is_second.astype(int))
-        return float(self.log_ratio(sides[np.array([0])], sides[np.array([1])])[0])
+        return self.log_ratio(*members.sides(is_second)).item()
 
     def two_look_alikes(self, one: Means, other: Means) -> Floats:
         """[...]: the log likelihood ratio that two means are look-alikes' rather than one person's. Shapes broadcast.
@@ -93,6 +97,15 @@ class Plda:
         if_one = one.noise + other.noise - 2 * LOOK_NOISE  # both parts have the same looks
         if_two = if_one + 2 * OWN_LOOKS * self.between
         return self.scale / 2 * (square / if_one - square / if_two - np.log(if_two / if_one)).sum(-1)
+
+    def odds_of_second_side(self, members: Means, is_second: Bools) -> Floats:
+        """[member]: the log odds of being the second of two look-alikes, by the sides [member] of all the others."""
+        first, second = members.sides(is_second)
+        first = first.without(Means(members.position, members.weight * ~is_second))
+        second = second.without(Means(members.position, members.weight * is_second))
+        as_first = self.two_look_alikes(first.joined(members), second)
+        as_second = self.two_look_alikes(first, second.joined(members))
+        return as_second - as_first + np.log((second.weight + 1) / (first.weight + 1))
 
     def all_pairs(self, means: Means) -> Floats:
         """[mean, mean]: `log_ratio` as one product of matrices, with the usual noise in place of each mean's own."""

@@ -23,6 +23,10 @@ _ALWAYS_TITLES = word_set("mr mrs dr")
 _OF_PLACES = word_set("in at into near on through across")
 _YOU = word_set("you your you're")
 _CALLED = re.compile(r", ?(?:(\w+) )?(\w+)(?=[,.?!])")
+_WISH = re.compile(  # a greeting whose capitals make it look like a name that is called
+    r"\b(?i:merry|happy|good) (?:Christmas|New Year|Birthday|Anniversary|Holidays|Thanksgiving|Halloween|Easter|"
+    r"Hanukkah|Diwali|[A-Z]\w+['’]s Day|Morning|Afternoon|Evening|Night|Luck)\b"
+)
 _DRAWN_OUT = re.compile(r"(.)\1\1")  # "Nooo"
 _LEAST_PROPER_SHARE = 0.1  # of the uses of an everyday word: fewer capitals are slips, or titles of works
 _CARELESS_WEIGHT = 0.2  # of a use in lower case, in text that often leaves capitals out
@@ -44,7 +48,8 @@ class Candidate:
     episodes: set[int] = field(default_factory=set)
     uses: int = 0
     in_lower_case: float = 0  # not among `uses`
-    proper: int = 0  # with a capital inside a sentence, other than in a repeat: "Ow, Ow"
+    proper: int = 0  # with a capital inside a sentence
+    echoed: int = 0  # those of them that follow the same word: "Ow, Ow"
     by_itself: int = 0  # in no full name, and after no determiner
     as_surname: int = 0
     determined: int = 0  # "the Wall"
@@ -85,7 +90,7 @@ def find_candidates(episodes: Sequence[EpisodeText]) -> dict[str, Candidate]:
         passages = []
         for row, raw_words in enumerate(text.raw):
             if not spelled.keys().isdisjoint(raw_words):
-                words = Words.of(text.lines[row].text)
+                words = Words.of(_WISH.sub("hello", text.lines[row].text))
                 passages.append(Passage(text, row, words, list(_spots(words, spelled, text))))
         uses = uses_of(passages)
         if not text.has_capitals:
@@ -241,7 +246,8 @@ def _count(found: dict[str, Candidate], use: Use, introduced: float, addressed: 
         spelling = CLITIC.sub("", spelling)
         candidate.spellings[spelling.title() if spelling.islower() or spelling.isupper() else spelling] += 1
         candidate.uses += 1
-        candidate.proper += words.is_proper(index) and words.folded[index - 1] != words.folded[index]
+        candidate.proper += words.is_proper(index)
+        candidate.echoed += words.is_proper(index) and words.folded[index - 1] == words.folded[index]
         candidate.by_itself += len(places) == 1 and not is_determined
         candidate.as_surname += index > first
         candidate.determined += is_determined

@@ -84,7 +84,8 @@ def _is_exclamation(candidate: Candidate, careful: set[int]) -> bool:
     is_first_name = candidate.word in first_names()
     if is_common(candidate.word) or _CRY.fullmatch(candidate.word):
         slips = candidate.uses // _USES_A_SLIP
-        return candidate.proper < slips if is_first_name else candidate.proper <= max(slips, 1)
+        capitals = candidate.proper - candidate.echoed
+        return capitals < slips if is_first_name else capitals <= max(slips, 1)
     if candidate.proper or is_first_name:
         return False
     return candidate.in_lower_case > 0 or candidate.uses > _MOST_OPENINGS

@@ -141,11 +141,16 @@ def test_a_word_with_a_capital_only_where_it_opens_a_sentence_is_nobody(others):
         "Agh, you did it!|No, Agh, are you there?|Agh!",
         "Boom, you did it!|And then, Boom, you are out.|Boom!",
         "Ah, you did it!|Ah, are you there?|" * 15 + "No, Ah, you did not.",  # which some lists have as a first name
-        "Zounds, Zounds, Zounds, you did it!|Zounds, Zounds, are you there?",
+        "Ow, Ow, Ow, you did it!|Ow, Ow, are you there?",
     ],
 )
 def test_a_stray_or_repeated_capital_makes_nobody_of_a_cry(cries):
     assert cast_of(f"{called('Alba')}|{cries}") == [("Alba",)]
+
+
+def test_an_invented_name_that_is_called_twice_in_a_row_is_no_cry():
+    talk = "Quillia? Quillia?|Quillia, you asked me.|Quillia, Quillia.|Quillia, don't do this.|I know."
+    assert cast_of(talk) == [("Quillia",)]
 
 
 def test_a_first_name_that_is_spelt_like_a_cry_may_only_open_sentences():
@@ -161,3 +166,15 @@ def test_one_careless_episode_leaves_the_capitals_of_the_others_their_worth():
     careful = f"{called('Alba')}|" + "Zounds, you did it!|Zounds, are you there?|" * 2 + "I know."
     careless = "Well, i know.|" * 3 + called("Gaume").replace(", Gaume", ", gaume")
     assert cast_of(careful, careful, careless) == [("Alba",), ("Gaume",)]
+
+
+@pytest.mark.parametrize(
+    "wish", ["Merry Christmas", "Happy Birthday", "happy New Year", "Happy Valentine's Day", "Good Morning"]
+)
+def test_a_wish_is_nobody(wish):
+    wishes = f"|{wish}, Alba!|Oh, {wish}, you guys.|{wish} to you too.|Hey, {wish}." * 2
+    assert cast_of(f"{called('Alba')}|I know.{wishes}") == [("Alba",)]
+
+
+def test_somebody_may_be_called_merry():
+    assert cast_of(f"{called('Merry')}|I'm Merry Quist.") == [("Merry", "Merry Quist")]

@@ -156,6 +156,8 @@ def main() -> None:
         folders = [options.staged / show.name for show in staged]
         unlisted = [part for folder in folders for part in episodes_without_cast_list(folder, as_timed)]
         print_parts("The same, without `cast.txt`", unlisted, as_timed)
+        transcribed = [part for show in staged if show.transcribed for part in parts_of(show.transcribed)]
+        print_parts("The same, with `cast.txt` and transcripts", transcribed, Settings())
 
 
 if __name__ == "__main__":

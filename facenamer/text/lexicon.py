@@ -97,6 +97,14 @@ CROWDS = word_set("all both everyone everybody together crowd others group audie
 HONORIFICS = word_set("sensei senpai sama san kun chan")
 OATHS = word_set("god gosh jesus christ lord heaven heavens hell jeez geez gee gott dios dio santa satan")
 
+# Exclamations that are too rare for the fitted vocabulary, and stand where a name that is called does.
+CRIES = word_set("""
+    amen hallelujah alleluia bingo bravo eureka hooray hurray hurrah huzzah yippee yahoo woohoo whoops oopsie yikes yuck
+    psst shush hush alas blimey crikey bollocks bugger dammit damnit goddammit goddamn bullshit fuck shit congrats
+    ahoy aye nay okey howdy farewell mayday affirmative objection overruled sustained checkmate touche voila presto
+    cheerio ciao adios adieu aloha hola bonjour bonsoir gracias merci danke namaste shalom salud sayonara vamos vamonos
+""")
+
 # Usual first names that are words too, but too rare as words for the fitted vocabulary to have them.
 RARE_WORD_NAMES = word_set("""
     april june august autumn dawn eve amber coral jade pearl ruby clay cliff daisy fern hazel heather holly ivy olive

@@ -16,7 +16,7 @@ from facenamer.text.cast.joining import with_surnames_settled, with_variants_joi
 from facenamer.text.cast.people import people_named
 from facenamer.text.cast.places import places_and_dates
 from facenamer.text.grammar import ENGLISH
-from facenamer.text.lexicon import SURNAME_TITLES, TITLES
+from facenamer.text.lexicon import CRIES, SURNAME_TITLES, TITLES
 from facenamer.text.limits import MAX_CAST
 from facenamer.text.linear import Features, model_for, style_of
 from facenamer.text.reading import EpisodeText
@@ -27,7 +27,7 @@ _TAKES_PART = 0.25  # low, since a name with no face costs little and a face wit
 _STORY_EPISODES = 2
 _MOST_OPENINGS = 4
 _USES_A_SLIP = 10  # of a word or a cry, for each stray capital inside a sentence
-_CRY = re.compile(r"[aeoughmw]+")  # the letters of a noise, however it is spelt: "Mmhmm", "Agh", "Oww"
+_NOISE = re.compile(r"[aeoughmw]+")  # however it is spelt: "Mmhmm", "Agh", "Oww"
 _COUNTS = (0.3, 0.8, 1.5, 2.5, 4.5, 9, 20)
 _SHARES = (0.01, 0.1, 0.3, 0.6, 0.9)
 
@@ -82,7 +82,7 @@ def _is_exclamation(candidate: Candidate, careful: set[int]) -> bool:
     if candidate.titles or len(candidate.episodes & careful) <= len(candidate.episodes - careful):
         return False
     is_first_name = candidate.word in first_names()
-    if is_common(candidate.word) or _CRY.fullmatch(candidate.word):
+    if is_common(candidate.word) or candidate.word in CRIES or _NOISE.fullmatch(candidate.word):
         slips = candidate.uses // _USES_A_SLIP
         capitals = candidate.proper - candidate.echoed
         return capitals < slips if is_first_name else capitals <= max(slips, 1)

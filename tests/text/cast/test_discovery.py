@@ -138,6 +138,7 @@ def test_a_word_with_a_capital_only_where_it_opens_a_sentence_is_nobody(others):
     "cries",
     [
         "Mmhmm, you did it!|Mmhmm, are you there?|Mmhmm.",
+        "Blimey, you did it!|Blimey, are you there?|Blimey.",
         "Agh, you did it!|No, Agh, are you there?|Agh!",
         "Boom, you did it!|And then, Boom, you are out.|Boom!",
         "Ah, you did it!|Ah, are you there?|" * 15 + "No, Ah, you did not.",  # which some lists have as a first name
@@ -157,7 +158,7 @@ def test_a_first_name_that_is_spelt_like_a_cry_may_only_open_sentences():
     assert cast_of("Emma, you did it!|Emma, are you there?|I know.") == [("Emma",)]
 
 
-@pytest.mark.parametrize("name", ["Gaume", "Boom"])
+@pytest.mark.parametrize("name", ["Gaume", "Boom", "Bingo"])
 def test_a_name_that_is_spelt_like_a_cry_is_found_by_its_capitals(name):
     assert cast_of(called(name, 1)) == [(name,)]
 

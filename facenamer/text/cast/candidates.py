@@ -246,8 +246,9 @@ def _count(found: dict[str, Candidate], use: Use, introduced: float, addressed: 
         spelling = CLITIC.sub("", spelling)
         candidate.spellings[spelling.title() if spelling.islower() or spelling.isupper() else spelling] += 1
         candidate.uses += 1
-        candidate.proper += words.is_proper(index)
-        candidate.echoed += words.is_proper(index) and words.folded[index - 1] == words.folded[index]
+        if words.is_proper(index):
+            candidate.proper += 1
+            candidate.echoed += words.folded[index - 1] == words.folded[index]
         candidate.by_itself += len(places) == 1 and not is_determined
         candidate.as_surname += index > first
         candidate.determined += is_determined

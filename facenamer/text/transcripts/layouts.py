@@ -150,7 +150,7 @@ def _wrap_width(rows: Sequence[str]) -> int:
 
 def _continues(paragraph: _Paragraph, previous: str, row: str, was_wrapped: bool) -> bool:
     """Whether a row with no speaker goes on with the paragraph before it."""
-    if HEADING.match(row) or _CREDIT.match(row):
+    if _is_heading_or_credit(row):
         return False
     if paragraph.speaker and not paragraph.rows[-1].strip():
         return True  # the speaker's name had a row to itself
@@ -160,5 +160,9 @@ def _continues(paragraph: _Paragraph, previous: str, row: str, was_wrapped: bool
     return was_wrapped or is_open or row[0].islower()
 
 
+def _is_heading_or_credit(text: str) -> bool:
+    return bool(HEADING.match(text) or _CREDIT.match(text))
+
+
 def _is_spoken(text: str) -> bool:
-    return not (HEADING.match(text) or _CREDIT.match(text)) and _PERSONAL.search(ASIDE.sub("", text)) is not None
+    return not _is_heading_or_credit(text) and _PERSONAL.search(ASIDE.sub("", text)) is not None
